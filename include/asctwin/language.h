@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "asctwin/unused.h"
+
 // Our functions vanish into their callers, so a debugger never steps into them and a finding names the user's line.
 #define ASCTWIN_API inline __attribute__((always_inline, nodebug))
 
