@@ -36,6 +36,7 @@ fn main() -> Result<()> {
     Ok(fs::write(out_dir.join("bundle.rs"), bundle)?)
 }
 
+#[expect(clippy::disallowed_macros, reason = "cargo reads it")]
 fn watch(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }

@@ -1,5 +1,8 @@
 //! The command line: one file for each subcommand, under `commands`.
 
+#[macro_use]
+extern crate asctwin_console;
+
 mod args;
 mod check_args;
 mod commands;
@@ -29,8 +32,16 @@ struct Cli {
 pub fn main(bundle: &'static Bundle) -> ExitCode {
     let mut words: Vec<_> = std::env::args_os().collect();
     commands::debug::respell(&mut words);
-    Cli::parse_from(words).command.run(bundle).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(BAD_INPUT)
-    })
+    let status = match Cli::try_parse_from(words) {
+        Ok(cli) => cli.command.run(bundle).unwrap_or_else(|error| {
+            eprintln!("error: {error:#}");
+            ExitCode::from(BAD_INPUT)
+        }),
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => {
+            asctwin_console::check(asctwin_console::STANDARD_OUTPUT, help.print());
+            ExitCode::SUCCESS
+        }
+    };
+    if asctwin_console::finish() { status } else { ExitCode::from(BAD_INPUT) }
 }

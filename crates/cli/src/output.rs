@@ -1,17 +1,11 @@
 //! Writes what a subcommand has to say, and keeps it off the user's own files.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use asctwin_operator::Protected;
 use serde_json::Value;
-
-/// Unlike `print!`, it does not mind a reader such as `head` that stops early.
-pub fn print_listing(text: &str) {
-    drop(io::stdout().write_all(text.as_bytes()));
-}
 
 pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))

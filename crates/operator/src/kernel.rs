@@ -6,7 +6,6 @@ mod template_key;
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -126,7 +125,7 @@ impl<'a> Kernel<'a> {
             let mut clang = self.toolchain.clang_command(options, CoreKind::Vector)?;
             let output = clang.args(["-E", "-w"]).arg(probe).output().context("cannot run clang")?;
             if !output.status.success() {
-                io::stderr().write_all(&output.stderr)?;
+                eprint!("{}", String::from_utf8_lossy(&output.stderr));
                 return Err(Error::Compile(source.clone()).into());
             }
             let scan = Scan::new(&String::from_utf8_lossy(&output.stdout));

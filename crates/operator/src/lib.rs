@@ -3,6 +3,9 @@
 //! A [`Case`] is what the user states. An [`Operator`] settles it into a [`Call`], asks the project's own host code for
 //! the [`Tiling`], builds the kernel for that key, and writes the files of a [`Launch`], which anything may then run.
 
+#[macro_use]
+extern crate asctwin_console;
+
 mod attribute;
 mod call;
 mod case;

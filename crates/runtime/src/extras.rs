@@ -89,6 +89,9 @@ fn write_as_mssanitizer(report: &Report, style: &MsSanitizer) -> io::Result<()> 
     let text = report.to_mssanitizer(style, &lock(&KERNELS));
     match &style.log_file {
         Some(path) => OpenOptions::new().create(true).append(true).open(path)?.write_all(text.as_bytes()),
-        None => io::stdout().write_all(text.as_bytes()),
+        None => {
+            print!("{text}");
+            Ok(())
+        }
     }
 }

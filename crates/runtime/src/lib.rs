@@ -1,5 +1,8 @@
 //! The library that is linked into the user's program.
 
+#[macro_use]
+extern crate asctwin_console;
+
 mod acl;
 mod cpu_debug;
 mod debugger;

@@ -1,6 +1,5 @@
 //! The timeline of this process. It runs for a profile, and for a program that reads the device's time.
 
-use std::io::{self, Write};
 use std::sync::LazyLock;
 
 use asctwin_check::SyncAdviser;
@@ -31,8 +30,7 @@ pub fn observers(settings: &Settings) -> Vec<Box<dyn Observer>> {
 pub fn finish(settings: &Settings) -> anyhow::Result<()> {
     if let Some(profile) = &settings.profile {
         let text = asctwin_profile::publish(&TIMELINE, &ADVISER, session::chip(), profile)?;
-        // The files are written, so a closed pipe loses nothing.
-        drop(io::stdout().write_all(text.as_bytes()));
+        print!("{text}");
     }
     Ok(())
 }

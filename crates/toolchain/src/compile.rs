@@ -1,7 +1,7 @@
 //! One source file in, one ordinary object out.
 
 use std::ffi::OsString;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs, io, thread};
@@ -251,5 +251,5 @@ fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
 
 /// As bytes, since quoted source lines may be in any encoding.
 fn show(messages: &[u8]) {
-    drop(io::stderr().write_all(messages));
+    asctwin_console::write_err(messages);
 }

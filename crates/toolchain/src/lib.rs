@@ -2,6 +2,9 @@
 //!
 //! [`Toolchain::build`] turns sources into a [`Program`], through a cache; [`Program::run`] runs one.
 
+#[macro_use]
+extern crate asctwin_console;
+
 mod bundle;
 mod cache;
 mod clang;

@@ -1,4 +1,3 @@
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::CommandFactory;
@@ -13,6 +12,6 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Cli::command(), "asctwin", &mut script);
-    std::io::stdout().write_all(&script)?;
+    asctwin_console::write_out(script);
     Ok(ExitCode::SUCCESS)
 }

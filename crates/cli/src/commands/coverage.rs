@@ -1,6 +1,5 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::path::Path;
 use std::process::{ExitCode, Stdio};
 use std::{fs, io};
@@ -70,7 +69,7 @@ pub fn run(_: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
     for (header, names) in by_header(&declared, &preprocessed, &toolchain.include_dir()?) {
         writeln!(page, "| `{header}` | {} |", Vec::from_iter(names).join(", "))?;
     }
-    io::stdout().write_all(page.as_bytes())?;
+    print!("{page}");
     Ok(ExitCode::SUCCESS)
 }
 

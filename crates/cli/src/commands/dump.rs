@@ -11,7 +11,7 @@ use asctwin_provenance::dump::{Dumped, Index};
 
 use super::show_kernel_debug_data;
 use crate::last_run::LastRun;
-use crate::output::{print_listing, save};
+use crate::output::save;
 use crate::value_args::DUMP_FOLDER;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -118,7 +118,7 @@ pub fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     if let Some(left_out @ 1..) = index.as_ref().map(|index| index.left_out as usize) {
         writeln!(text, "the run left out {}; --dump-limit gives more room", counted(left_out, "result"))?;
     }
-    print_listing(&text);
+    print!("{text}");
     Ok(ExitCode::SUCCESS)
 }
 

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 use asctwin_model::Code;
 
 use crate::check_args::{Codes, parse_codes};
-use crate::output::print_listing;
 
 /// The manual's page is the one source: a section for each code, with its prose and then its example as a diff.
 const PAGE: &str = include_str!("../../../../docs/findings.md");
@@ -24,7 +23,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Some(Codes(codes)) => codes.into_iter().map(explanation).collect::<Result<Vec<_>, _>>()?.join("\n"),
         None => list()?,
     };
-    print_listing(&text);
+    print!("{text}");
     Ok(ExitCode::SUCCESS)
 }
 

@@ -11,7 +11,6 @@ use asctwin_report::npuchk::{LOG_SUFFIX, LoggedError, LoggedFrame, error_name, p
 use walkdir::WalkDir;
 
 use super::explain;
-use crate::output::print_listing;
 
 /// Sum up the logs of --npuchk, or of npu_check itself
 #[derive(clap::Args)]
@@ -44,7 +43,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if errors.is_empty() {
         eprintln!("asctwin: no errors in {}", counted(logs.len(), "log"));
     }
-    print_listing(&summary(&errors, &args.bin_dir)?);
+    print!("{}", summary(&errors, &args.bin_dir)?);
     Ok(ExitCode::SUCCESS)
 }
 
