@@ -63,8 +63,8 @@ ACL_API aclError aclrtSynchronizeDevice(void);
 ACL_API aclError aclrtSynchronizeDeviceWithTimeout(int32_t timeout);
 ACL_API aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value);
 ACL_API aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
-ACL_API aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value) __asm__("aclrtSetSysParamOpt");
-ACL_API aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value) __asm__("aclrtGetSysParamOpt");
+ACL_API aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value);
+ACL_API aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
 
 ACL_API aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
 ACL_API aclError aclrtDestroyContext(aclrtContext context);

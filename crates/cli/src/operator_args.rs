@@ -57,6 +57,10 @@ pub struct OperatorArgs {
     #[arg(long, value_name = "NAME=VALUE")]
     attr: Vec<String>,
 
+    /// Ask for results that are the same on every run, as aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1) does
+    #[arg(long)]
+    deterministic: bool,
+
     /// Where generated values lie [default: -4,4 for floats, -8,7 for signed integers, 0,15 for unsigned ones]
     #[arg(long, value_name = "[NAME=]LOW,HIGH", allow_hyphen_values = true)]
     range: Vec<Range>,
@@ -178,6 +182,7 @@ impl OperatorArgs {
         let read = |path: &PathBuf| Case::read(path, self.work_dir.as_deref());
         let mut case = self.json_file.as_ref().map(read).transpose()?.unwrap_or_default();
         case.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        case.deterministic |= self.deterministic;
         case.op_type = self.op_type.clone().or(case.op_type);
         if let Some(name) = self.bare_kernel.clone() {
             case.bare = Some(BareKernel { name, sources: self.kernel_source.clone(), include_dirs: Vec::new() });

@@ -18,6 +18,7 @@ pub struct Launch {
     pub kernel_type: KernelType,
     pub blocks: u32,
     pub auto_sync: bool,
+    pub deterministic: bool,
     pub site: Site,
     /// Runs one block, on its core's thread, where `with_core` reaches that core.
     pub body: Arc<dyn Fn(CoreKind) + Send + Sync>,
@@ -180,9 +181,18 @@ impl Device {
 
     /// Runs a kernel to its end. It fails only if the host has no threads or memory for the cores.
     pub fn launch(&mut self, launch: Launch) -> io::Result<LaunchResult> {
-        let Launch { kernel, kernel_type, blocks, auto_sync, site, body } = launch;
+        let Launch { kernel, kernel_type, blocks, auto_sync, deterministic, site, body } = launch;
         let cores = self.cores_for(kernel_type, blocks);
-        let info = Arc::new(LaunchInfo { kernel, kernel_type, blocks, auto_sync, chip: self.chip, cores, site });
+        let info = Arc::new(LaunchInfo {
+            kernel,
+            kernel_type,
+            blocks,
+            auto_sync,
+            deterministic,
+            chip: self.chip,
+            cores,
+            site,
+        });
         self.scheduler.prepare(&info)?;
         let relay = self.allocate_relay(&info);
         self.observers.iter_mut().for_each(|observer| observer.launch_begins(&info));

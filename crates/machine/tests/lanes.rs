@@ -36,7 +36,8 @@ fn for_many<S: Strategy<Value: Send + Sync + 'static>>(cases: usize, strategy: S
         *verdict.lock().unwrap() = failure.map_or(Ok(()), |value| Err(format!("{value:?}")));
     });
     let (kernel, kernel_type) = ("test".into(), KernelType::AivOnly);
-    let launch = Launch { kernel, kernel_type, blocks: 1, auto_sync: true, site: Site::UNKNOWN, body };
+    let launch =
+        Launch { kernel, kernel_type, blocks: 1, auto_sync: true, deterministic: false, site: Site::UNKNOWN, body };
     Device::new(Chip::default_chip(), 1, Vec::new()).unwrap().launch(launch).unwrap();
     assert_eq!(*passed.lock().unwrap(), Ok(()));
 }

@@ -18,7 +18,15 @@ fn launch(
     kernel: impl Fn(&mut Core) + Send + Sync + 'static,
 ) -> LaunchResult {
     let body = Arc::new(move |_| with_core(&kernel).unwrap());
-    let launch = Launch { kernel: "test".into(), kernel_type, blocks, auto_sync: true, site: Site::UNKNOWN, body };
+    let launch = Launch {
+        kernel: "test".into(),
+        kernel_type,
+        blocks,
+        auto_sync: true,
+        deterministic: false,
+        site: Site::UNKNOWN,
+        body,
+    };
     device.launch(launch).unwrap()
 }
 

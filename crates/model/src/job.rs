@@ -12,6 +12,7 @@ pub const SHAPE_SLOT_WORDS: usize = 9;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     pub blocks: u32,
+    pub deterministic: bool,
     pub buffers: Vec<Buffer>,
     pub arguments: Vec<Argument>,
     /// In the order in which they are read back.

@@ -14,6 +14,8 @@ pub struct LaunchInfo {
     pub kernel_type: KernelType,
     pub blocks: u32,
     pub auto_sync: bool,
+    /// Whether the program has asked for results that are the same on every run.
+    pub deterministic: bool,
     pub chip: &'static Chip,
     /// The cores that take part, in order.
     pub cores: Vec<CoreId>,

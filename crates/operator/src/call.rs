@@ -20,6 +20,7 @@ pub struct Call {
     pub outputs: Vec<Argument>,
     pub attributes: Vec<NamedAttribute>,
     pub signature: Signature,
+    pub deterministic: bool,
 }
 
 /// One parameter of the kernel. An absent one has no tensors.
@@ -107,7 +108,14 @@ impl Call {
             case.parameters().zip(prototype.ports()).enumerate().map(settle).collect::<Result<Vec<_>>>()?;
         let outputs = inputs.split_off(prototype.inputs.len());
         let (op_type, attributes) = (prototype.name.clone(), attributes(case, prototype)?);
-        Ok(Self { op_type, inputs, outputs, attributes, signature: signature.clone() })
+        Ok(Self {
+            op_type,
+            inputs,
+            outputs,
+            attributes,
+            signature: signature.clone(),
+            deterministic: case.deterministic,
+        })
     }
 
     /// What a bare kernel's case leaves open is as in its first tensor.
@@ -125,7 +133,14 @@ impl Call {
             column: 0,
         };
         let outputs = inputs.split_off(case.inputs.len());
-        Ok(Self { op_type: name.to_owned(), inputs, outputs, attributes: Vec::new(), signature })
+        Ok(Self {
+            op_type: name.to_owned(),
+            inputs,
+            outputs,
+            attributes: Vec::new(),
+            signature,
+            deterministic: case.deterministic,
+        })
     }
 
     pub(crate) fn arguments(&self) -> impl Iterator<Item = &Argument> + Clone {

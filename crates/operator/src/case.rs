@@ -23,6 +23,8 @@ pub struct Case {
     pub inputs: Vec<Parameter>,
     pub outputs: Vec<Parameter>,
     pub attributes: Vec<Setting>,
+    /// Whether the operator is asked for results that are the same on every run.
+    pub deterministic: bool,
     /// The Python script that writes the data files.
     pub data_script: Option<PathBuf>,
     pub bare: Option<BareKernel>,

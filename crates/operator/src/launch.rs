@@ -50,7 +50,10 @@ impl Operator<'_> {
             && call.output_tensors().all(|tensor| tensor.shape.elements() == 0);
         let tiling = if is_idle { Tiling::default() } else { self.tile(&call, &inputs)? };
         let dump_folder = self.overrule.saves_dumps.then(|| work.unused_path("cpu/dump/run"));
-        let mut writer = JobWriter { work, job: Job { blocks: tiling.blocks, dump_folder, ..Job::default() } };
+        let mut writer = JobWriter {
+            work,
+            job: Job { blocks: tiling.blocks, deterministic: call.deterministic, dump_folder, ..Job::default() },
+        };
         let mut arguments = writer.tensors(&call, &inputs)?;
 
         // A bare kernel takes a workspace and tiling data only if it has parameters left for them.

@@ -46,8 +46,12 @@ pub unsafe extern "C" fn asctwin_launch(launch: &LaunchArgs) {
             unsafe { entry(args.as_ptr().cast()) };
         }
     });
+    let deterministic = acl::asctwin_deterministic_level() > 0;
     let submitted = acl::submit(launch.stream.addr(), kernel.clone(), move |device, site| {
-        run(device, Launch { kernel: kernel.clone(), kernel_type, blocks, auto_sync, site, body: body.clone() })
+        run(
+            device,
+            Launch { kernel: kernel.clone(), kernel_type, blocks, auto_sync, deterministic, site, body: body.clone() },
+        )
     });
     if let Err(failure) = submitted {
         let message = || format!("the kernel was not launched: {}", failure.message);

@@ -48,6 +48,7 @@ fn measure(
         kernel_type: KernelType::AivOnly,
         blocks: cores.into(),
         auto_sync: false,
+        deterministic: false,
         chip: Chip::default_chip(),
         cores: (0..cores).map(|index| CoreId { kind: CoreKind::Vector, index }).collect(),
         site: Site::UNKNOWN,

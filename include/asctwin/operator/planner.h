@@ -22,6 +22,7 @@ public:
             ReadAttribute(node.attrs);
         }
         AddPrivateAttributes(node);
+        abi::asctwin_set_deterministic(Word<bool>());
         return node;
     }
 

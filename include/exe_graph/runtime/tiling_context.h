@@ -75,7 +75,8 @@ public:
     const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(node_.outputs.At(index)); }
 
     fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
-    int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministic() const { return GetDeterministicLevel() > 0 ? 1 : 0; }
+    int32_t GetDeterministicLevel() const { return asctwin::abi::asctwin_deterministic_level(); }
     void SetCompileInfo(std::shared_ptr<void> info) { compileInfo_ = std::move(info); }
 
     template <typename T = void>

@@ -12,7 +12,7 @@ use crate::codes::parse_format;
 use crate::workdir::WorkDir;
 
 const CASE_KEYS: &[&str] =
-    &["op_type", "gen_data", "data_script", "inputs", "outputs", "attrs", "params", "kernel_info"];
+    &["op_type", "gen_data", "data_script", "inputs", "outputs", "attrs", "params", "kernel_info", "deterministic"];
 const TENSOR_KEYS: &[&str] = &[
     "name",
     "dtype",
@@ -64,6 +64,7 @@ impl Case {
             op_type: Some(op_type.to_owned()),
             data_script: (source == DataSource::Script).then(|| reader.existing(&script)).transpose()?,
             attributes: root.get("attrs").items()?.iter().map(attribute).collect::<Result<_>>()?,
+            deterministic: root.get("deterministic").flag()?,
             bare: reader.bare_kernel(&root.get("kernel_info"))?,
             ..Self::default()
         };

@@ -1,7 +1,7 @@
 //! Starting and ending, contexts, and what a program can ask about the device.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::{CStr, CString, OsStr, c_char};
 use std::fmt::Display;
 use std::fs;
@@ -26,7 +26,6 @@ const HARDWARE_SYNC_ADDRESS: u64 = 0xff75_0000;
 
 static INITIALIZED: AtomicBool = AtomicBool::new(false);
 static CONTEXTS: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
-static OPTIONS: Mutex<BTreeMap<i32, i64>> = Mutex::new(BTreeMap::new());
 
 thread_local! {
     static DEVICE_ID: Cell<i32> = const { Cell::new(0) };
@@ -45,6 +44,10 @@ fn check_context(context: Handle) -> Reply {
         return Ok(());
     }
     Err(Status::ContextNull.because("the context was never created, or has been destroyed"))
+}
+
+pub fn current_context() -> Reply<Handle> {
+    check_context(CONTEXT.get()).map(|()| CONTEXT.get())
 }
 
 #[unsafe(no_mangle)]
@@ -139,7 +142,7 @@ pub extern "C" fn aclrtSetCurrentContext(context: Handle) -> i32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetCurrentContext(context: Option<&mut Handle>) -> i32 {
-    answer_with(context, || check_context(CONTEXT.get()).map(|()| CONTEXT.get()))
+    answer_with(context, current_context)
 }
 
 #[unsafe(no_mangle)]
@@ -184,15 +187,4 @@ pub extern "C" fn rtGetC2cCtrlAddr(address: Option<&mut u64>, length: Option<&mu
         *length = 32;
     }
     aclrtGetHardwareSyncAddr(address)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtSetSysParamOpt(option: i32, value: i64) -> i32 {
-    lock(&OPTIONS).insert(option, value);
-    0
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtGetSysParamOpt(option: i32, value: Option<&mut i64>) -> i32 {
-    answer_with(value, || Ok(lock(&OPTIONS).get(&option).copied().unwrap_or_default()))
 }

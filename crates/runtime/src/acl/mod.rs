@@ -7,12 +7,14 @@ mod capture;
 mod device;
 mod events;
 mod memory;
+mod options;
 mod status;
 mod streams;
 mod types;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use self::options::{asctwin_deterministic_level, asctwin_set_deterministic};
 pub use self::status::{Failure, Status, answer};
 pub use self::streams::{is_captured, submit};
 pub use self::types::aclDataTypeSize;

@@ -18,6 +18,7 @@ pub enum Status {
     ContextNull = 107_002,
     InvalidStream = 107_003,
     EventNotRecorded = 107_006,
+    ParameterNotSet = 107_021,
     StreamCaptured = 107_027,
     StreamNotCaptured = 107_029,
     NullArgument = 161_001,

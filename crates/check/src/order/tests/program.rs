@@ -90,6 +90,7 @@ impl Program {
             kernel_type: KernelType::MixAiv10,
             blocks: self.cores as u32,
             auto_sync: self.auto_sync,
+            deterministic: false,
             chip: Chip::default_chip(),
             cores: (0..self.cores).map(core).collect(),
             site: Site::UNKNOWN,
