@@ -122,6 +122,19 @@ pub enum Work {
     },
 }
 
+/// A part of a composite call, as far as order goes.
+#[derive(Clone, Debug)]
+pub enum Stage {
+    /// Work of one pipe on some of the call's operands, or on parts of them.
+    Work(Pipe, Vec<Operand>),
+    /// A set and its wait; a barrier if the two pipes are one.
+    Edge {
+        from: Pipe,
+        to: Pipe,
+    },
+    BarrierAll,
+}
+
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
     /// The API call, as the user wrote it.
@@ -135,6 +148,8 @@ pub struct Instruction<'a> {
     pub unit_flag: UnitFlag,
     /// It is complete before the next instruction of its pipe starts, as a large `Mmad` is.
     pub self_ordering: bool,
+    /// When a composite call touches what. Empty for an instruction that touches all its operands at once.
+    pub stages: &'a [Stage],
 }
 
 impl<'a> Instruction<'a> {
@@ -150,6 +165,7 @@ impl<'a> Instruction<'a> {
             work: Work::Transfer,
             unit_flag: UnitFlag::Off,
             self_ordering: false,
+            stages: &[],
         }
     }
 

@@ -24,7 +24,7 @@ pub use event::*;
 pub use finding::{Code, Finding, Findings, Related, Severity, Subject};
 pub use flow::{Cells, Flow, Link, Math};
 pub use hardware::{CoreId, CoreKind, KernelType, Pipe, Position, Space};
-pub use instruction::{Access, AtomicOp, Extent, Instruction, Operand, UnitFlag, VectorRate, Work};
+pub use instruction::{Access, AtomicOp, Extent, Instruction, Operand, Stage, UnitFlag, VectorRate, Work};
 pub use lock::lock;
 pub use observer::{Context, CoreObserver, LaunchInfo, MemoryView, Observer, Outcome};
 pub use region::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Dim, MaskedLanes, REPEAT_BYTES, Region, Span};

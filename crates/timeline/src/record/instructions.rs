@@ -1,6 +1,8 @@
 //! The cost of an instruction, from its pipe, its operands and the work that it declares.
 
-use asctwin_model::{Access, DType, Extent, Instruction, Operand, Pipe, REPEAT_BYTES, Site, Space, UnitFlag, Work};
+use asctwin_model::{
+    Access, DType, Extent, Instruction, Operand, Pipe, REPEAT_BYTES, Site, Space, Stage, UnitFlag, Work,
+};
 
 use super::{Conflict, Footprint, Recorder, Role, banks};
 use crate::Costs;
@@ -68,6 +70,7 @@ impl Recorder {
         if instruction.unit_flag != UnitFlag::Off {
             self.follow_unit_flag(instruction, site);
         }
+        self.wait_for_stages(instruction, site);
         self.push(source, pipe, kind);
         if self.recorded <= self.traced {
             let op = self.recorded as u32 - 1;
@@ -78,6 +81,20 @@ impl Recorder {
                 span: region.bounds(),
                 writes: access.writes(),
             }));
+        }
+        if instruction.stages.iter().any(|stage| matches!(*stage, Stage::Edge { to: Pipe::S, .. } | Stage::BarrierAll))
+        {
+            self.edge(site, pipe, Pipe::S, 0.0);
+        }
+    }
+
+    /// A composite call is one op, so what its stages wait for comes before it, and what waits for them after it.
+    fn wait_for_stages(&mut self, instruction: &Instruction, site: Site) {
+        let (pipe, stages) = (instruction.pipe, instruction.stages);
+        if stages.iter().any(|stage| matches!(stage, Stage::BarrierAll)) {
+            self.push_sync(site, "PipeBarrier<PIPE_ALL>", Pipe::S, OpKind::BarrierAll);
+        } else if stages.iter().any(|stage| matches!(*stage, Stage::Edge { from, .. } if from == pipe)) {
+            self.push_sync(site, "PipeBarrier", pipe, OpKind::Barrier);
         }
     }
 

@@ -82,6 +82,10 @@ impl CoreWatcher {
                 }
             }
         }
+        if let Some((site, began)) = self.composite {
+            // The order among a composite call's own stages is not the kernel's to mend.
+            self.conflicts.retain(|Conflict { earlier, .. }| earlier.origin.site != site || earlier.tick <= began);
+        }
         if let Some(trace) = &mut self.trace {
             for Conflict { earlier, .. } in &self.conflicts {
                 trace.need(pipe, earlier.origin.pipe, earlier.tick);

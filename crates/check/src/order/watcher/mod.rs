@@ -3,6 +3,7 @@
 mod conflicts;
 mod peers;
 mod scalar;
+mod stages;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -47,6 +48,8 @@ pub struct CoreWatcher {
     flag_waits: FlagWaits,
     unit_flags: Option<Box<UnitFlags>>,
     conflicts: Vec<Conflict>,
+    /// The composite call whose stages are being followed, and the tick before its first.
+    composite: Option<(Site, Tick)>,
     /// For the help in reports: the position of each queue's buffers, and the kernel's last wait for each pair of pipes.
     queue_positions: FxHashMap<BufferId, Position>,
     last_waits: [[(Tick, Site); Pipe::COUNT]; Pipe::COUNT],
@@ -73,6 +76,7 @@ impl CoreWatcher {
             flag_waits: FlagWaits::default(),
             unit_flags: None,
             conflicts: Vec::new(),
+            composite: None,
             queue_positions: FxHashMap::default(),
             last_waits: Default::default(),
             trace: None,
@@ -133,6 +137,9 @@ impl CoreObserver for CoreWatcher {
     fn instruction(&mut self, instruction: &Instruction, fits: bool, cx: &mut Context) {
         if !fits {
             return;
+        }
+        if !instruction.stages.is_empty() {
+            return self.follow_stages(instruction, cx);
         }
         self.begin_event(cx.findings);
         self.poller.forget_clean();

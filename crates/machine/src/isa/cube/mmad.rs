@@ -184,6 +184,7 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
     let instruction = Instruction {
         name: api,
         pipe: Pipe::M,
+        stages: &[],
         operands: &operands[..if bias.is_some() { 4 } else { 3 }],
         flow: Flow::Links(&links),
         math: Math::Opaque,

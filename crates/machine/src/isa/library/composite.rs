@@ -8,7 +8,8 @@ use asctwin_numeric::element::Overflow;
 use asctwin_numeric::reduce::{Fold, Format};
 use asctwin_numeric::rounding::Rounding;
 
-use super::{Scratch, issue_sequence};
+use super::sequence::Sequence;
+use super::{Need, Scratch};
 use crate::isa::operands::check_apart;
 use crate::isa::vector::element_of;
 use crate::{Core, Memory, Step, Tensor};
@@ -122,11 +123,19 @@ pub struct Composite<'a> {
     reused: Vec<Port>,
     /// The top of UB, which the device's `Select` and a few other calls overwrite.
     pub reserved: Option<Operand>,
+    pub sequence: Sequence<'a>,
 }
 
 impl<'a> Composite<'a> {
     pub fn new(api: &'static str) -> Self {
-        Self { api, outputs: Vec::new(), inputs: Vec::new(), reused: Vec::new(), reserved: None }
+        Self {
+            api,
+            outputs: Vec::new(),
+            inputs: Vec::new(),
+            reused: Vec::new(),
+            reserved: None,
+            sequence: Sequence::FENCED,
+        }
     }
 
     pub fn output(&mut self, name: &'static str, grid: Grid) -> Port {
@@ -159,11 +168,11 @@ impl<'a> Composite<'a> {
         }
     }
 
-    /// Issues the call as `passes` instructions over its largest operand, with `scratch_bytes` of work space.
+    /// Issues the call as `passes` instructions over its largest operand, with the work space that it needs.
     pub fn run(
         self,
         core: &mut Core,
-        (scratch, scratch_bytes): (&Scratch, u64),
+        (scratch, need): (&Scratch, impl Into<Need>),
         passes: u32,
         compute: impl FnOnce(&Values, &mut Values),
     ) -> Step {
@@ -181,7 +190,7 @@ impl<'a> Composite<'a> {
         core.require(elements <= MOST_ELEMENTS, || {
             format!("`{}` is given a shape of {elements} elements, more than UB holds", self.api)
         })?;
-        let work_space = claim_scratch(core, self.api, scratch, scratch_bytes, &operands);
+        let work_space = scratch.claim(core, self.api, need.into(), &operands);
         for input in self.reused.iter().map(|port| &self.inputs[port.0].1) {
             if self.outputs.iter().all(|output| !output.1.region.touches(input.region.bounds())) {
                 operands.push(Operand { access: Access::Spoil, ..input.clone() });
@@ -199,7 +208,7 @@ impl<'a> Composite<'a> {
         };
         let instruction = Instruction::vector(self.api, &operands, 0, VectorRate::Full).with_flow(Flow::Links(&links));
         let overflow = core.overflow();
-        issue_sequence(core, &Instruction { work, ..instruction }, |memory| {
+        self.sequence.issue(core, &Instruction { work, ..instruction }, |memory| {
             let inputs = Values(self.inputs.iter().map(|port| load(memory, &port.1)).collect());
             let mut outputs =
                 Values(self.outputs.iter().map(|(grid, _)| vec![0.0; (grid.rows * grid.columns()) as usize]).collect());
@@ -214,10 +223,7 @@ impl<'a> Composite<'a> {
 
 /// The work space of a call that cannot do without one, unless `bytes` is 0.
 pub fn claim_scratch(core: &mut Core, api: &str, scratch: &Scratch, bytes: u64, operands: &[Operand]) -> Operand {
-    let work_space = scratch.operand(core, bytes);
-    scratch.check_size(core, api, bytes.min(BLOCK_BYTES), bytes.min(BLOCK_BYTES));
-    operands.iter().for_each(|operand| check_apart(core, api, &work_space, operand));
-    work_space
+    scratch.claim(core, api, bytes.into(), operands)
 }
 
 fn link((source, from): (usize, &Grid), (result, to): (usize, &Grid), spread: Spread, visit: &mut dyn FnMut(Link)) {

@@ -7,7 +7,8 @@ use asctwin_model::{
 use asctwin_numeric::functions::{Function, FunctionKernel};
 use asctwin_numeric::lanes::Second;
 
-use super::{Scratch, issue_sequence};
+use super::Scratch;
+use super::sequence::Sequence;
 use crate::isa::operands::check_apart;
 use crate::isa::vector::element_of;
 use crate::isa::vector::layout::{compute, require_alike};
@@ -120,7 +121,7 @@ pub fn apply(core: &mut Core, call: &FunctionCall, dst: &Tensor, arguments: [Opt
         Instruction { work: work(call, dtype), ..Instruction::vector(api, &operands, 0, VectorRate::Full) };
     let kernel = FunctionKernel { function, parameter: call.parameter, dst: element_of(dst.dtype), src, overflow };
     let math = if dtype.is_float() { Math::Lane(&exact) } else { Math::Opaque };
-    issue_sequence(core, &instruction.with_math(math), |memory| {
+    Sequence::FENCED.issue(core, &instruction.with_math(math), |memory| {
         let [a, b] = arguments.map(|tensor| tensor.map_or(Region::EMPTY, |tensor| tensor.elements(count)));
         compute(memory, (&operands[0].region, access), [&a, &b], &mut |dst, sources| {
             let argument =

@@ -9,7 +9,8 @@ use asctwin_model::{
 use asctwin_numeric::lanes::Second;
 use asctwin_numeric::quantise::{Formula, QuantisationKernel};
 
-use super::{Scratch, issue_sequence};
+use super::Scratch;
+use super::sequence::Sequence;
 use crate::isa::operands::check_apart;
 use crate::isa::vector::element_of;
 use crate::isa::vector::layout::{compute, require_alike};
@@ -184,7 +185,7 @@ fn run(
     let (to, from, overflow) = (element_of(dst.dtype), element_of(src.dtype), core.overflow());
     let kernel = QuantisationKernel { formula, dst: to, src: from, factors: element, overflow };
     let math = if dst.dtype.is_float() { Math::Lane(&exact) } else { Math::Opaque };
-    issue_sequence(core, &instruction.with_math(math), |memory| {
+    Sequence::FENCED.issue(core, &instruction.with_math(math), |memory| {
         let sources = [&operands[1].region, &regions[0], &regions[1]];
         compute(memory, (&operands[0].region, Access::Write), sources, &mut |dst, [src, scales, offsets]| {
             let second = |factor: &Factor, bytes| match factor.is_tensor {

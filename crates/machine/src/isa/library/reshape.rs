@@ -4,8 +4,9 @@ use asctwin_model::{
     BLOCK_BYTES, DType, Flow, Instruction, Link, Math, MemoryView, REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
 
+use super::Scratch;
 use super::composite::{MOST_ELEMENTS, claim_scratch, per_block};
-use super::{Scratch, issue_sequence};
+use super::sequence::Sequence;
 use crate::isa::operands::{check_apart, require_ub};
 use crate::isa::rearrange::moves::{Move, MoveAxis, run_moves};
 use crate::{ApiName, Core, Step, Tensor};
@@ -78,7 +79,7 @@ impl Reshape {
         let instruction = Instruction::vector(api, &operands, 0, VectorRate::Full)
             .with_math(Math::Move)
             .with_flow(Flow::Links(&links));
-        issue_sequence(core, &Instruction { work, ..instruction }, |memory| {
+        Sequence::FENCED.issue(core, &Instruction { work, ..instruction }, |memory| {
             run_moves(memory, &operands, &plan.moves, |memory| {
                 if let Gaps::Value(bits) = plan.gaps {
                     memory.store(
