@@ -18,4 +18,4 @@ pub use name::ApiName;
 pub use scheduler::{Baton, CoreState, CoreStatus, Listener, Monitor, seize_core, with_core};
 pub use tensor::{Tensor, TensorKind};
 
-pub use crate::core::{Caller, Core, CoreFacts, Registers, Rejected, Step, WordCondition};
+pub use crate::core::{Caller, Core, CoreFacts, Register, Registers, Rejected, Step, WordCondition};

@@ -10,6 +10,7 @@ mod runs;
 mod scalar;
 mod timing;
 mod turns;
+mod undefined;
 
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ use self::polling::Polling;
 pub use self::registers::Registers;
 pub use self::runs::Caller;
 use self::runs::Runs;
+pub use self::undefined::Register;
 use crate::Printed;
 use crate::framework::Framework;
 use crate::matmul::MatmulState;

@@ -1,8 +1,9 @@
-//! The special registers. They outlive a kernel, as on the device.
+//! The special registers. They outlive a kernel, as on the device, but the next one may not rely on them.
 
 use asctwin_model::{Access, AtomicOp, DType, Mode, Operand, Region, Space};
 use asctwin_numeric::element::Overflow;
 
+use super::undefined::{Definedness, Register};
 use crate::isa::cube::CubeRegisters;
 use crate::isa::reduce::VectorResults;
 use crate::{Core, Tensor};
@@ -19,18 +20,19 @@ pub struct Registers {
     pub store_atomic: u16,
 
     /// The bits of the element that `DataCopyPad` pads with.
-    pub pad_value: Option<u64>,
+    pad_value: u64,
 
     /// One repeat of comparison results, or what `SetCmpMask` put there for `Select`.
     pub compare_mask: u128,
     /// What `SetDeqScale` set.
-    pub deq_scale: Option<u64>,
+    deq_scale: u64,
 
     /// What `SetSaturationFlag` set.
     pub overflow: Overflow,
     pub(crate) cube: CubeRegisters,
     pub results: VectorResults,
     pub system_workspace: u64,
+    pub(super) definedness: Definedness,
 }
 
 impl Default for Registers {
@@ -40,19 +42,36 @@ impl Default for Registers {
             mask_counter: false,
             atomic: None,
             atomic_dtype: None,
-            pad_value: None,
+            pad_value: 0,
             store_atomic: 0,
             compare_mask: 0,
-            deq_scale: None,
+            deq_scale: 0,
             overflow: Overflow::default(),
             cube: CubeRegisters::default(),
             results: VectorResults::default(),
             system_workspace: 0,
+            definedness: Definedness::default(),
         }
     }
 }
 
 impl Registers {
+    #[inline]
+    pub fn is_defined(&self, register: Register) -> bool {
+        self.definedness.is_defined(register)
+    }
+
+    /// `None` while it is undefined.
+    #[inline]
+    pub fn pad_value(&self) -> Option<u64> {
+        self.is_defined(Register::PadValue).then_some(self.pad_value)
+    }
+
+    /// `None` while it is undefined.
+    pub fn deq_scale(&self) -> Option<u64> {
+        self.is_defined(Register::DeqScale).then_some(self.deq_scale)
+    }
+
     #[inline]
     pub fn mask(&self) -> u128 {
         self.mask
@@ -81,6 +100,7 @@ impl Core {
 
     #[inline]
     pub fn set_mask(&mut self, mask: u128) {
+        self.define(Register::Mask);
         if std::mem::replace(&mut self.registers.mask, mask) != mask {
             self.announce_mode(Mode::Mask(mask));
         }
@@ -88,6 +108,7 @@ impl Core {
 
     #[inline]
     pub fn set_mask_counter(&mut self, counter: bool) {
+        self.define(Register::MaskMode);
         if std::mem::replace(&mut self.registers.mask_counter, counter) != counter {
             self.announce_mode(Mode::MaskCounter(counter));
         }
@@ -98,6 +119,23 @@ impl Core {
     pub fn reset_mask(&mut self) {
         self.set_mask_counter(false);
         self.set_mask(u128::MAX);
+    }
+
+    #[inline]
+    pub fn set_pad_value(&mut self, bits: u64) {
+        self.define(Register::PadValue);
+        self.registers.pad_value = bits;
+    }
+
+    pub fn set_deq_scale(&mut self, bits: u64) {
+        self.define(Register::DeqScale);
+        self.registers.deq_scale = bits;
+    }
+
+    /// The scale, for a call that multiplies by it.
+    pub fn use_deq_scale(&mut self, api: &str) -> u64 {
+        self.use_register(Register::DeqScale, api);
+        self.registers.deq_scale
     }
 
     pub fn set_atomic(&mut self, op: Option<AtomicOp>) {

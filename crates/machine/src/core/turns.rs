@@ -58,6 +58,7 @@ impl Core {
 
     pub(crate) fn begin_block(&mut self, facts: CoreFacts) {
         self.facts = facts;
+        self.registers.definedness.inherit();
         self.framework.clear();
         self.runs = Runs::default();
         self.begin_matmul();

@@ -9,7 +9,7 @@ use asctwin_machine::{ApiName, Tensor};
 use asctwin_numeric::lanes::{ByteScale, Comparison, LaneOp};
 use asctwin_numeric::rounding::Rounding;
 
-use crate::kernel::{ask_core, on_core};
+use crate::kernel::on_core;
 use crate::session::settings;
 
 #[unsafe(no_mangle)]
@@ -71,12 +71,12 @@ pub extern "C" fn asctwin_dequantise_to_bytes(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_deq_scale(bits: u64) {
-    ask_core(|core| cast::set_deq_scale(core, bits));
+    on_core(|core| core.set_deq_scale(bits));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_deq_byte_scale(scale: f32, offset: i16, is_signed: bool) {
-    ask_core(|core| cast::set_deq_scale(core, ByteScale::new(scale, offset, is_signed).0));
+    on_core(|core| core.set_deq_scale(ByteScale::new(scale, offset, is_signed).0));
 }
 
 #[repr(C)]

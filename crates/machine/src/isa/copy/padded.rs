@@ -36,7 +36,7 @@ enum Filler {
 }
 
 pub fn set_pad_value(core: &mut Core, bits: u64) {
-    core.registers.pad_value = Some(bits);
+    core.set_pad_value(bits);
 }
 
 #[inline]
@@ -92,7 +92,7 @@ fn copy_in(core: &mut Core, call: &PaddedCopy) -> Step {
         transfer(core, api, Pipe::Mte2, &data);
         return Ok(());
     }
-    let filler = match core.registers.pad_value {
+    let filler = match core.registers.pad_value() {
         _ if call.left == 0 && call.right == 0 => Filler::FirstElement,
         Some(value) => Filler::Value(value),
         None => Filler::Arbitrary,

@@ -12,7 +12,6 @@ use asctwin_numeric::rounding::Rounding;
 use super::element_of;
 use super::lanes::{Lanes, MaskForm, VectorStrides};
 use super::layout::{Destination, Layout, VectorCall, compute};
-use crate::isa::operands::require_some;
 use crate::{Core, Rejected, Step, Tensor, TensorKind};
 
 const MODES: [Rounding; 7] =
@@ -92,10 +91,6 @@ fn require_pairs(core: &mut Core, layout: &Layout) -> Step {
     })
 }
 
-pub fn set_deq_scale(core: &mut Core, bits: u64) {
-    core.registers.deq_scale = Some(bits);
-}
-
 /// Fills a table in UB with scalar stores, and points the register at it.
 pub fn set_deq_table(core: &mut Core, table: &Tensor, entries: &[ByteScale]) -> Step {
     core.require_space("SetDeqScale", "vdeq", table, &[Space::Ub])?;
@@ -103,13 +98,8 @@ pub fn set_deq_table(core: &mut Core, table: &Tensor, entries: &[ByteScale]) -> 
     let operands = [table.write("vdeq", Region::at(table.address, bytes.len() as u64))];
     core.issue(&Instruction::copy("SetDeqScale", Pipe::S, &operands), |memory| memory.store(&operands[0], &bytes));
     core.handoff(Pipe::S, Pipe::V);
-    set_deq_scale(core, table.address / BLOCK_BYTES);
+    core.set_deq_scale(table.address / BLOCK_BYTES);
     Ok(())
-}
-
-fn deq_scale(core: &mut Core, api: &str) -> Step<u64> {
-    let scale = core.registers.deq_scale;
-    require_some(core, scale, || format!("`{api}` multiplies by the scale of `SetDeqScale`, but none was set"))
 }
 
 /// From `int32_t`. With two sources it is `AddDeqRelu`, which works through the reserved scratch space.
@@ -118,7 +108,7 @@ pub fn dequantise_to_halves(core: &mut Core, call: &VectorCall, dst: &Tensor, so
     core.require(dst.dtype == F16 && sources.iter().all(|source| source.dtype == I32), || {
         format!("`{}` cannot make {} from {}", layout.api, dst.dtype, sources[0].dtype)
     })?;
-    let scale = Element::F16.scalar(deq_scale(core, layout.api)?);
+    let scale = Element::F16.scalar(core.use_deq_scale(layout.api));
     let adds = sources.len() == 2;
     let exact = |values: &[f64]| if adds { ((values[0] + values[1]) * scale).max(0.0) } else { values[0] * scale };
     let mut operands = layout.operands().to_vec();
@@ -158,7 +148,7 @@ pub fn dequantise_to_bytes(
     })?;
     core.require_space(api, "dst", dst, &[Space::Ub])?;
     core.require_space(api, "src", src, &[Space::Ub])?;
-    let (lanes, register) = (Lanes::resolve(core, api, &call.mask, I16)?, deq_scale(core, api)?);
+    let (lanes, register) = (Lanes::resolve(core, api, &call.mask, I16)?, core.use_deq_scale(api));
     core.require_range(api, "the number of repeats", lanes.repeats, 0..=u16::MAX.into())?;
     if lanes.is_empty() {
         return Ok(());

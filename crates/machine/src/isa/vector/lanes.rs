@@ -2,7 +2,7 @@
 
 use asctwin_model::{BLOCK_BYTES, Code, DType, MaskedLanes, REPEAT_BYTES, Region};
 
-use crate::{Core, Step, Tensor};
+use crate::{Core, Register, Step, Tensor};
 
 /// In counter mode no buffer holds more elements than this, even under a stride of 0.
 const MOST_COUNTED: i128 = 1 << 24;
@@ -100,7 +100,7 @@ impl Lanes {
                 core.require_range(api, "count", mask.low as i64, 0..=i32::MAX.into())?;
                 return Ok(Self::counted(mask.low, widest));
             }
-            MaskForm::Register => {}
+            MaskForm::Register => core.use_register(Register::Mask, api),
             MaskForm::Number if !core.registers.mask_counter() => {
                 let most = Self::per_repeat(widest);
                 if mask.low > most.into() {
@@ -110,6 +110,7 @@ impl Lanes {
             }
             MaskForm::Number | MaskForm::Bits => core.set_mask(mask.bits()),
         }
+        core.use_register(Register::MaskMode, api);
         let register = core.registers.mask();
         if !core.registers.mask_counter() {
             return Ok(Self::repeated(register, mask.repeats.max(0) as u32, widest));
