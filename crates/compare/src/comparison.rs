@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::element::ulp;
+use crate::judgement::{Breach, Case, Judgement};
 use crate::{Overrides, Shape, Tensor, Tolerance, Writers, dtype_name, pattern};
 
 const WORST_SHOWN: usize = 8;
@@ -43,6 +44,11 @@ pub struct Comparison {
     /// The wrong elements, in order.
     #[serde(skip)]
     pub wrong: Vec<usize>,
+    /// The absolute error that the first of them was allowed.
+    #[serde(skip)]
+    pub first_allowance: f64,
+    #[serde(skip)]
+    pub(crate) breach: Option<Breach>,
 }
 
 struct Errors {
@@ -66,8 +72,12 @@ fn errors_at(actual: &Tensor, golden: &Tensor, index: usize) -> Errors {
     if absolute == 0.0 || absolute.is_infinite() {
         return Errors { absolute, relative: absolute, ulps: absolute };
     }
-    // The standard's own guard against a golden zero.
-    Errors { absolute, relative: absolute / (wanted.abs() + 1e-7), ulps: absolute / ulp(actual.dtype(), wanted) }
+    // The vendor's guard against a golden zero, which would understate the error of any other small value.
+    Errors {
+        absolute,
+        relative: absolute / if wanted == 0.0 { 1e-7 } else { wanted.abs() },
+        ulps: absolute / ulp(actual.dtype(), wanted),
+    }
 }
 
 impl Comparison {
@@ -87,29 +97,29 @@ impl Comparison {
         let tolerance = Tolerance::of(dtype, overrides);
 
         let mut largest = Errors { absolute: 0.0, relative: 0.0, ulps: 0.0 };
-        let (mut sum, mut over_cap) = (0.0, 0);
-        let mut wrong = Vec::new();
-        for index in 0..actual.len() {
-            let (errors, wanted) = (errors_at(actual, golden, index), golden.number(index));
-            let unwritten = writers.is_some_and(|writers| writers.is_unwritten(index));
-            if unwritten || errors.absolute.is_infinite() || errors.absolute > tolerance.allowed(wanted) {
-                wrong.push(index);
-                over_cap += usize::from(unwritten || tolerance.exceeds_cap(dtype, errors.absolute, wanted));
+        let mut sum = 0.0;
+        let measure = |index| {
+            if writers.is_some_and(|writers| writers.is_unwritten(index)) {
+                return f64::INFINITY;
             }
-            if errors.absolute.is_finite() && !unwritten {
+            let errors = errors_at(actual, golden, index);
+            if errors.absolute.is_finite() {
                 sum += errors.absolute;
                 largest.absolute = largest.absolute.max(errors.absolute);
                 largest.relative = largest.relative.max(errors.relative);
                 largest.ulps = largest.ulps.max(errors.ulps);
             }
-        }
+            errors.absolute
+        };
+        let errors: Vec<_> = (0..actual.len()).map(measure).collect();
+        let Judgement { passed, wrong, over_cap, first_allowance, breach } =
+            Case { actual, golden, errors: &errors }.judge(&tolerance, &overrides);
 
         let difference = |&index: &usize| {
             let Errors { absolute, relative, ulps } = errors_at(actual, golden, index);
             let (coordinates, actual, golden) = (shape.coordinates(index), actual.spell(index), golden.spell(index));
             Difference { index, coordinates, actual, golden, absolute, relative, ulps }
         };
-        let passed = over_cap == 0 && wrong.len() as f64 <= tolerance.share * actual.len() as f64;
         Ok(Self {
             passed,
             dtype: dtype_name(dtype),
@@ -125,6 +135,8 @@ impl Comparison {
             worst: worst(&wrong, |index| errors_at(actual, golden, index).absolute).iter().map(difference).collect(),
             patterns: pattern::describe(&wrong, actual, golden, writers),
             wrong,
+            first_allowance,
+            breach,
         })
     }
 }
@@ -148,12 +160,13 @@ mod tests {
     use asctwin_model::DType;
 
     use super::*;
+    use crate::Rule;
 
     fn judge(dtype: DType, count: usize, changed: &[(f64, f64)]) -> Comparison {
         let pair = |index: usize| changed.get(index).copied().unwrap_or((1.0, 1.0));
         let actual = Tensor::from_fn(dtype, Shape(vec![count]), |index| pair(index).0);
         let golden = Tensor::from_fn(DType::F64, Shape(vec![count]), |index| pair(index).1);
-        Comparison::new(&actual, &golden, Overrides::default(), None).unwrap()
+        Comparison::new(&actual, &golden, Overrides { rule: Rule::Vendor, ..Overrides::default() }, None).unwrap()
     }
 
     #[test]
@@ -166,7 +179,7 @@ mod tests {
     }
 
     #[test]
-    fn one_element_in_a_hundred_may_be_a_little_out() {
+    fn the_vendor_lets_one_element_in_a_hundred_be_a_little_out() {
         assert!(judge(DType::F16, 100, &[(1.05, 1.0)]).passed);
         assert!(!judge(DType::F16, 99, &[(1.05, 1.0)]).passed);
         assert!(!judge(DType::F16, 100, &[(1.2, 1.0)]).passed);

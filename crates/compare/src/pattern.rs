@@ -1,46 +1,83 @@
 //! Says in words where wrong elements lie and what they hold.
 //!
 //! A faulty stretch usually holds elements that are right by chance, such as the zeros of a ReLU. So a pattern has to take
-//! in every wrong element, but need not be full.
+//! in every wrong element but a few strays, and need not be full.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::element::ulp;
-use crate::{Shape, Tensor, Writers, counted};
+use crate::{Shape, Tensor, Writers, counted, strays};
 
 /// How full of wrong elements a stretch has to be for it to count as wrong.
 const DENSE: f64 = 0.3;
+const FEWEST_IN_STRIPES: usize = 4;
 /// The most cores that a chip has.
 const MOST_CORES: usize = 50;
 /// Errors up to this many gaps of the type are the size of rounding errors.
 const ROUNDING_ULPS: f64 = 16.0;
 
 pub fn describe(wrong: &[usize], actual: &Tensor, golden: &Tensor, writers: Option<&Writers>) -> Vec<String> {
-    let Some(place) = place(wrong, actual.shape()) else { return Vec::new() };
+    let (Some(first), Some(last)) = (wrong.first(), wrong.last()) else { return Vec::new() };
+    let shape = actual.shape();
+    let finite: Vec<_> = wrong.iter().copied().filter(|&index| actual.number(index).is_finite()).collect();
+    let mut choices = vec![wrong.to_vec()];
+    if regular(wrong, shape).is_none() {
+        choices.extend(Some(finite).filter(|finite| strays::are_most(finite, wrong)));
+        choices.extend(strays::without(wrong, shape));
+    }
+    let first_that = |name: fn(&[usize], &Shape) -> Option<String>| {
+        choices.iter().find_map(|kept| Some((name(kept, shape)?, &kept[..])))
+    };
+    let (mut place, kept) = (first_that(regular).or_else(|| first_that(together)))
+        .unwrap_or_else(|| (format!("scattered from index {first} to {last}"), wrong));
+    if let Some(stray) = wrong.iter().find(|index| kept.binary_search(index).is_err()) {
+        place += &match wrong.len() - kept.len() {
+            1 => format!(", and a stray at index {stray}"),
+            count => format!(", and {count} strays, the first at index {stray}"),
+        };
+    }
     let cores = match writers {
         Some(writers) => cores(wrong, writers),
-        None => even_share(wrong, actual.len()),
+        None => even_share(kept, actual.len()),
     };
     [Some(place), cores, values(wrong, actual, golden, writers)].into_iter().flatten().collect()
 }
 
-/// `None` if there are no elements.
-fn place(wrong: &[usize], shape: &Shape) -> Option<String> {
-    let (hull, count) = (*wrong.first()?..*wrong.last()? + 1, shape.elements());
-    if wrong.len() == count {
-        return Some("all elements".into());
+/// Those of the suspects that lie together, or in stripes, as chance would not put them.
+pub fn members(suspects: &[usize], shape: &Shape) -> Vec<usize> {
+    let choices = [suspects.to_vec()].into_iter().chain(strays::without(suspects, shape));
+    let mut stripes = choices.filter(|kept| kept.len() >= FEWEST_IN_STRIPES && regular(kept, shape).is_some());
+    stripes.next().unwrap_or_else(|| strays::clustered(suspects))
+}
+
+fn hull(wrong: &[usize]) -> Range<usize> {
+    wrong[0]..wrong[wrong.len() - 1] + 1
+}
+
+fn regular(wrong: &[usize], shape: &Shape) -> Option<String> {
+    let count = shape.elements();
+    if wrong.len() == hull(wrong).len() {
+        return None;
     }
-    let is_solid = wrong.len() == hull.len();
-    let regular = || rows(wrong, shape).or_else(|| columns(wrong, shape)).or_else(|| periodic(wrong, count));
-    Some(match (!is_solid).then(regular).flatten() {
-        Some(words) => words,
-        None if !is_dense(wrong.len(), hull.len()) || hull.len() * 10 > count * 9 && !is_solid => {
-            format!("scattered from index {} to {}", hull.start, hull.end - 1)
+    let in_each = |width| Some(format!("{} of each row", part(&columns(wrong, width, count)?, width)));
+    let in_every = |period| Some(format!("{} of every {period}", part(&columns(wrong, period, count)?, period)));
+    (rows(wrong, shape).or_else(|| shape.row_width().and_then(in_each)))
+        .or_else(|| periodic(wrong, count))
+        .or_else(|| strays::period(wrong).and_then(in_every))
+}
+
+fn together(wrong: &[usize], shape: &Shape) -> Option<String> {
+    let (hull, count) = (hull(wrong), shape.elements());
+    match wrong.len() {
+        all if all == count => Some("all elements".into()),
+        solid if solid == hull.len() => Some(stretch(&hull, count)),
+        most if most * 10 > count * 9 => Some("nearly all elements".into()),
+        some if is_dense(some, hull.len()) && hull.len() * 10 <= count * 9 => {
+            Some(format!("within {}", stretch(&hull, count)))
         }
-        None if is_solid => stretch(&hull, count),
-        None => format!("within {}", stretch(&hull, count)),
-    })
+        _ => None,
+    }
 }
 
 fn is_dense(wrong: usize, among: usize) -> bool {
@@ -75,25 +112,19 @@ fn step_of(places: &[usize], count: usize) -> Option<usize> {
     (first < step && last + step >= count && places.windows(2).all(|pair| pair[1] - pair[0] == step)).then_some(step)
 }
 
-fn row_width(shape: &Shape) -> Option<usize> {
-    shape.iter().rfind(|&&dim| dim > 1).copied().filter(|&width| width < shape.elements())
-}
-
 fn rows(wrong: &[usize], shape: &Shape) -> Option<String> {
-    let width = row_width(shape)?;
+    let width = shape.row_width()?;
     let mut rows: Vec<_> = wrong.iter().map(|index| index / width).collect();
     rows.dedup();
     let step = step_of(&rows, shape.elements() / width).filter(|&step| step > 1)?;
     is_dense(wrong.len(), rows.len() * width).then(|| format!("every {} row, from row {}", ordinal(step), rows[0]))
 }
 
-fn columns(wrong: &[usize], shape: &Shape) -> Option<String> {
-    let width = row_width(shape)?;
+fn columns(wrong: &[usize], width: usize, count: usize) -> Option<Range<usize>> {
     let columns: BTreeSet<_> = wrong.iter().map(|index| index % width).collect();
     let hull = *columns.first()?..*columns.last()? + 1;
     let fits = hull.len() < width && columns.len() == hull.len();
-    (fits && is_dense(wrong.len(), hull.len() * (shape.elements() / width)))
-        .then(|| format!("{} of each row", part(&hull, width)))
+    (fits && is_dense(wrong.len(), hull.len() * (count / width))).then_some(hull)
 }
 
 /// Runs that come again at a fixed distance, as those of a tile or of a core's share do.
@@ -198,6 +229,17 @@ mod tests {
         assert_eq!(words(&[1024], |at| at % 2 == 1), "every 2nd element, from index 1");
         assert_eq!(words(&[1000], |at| [3, 500, 911].contains(&at)), "scattered from index 3 to 911");
         assert_eq!(words(&[7], |_| true), "all elements");
+    }
+
+    #[test]
+    fn a_stray_does_not_hide_a_pattern() {
+        let stray = ", and a stray at index 501";
+        let with_stray = |dims: &[usize], is_wrong: fn(usize) -> bool| words(dims, |at| at == 501 || is_wrong(at));
+        assert_eq!(with_stray(&[64, 10], |at| at % 10 >= 8), format!("the last 2 elements of each row{stray}"));
+        assert_eq!(with_stray(&[64, 10], |at| at / 10 % 4 == 3), format!("every 4th row, from row 3{stray}"));
+        assert_eq!(with_stray(&[1024], |at| at % 128 < 16), format!("the first 16 elements of every 128{stray}"));
+        assert_eq!(with_stray(&[1024], |at| at % 8 == 2), format!("every 8th element, from index 2{stray}"));
+        assert_eq!(with_stray(&[1003], |at| at >= 995), format!("the last 8 elements (from index 995){stray}"));
     }
 
     #[test]

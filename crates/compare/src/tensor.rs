@@ -23,6 +23,11 @@ impl Shape {
         ours == theirs || self.elements() == other.elements() && ours.len().min(theirs.len()) <= 1
     }
 
+    /// The last axis that is longer than 1, unless that is the only one.
+    pub(crate) fn row_width(&self) -> Option<usize> {
+        self.iter().rfind(|&&dim| dim > 1).copied().filter(|&width| width < self.elements())
+    }
+
     /// The coordinates of the element at `index` in row-major order.
     pub fn coordinates(&self, mut index: usize) -> Self {
         let mut coordinates = self.clone();

@@ -2,8 +2,12 @@
 
 use std::fmt;
 
+use crate::judgement::Breach;
 use crate::tolerance::CAP_ULPS;
-use crate::{Comparison, Difference};
+use crate::{Comparison, Difference, Rule};
+
+/// What rounding the operands to 11 bits gives, and no more.
+const HF32_ERROR: f64 = 5e-4;
 
 /// `1 element`, `2 elements`.
 pub fn counted(count: usize, noun: &str) -> String {
@@ -31,6 +35,7 @@ impl Comparison {
         let (wrong, all) = (self.wrong_count, self.shape.elements());
         let tensor = format!("{} {}", self.dtype, self.shape);
         match (self.passed, wrong) {
+            (false, 0) => format!("FAIL: {tensor} is empty, so nothing was compared"),
             (true, 0) => format!("PASS: {tensor} matches"),
             (true, _) => {
                 format!("PASS: {tensor} matches; {wrong} of {all} elements are outside the tolerance, as is allowed")
@@ -55,6 +60,19 @@ impl Comparison {
     }
 
     fn rule(&self) -> String {
+        const OF_SIZE: &str = "of the golden value, or of those around it if they are larger";
+        match self.breach {
+            Some(Breach::Single(limit)) => return format!("an error may be {} {OF_SIZE}", figure(limit)),
+            Some(Breach::Pattern(limit)) => {
+                return format!("errors that form a pattern may be {} {OF_SIZE}", figure(limit));
+            }
+            Some(Breach::Overall { limit, found }) => {
+                let is_hf32 = self.dtype == "float32" && self.tolerance.rule == Rule::Scaled && found < HF32_ERROR;
+                let hint = if is_hf32 { "; if the kernel computes in HF32 or half, say --tolerance hf32" } else { "" };
+                return format!("the rms error is {}, and may be {} {OF_SIZE}{hint}", figure(found), figure(limit));
+            }
+            None => {}
+        }
         let tolerance = &self.tolerance;
         let mut rule = match (tolerance.absolute, tolerance.relative) {
             (0.0, 0.0) => "equal".to_owned(),
@@ -68,6 +86,9 @@ impl Comparison {
         if tolerance.cap < f64::MAX {
             rule += &format!(", and none over {} and {CAP_ULPS} ULP", tolerance.cap);
         }
+        if tolerance.rule == Rule::Given && tolerance.cap < f64::MAX {
+            rule += " nor in a pattern; limits that were not given shrink with small values";
+        }
         rule
     }
 }
@@ -78,7 +99,7 @@ impl fmt::Display for Comparison {
         for (label, text) in self.details() {
             writeln!(f, "  {label}: {text}")?;
         }
-        if self.passed {
+        if self.passed || self.worst.is_empty() {
             return Ok(());
         }
         let rows: Vec<_> =

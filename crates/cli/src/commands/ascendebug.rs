@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use asctwin_compare::Rule;
 use asctwin_toolchain::{Bundle, Toolchain};
 
 use super::kernel;
@@ -27,8 +28,10 @@ enum Command {
 pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     match args.command {
         Command::Kernel(mut args) => {
-            args.tolerance.rtol.get_or_insert(THRESHOLD);
-            args.tolerance.atol.get_or_insert(THRESHOLD);
+            if *args.tolerance.rule.get_or_insert(Rule::Vendor) == Rule::Vendor {
+                args.tolerance.rtol.get_or_insert(THRESHOLD);
+                args.tolerance.atol.get_or_insert(THRESHOLD);
+            }
             kernel::run(args, bundle)
         }
         Command::Tiling(args) => tile(&args, &Toolchain::new(bundle)?).or_else(kernel::report_obstacle),

@@ -57,7 +57,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         actual = asctwin_compare::read_as(&args.actual, dtype, actual.shape())?;
     }
     let golden = read_any(&args.golden, args.golden_dtype.or(dtype), Some(actual.shape()))?;
-    let comparison = Comparison::new(&actual, &golden, args.tolerance.overrides(), None)?;
+    let mut comparison = Comparison::new(&actual, &golden, args.tolerance.overrides(), None)?;
+    // Empty files are what a run that failed leaves behind.
+    comparison.passed &= !actual.is_empty() || args.shape.is_some();
     print!("{comparison}");
 
     if let Some(path) = &args.html {

@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
+use std::fs;
 use std::path::Path;
 use std::process::{ExitCode, Stdio};
-use std::{fs, io};
 
 use anyhow::ensure;
 use asctwin_model::CoreKind;

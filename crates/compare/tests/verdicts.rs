@@ -1,0 +1,163 @@
+//! The default rule on seeded outputs that are right but for rounding, and on ones that are wrong.
+
+use asctwin_compare::{Comparison, InputSizes, Overrides, Rule, Shape, Tensor};
+use asctwin_model::DType::{self, Bf16, F16, F32, F64};
+
+const ROWS: usize = 24;
+const WIDTH: usize = 128;
+const COUNT: usize = ROWS * WIDTH;
+
+fn tensor(dtype: DType, dims: &[usize], values: &[f64]) -> Tensor {
+    Tensor::from_fn(dtype, Shape(dims.to_vec()), |index| values[index])
+}
+
+fn round(dtype: DType, value: f64) -> f64 {
+    tensor(dtype, &[], &[value]).number(0)
+}
+
+/// Nearly normal, and exact in the type.
+fn random(dtype: DType, seed: u64, count: usize) -> Vec<f64> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    (0..count).map(|_| round(dtype, 2.0 * (random.f64() + random.f64() + random.f64()) - 3.0)).collect()
+}
+
+fn changed(values: &[f64], change: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+    values.iter().enumerate().map(|(index, &value)| change(index, value)).collect()
+}
+
+fn compare(dtype: DType, dims: &[usize], actual: &[f64], golden: &[f64], overrides: Overrides) -> Comparison {
+    Comparison::new(&tensor(dtype, dims, actual), &tensor(F64, dims, golden), overrides, None).unwrap()
+}
+
+/// As rows, and as a raw file shows them.
+#[track_caller]
+fn expect(passes: bool, what: &str, dtype: DType, actual: &[f64], golden: &[f64]) {
+    for dims in [&[ROWS, WIDTH][..], &[COUNT]] {
+        let comparison = compare(dtype, dims, actual, golden, Overrides::default());
+        assert_eq!(comparison.passed, passes, "{what}: {comparison}");
+    }
+}
+
+fn softmax(logits: &[f64], step: impl Fn(f64) -> f64) -> Vec<f64> {
+    let row = |row: &[f64]| {
+        let most = row.iter().copied().fold(f64::MIN, f64::max);
+        let powers = changed(row, |_, logit| step(step(logit - most).exp()));
+        let sum = step(powers.iter().sum());
+        changed(&powers, |_, power| power / sum)
+    };
+    logits.chunks(WIDTH).flat_map(row).collect()
+}
+
+fn gelu(x: f64, step: impl Fn(f64) -> f64) -> f64 {
+    0.5 * x * step(1.0 + step(step(0.797_884_560_8 * (x + 0.044_715 * x.powi(3))).tanh()))
+}
+
+#[test]
+fn sums_in_another_order_pass_whatever_the_scales_of_rows_and_columns() {
+    const DEPTH: usize = 64;
+    for (dtype, spread) in [(F16, 0.0), (F16, 1.0), (Bf16, 4.0), (F32, 0.0), (F32, 4.0)] {
+        let (a, b) = (random(dtype, 1, ROWS * DEPTH), random(dtype, 2, DEPTH * WIDTH));
+        let scales = changed(&random(dtype, 3, ROWS + WIDTH), |_, power| (power * spread).round().exp2());
+        let product = |step: &dyn Fn(f64) -> f64, parts: &dyn Fn(f64) -> f64| {
+            let element = |at: usize| {
+                let (row, column) = (at / WIDTH, at % WIDTH);
+                let term = |k: usize| a[row * DEPTH + k] * b[k * WIDTH + column];
+                let part = |start: usize| parts((start..DEPTH).step_by(4).fold(0.0, |sum, k| step(sum + term(k))));
+                (0..4).fold(0.0, |sum, start| parts(sum + part(start))) * scales[row] * scales[ROWS + column]
+            };
+            Vec::from_iter((0..COUNT).map(element))
+        };
+        let (actual, golden) =
+            (product(&|sum| (sum as f32).into(), &|sum| round(dtype, sum)), product(&|sum| sum, &|sum| sum));
+        let comparison = compare(dtype, &[ROWS, WIDTH], &actual, &golden, Overrides::default());
+        assert!(comparison.passed && comparison.max_ulps > 50.0, "{comparison}");
+    }
+}
+
+#[test]
+fn rounding_at_every_step_passes() {
+    for dtype in [F16, Bf16, F32] {
+        let (step, noise) = (|value| round(dtype, value), changed(&random(dtype, 4, COUNT), |_, x| 2.0 * x));
+        expect(true, "softmax", dtype, &softmax(&noise, step), &softmax(&noise, |value| value));
+        let sorted = changed(&noise, |index, _| step(index as f64 * 20.0 / COUNT as f64 - 10.0));
+        for x in [&noise, &sorted] {
+            expect(true, "GELU", dtype, &changed(x, |_, x| gelu(x, step)), &changed(x, |_, x| gelu(x, |value| value)));
+        }
+    }
+    let subnormal = changed(&random(F16, 5, COUNT), |_, x| x * 1e-6);
+    expect(true, "one gap", F16, &changed(&subnormal, |_, x| x + 2f64.powi(-24)), &subnormal);
+    expect(false, "subnormals lost", F16, &[0.0; COUNT], &subnormal);
+}
+
+#[test]
+fn what_is_lost_fails_at_any_scale() {
+    for (dtype, scale) in [(F16, 1e-3), (F16, 1e3), (Bf16, 1e-20), (F32, 1e-30), (F32, 1.0), (F32, 1e20), (F64, 1e-200)]
+    {
+        let golden = changed(&softmax(&random(dtype, 6, COUNT), |value| value), |_, value| value * scale);
+        let without = |lost: &dyn Fn(usize) -> bool| changed(&golden, |at, value| if lost(at) { 0.0 } else { value });
+        expect(false, "all", dtype, &without(&|_| true), &golden);
+        expect(false, "a row", dtype, &without(&|at| at / WIDTH == ROWS - 1), &golden);
+        expect(false, "an element", dtype, &without(&|at| at == 77), &golden);
+    }
+}
+
+#[test]
+fn a_small_row_or_column_is_judged_by_its_own_size() {
+    let (in_row, in_column) = (|at: usize| at / WIDTH == 5, |at: usize| at % WIDTH == 5);
+    for (dtype, small) in [(F16, 1e-3), (Bf16, 1e-9), (F32, 1e-9)] {
+        let scaled = |is_small: fn(usize) -> bool, factor: f64| {
+            changed(&random(dtype, 7, COUNT), |at, value| if is_small(at) { value * small * factor } else { value })
+        };
+        expect(false, "a row", dtype, &scaled(in_row, 1.2), &scaled(in_row, 1.0));
+        let (actual, golden) = (scaled(in_column, 1.2), scaled(in_column, 1.0));
+        assert!(!compare(dtype, &[ROWS, WIDTH], &actual, &golden, Overrides::default()).passed);
+    }
+}
+
+#[test]
+fn errors_that_would_pass_alone_fail_as_a_pattern() {
+    let golden = random(F32, 8, COUNT);
+    let off = |is_off: fn(usize) -> bool| changed(&golden, |at, value| if is_off(at) { value + 1e-4 } else { value });
+    expect(true, "a few apart", F32, &off(|at| [3, 500, 911, 2000, 2900].contains(&at)), &golden);
+    expect(false, "a tail", F32, &off(|at| at >= COUNT - 8), &golden);
+    expect(false, "a stripe", F32, &off(|at| at % WIDTH == 9), &golden);
+    expect(false, "a core's share", F32, &off(|at| at / (COUNT / 8) == 2), &golden);
+
+    let mut stripe = off(|at| at % WIDTH >= WIDTH - 4);
+    stripe[700] = f64::NAN;
+    let words = compare(F32, &[ROWS, WIDTH], &stripe, &golden, Overrides::default()).patterns;
+    assert_eq!(words, ["the last 4 elements of each row, and a stray at index 700", "1 of them are NaN"]);
+}
+
+#[test]
+fn a_small_error_everywhere_fails() {
+    for (dtype, factor) in [(F16, 1.004), (Bf16, 1.03), (F32, 1.0002)] {
+        let golden = random(dtype, 9, COUNT);
+        expect(false, "a factor", dtype, &changed(&golden, |_, value| value * factor), &golden);
+    }
+    let golden = random(F32, 10, COUNT);
+    let narrowed = changed(&golden, |_, value| round(F16, value));
+    let by = |rule| compare(F32, &[COUNT], &narrowed, &golden, Overrides { rule, ..Overrides::default() });
+    assert!(by(Rule::Scaled).to_string().contains("--tolerance hf32") && by(Rule::Hf32).passed);
+}
+
+#[test]
+fn only_the_vendors_rule_or_a_given_absolute_limit_passes_zeros_for_small_values() {
+    let golden = changed(&softmax(&random(F32, 11, COUNT), |value| value), |_, value| value * 1e-4);
+    let passes = |overrides| compare(F32, &[COUNT], &[0.0; COUNT], &golden, overrides).passed;
+    let default = Overrides::default();
+    assert!(
+        passes(Overrides { rule: Rule::Vendor, ..default }) && passes(Overrides { absolute: Some(1e-3), ..default })
+    );
+    assert!(
+        !passes(Overrides { relative: Some(0.01), ..default }) && !passes(Overrides { share: Some(0.1), ..default })
+    );
+}
+
+#[test]
+fn the_inputs_tell_what_cancelled_in_a_lone_element() {
+    let (actual, golden) = ([gelu(-3.5, |value| round(F16, value))], [gelu(-3.5, |value| value)]);
+    let inputs = InputSizes::of([&tensor(F16, &[1], &[-3.5])]);
+    assert!(!compare(F16, &[1], &actual, &golden, Overrides::default()).passed);
+    assert!(compare(F16, &[1], &actual, &golden, Overrides { inputs, ..Overrides::default() }).passed);
+}
