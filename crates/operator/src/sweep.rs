@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use asctwin_compare::{Overrides, Shape, dtype_name};
+use asctwin_compare::{InputSizes, Overrides, Shape, dtype_name};
 use asctwin_model::{DType, Settings};
 use asctwin_toolchain::was_asked_to_stop;
 use serde::Serialize;
@@ -170,7 +170,8 @@ impl Sweep<'_> {
         log_to(&mut command, &log)?;
         let outcome = Launch::run(&mut command, &Settings { jobs: Some(1), ..self.settings.clone() })?;
         let mut report = format!("{}\n{}\n", launch.call.describe(), read_log(&log)?);
-        let outputs = if launch.has_outputs() { launch.check(golden, self.overrides)? } else { Vec::new() };
+        let overrides = Overrides { inputs: InputSizes::of(launch.inputs.iter().flatten()), ..self.overrides };
+        let outputs = if launch.has_outputs() { launch.check(golden, overrides)? } else { Vec::new() };
         for output in outputs.iter().filter(|output| output.differs()) {
             report.extend(output.comparison().map(|comparison| format!("{}: {comparison}", output.name)));
         }

@@ -59,6 +59,8 @@ pub struct TracedValue {
     pub birth: Option<Birth>,
     /// What the same instructions give in float64, under `--precision`.
     pub exact: Option<f64>,
+    /// The first call in the chain that gives only an estimate.
+    pub estimate: Option<Call>,
 }
 
 /// A value, as the step above it read it.

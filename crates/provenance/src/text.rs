@@ -82,6 +82,10 @@ impl Display for TracedValue {
         if let Some(birth) = &self.birth {
             writeln!(f, "  it stopped being finite here: {birth}")?;
         }
+        if let Some(Call { api, file, line, .. }) = &self.estimate {
+            writeln!(f, "  {api} at {file}:{line} is an 8-bit estimate, on the device too, so it may be 0.3% out;")?;
+            writeln!(f, "  Div and Sqrt are exact, and --exact-reciprocals shows whether the estimate is the cause")?;
+        }
         self.exact.iter().try_for_each(|exact| writeln!(f, "  in float64 the same instructions give {exact:?}"))
     }
 }

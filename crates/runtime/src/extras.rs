@@ -38,8 +38,7 @@ pub fn observers(settings: &Settings) -> Vec<Box<dyn Observer>> {
         observers.push(Box::new(MEMORY_LOG.clone()));
     }
     if settings.values.precision || settings.values.trace.is_some() || settings.values.dump.is_some() {
-        let provenance =
-            Provenance::new(&settings.values).unwrap_or_else(|cause| process::refuse(format_args!("{cause:#}")));
+        let provenance = Provenance::new(settings).unwrap_or_else(|cause| process::refuse(format_args!("{cause:#}")));
         observers.extend(provenance.observers());
         *lock(&PROVENANCE) = Some(provenance);
     }

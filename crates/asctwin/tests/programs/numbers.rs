@@ -11,6 +11,7 @@ pub fn tests() -> Vec<Trial> {
     trials![
         an_element_leads_back_to_the_inputs,
         an_unwritten_element_is_called_so,
+        an_estimate_in_the_chain_is_called_so,
         an_inf_is_traced_to_the_instruction_that_made_it,
         a_sum_in_half_is_ranked_first_and_float64_gives_the_true_value,
         errors_are_followed_through_atomics_and_up_to_scalar_reads,
@@ -51,6 +52,13 @@ fn an_unwritten_element_is_called_so() {
     let (run, values) = run(&Folder::new(), 1, &["--trace-element", "1023"]);
     run.says("output0[1023] = 0.0, which was never written");
     assert_eq!(values["outputs"][0]["unwritten"], serde_json::json!([{ "start": 1792, "end": 2048 }]));
+}
+
+fn an_estimate_in_the_chain_is_called_so() {
+    let (estimated, _) = run(&Folder::new(), 5, &["--trace-element", "7"]);
+    estimated.says(&format!("Reciprocal at programs/numbers.asc:{} is an 8-bit estimate", line("Reciprocal(")));
+    let (exact, _) = run(&Folder::new(), 5, &["--trace-element", "7", "--exact-reciprocals"]);
+    assert!(exact.stderr.contains("from Reciprocal") && !exact.stderr.contains("estimate"), "{exact}");
 }
 
 fn an_inf_is_traced_to_the_instruction_that_made_it() {

@@ -199,6 +199,12 @@ fn compare_takes_raw_and_npy_files() {
     compare("--dtype fp16 --html errors.html").exits_with(1).says("every 2nd row, from row 1");
     assert_eq!(folder.read("errors.html").matches("<rect").count(), 24);
     compare("--dtype fp16 --atol 0.5").exits_with(0);
+    compare("--dtype fp16 --tolerance vendor").exits_with(1).says("for all but 1% of the elements");
+    folder.write("empty.bin", "");
+    folder
+        .asctwin(&["compare", "empty.bin", "empty.bin", "--dtype", "fp16"])
+        .exits_with(1)
+        .says("nothing was compared");
     compare("--dtype fp32").exits_with(2).says("96 bytes, but float32 [8, 6] takes 192");
     compare("--dtype fp16 --json golden.npy").exits_with(2).says("would be overwritten");
 }

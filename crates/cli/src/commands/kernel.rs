@@ -97,7 +97,7 @@ fn run_launch(args: &Args, opened: &Opened, launch: &Launch, mut settings: Setti
         }
     }
     if let Some(explanation) = &explanation {
-        print!("{}", mismatch::describe(explanation, &outputs, settings.values.precision, overrides)?);
+        print!("{}", mismatch::describe(explanation, &outputs, settings.values.precision)?);
         let dump = report["values"]["dump"].take();
         report["values"] = serde_json::to_value(explanation)?;
         report["values"]["dump"] = dump;

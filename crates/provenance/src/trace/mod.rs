@@ -49,7 +49,7 @@ impl History {
             let name = explanation.name_of(output);
             let walk = |read: &Read| chain::follow(&self.entries[..read.after], read, name, index, dtype, locator);
             let (chain, birth) = self.reads.get(output).and_then(walk).unwrap_or_default();
-            explanation.elements.push(TracedValue { output, index, chain, birth, exact: None });
+            explanation.elements.push(TracedValue { output, index, chain, birth, exact: None, estimate: None });
         }
     }
 }

@@ -28,8 +28,14 @@ pub fn trace(
         return Ok(None);
     }
     let values = ValueSettings { trace: Some(traced), dump: None, ..first.values.clone() };
-    let again =
-        Settings { soc: first.soc.clone(), jobs: first.jobs, checks: Some(Vec::new()), values, ..Settings::default() };
+    let again = Settings {
+        soc: first.soc.clone(),
+        jobs: first.jobs,
+        checks: Some(Vec::new()),
+        exact_reciprocals: first.exact_reciprocals,
+        values,
+        ..Settings::default()
+    };
     let mut outcome = Launch::run(launch.command()?.stdout(Stdio::null()).stderr(Stdio::null()), &again)?;
     let Ok(explanation) = serde_json::from_value::<Explanation>(outcome.report["values"].take()) else {
         return Ok(None);
@@ -58,41 +64,31 @@ fn writers(output: &Output, actual: &Tensor, starts_filled: bool) -> Writers {
 }
 
 /// `precision` is whether the first run had `--precision`, and so has told of infs and NaNs itself.
-pub fn describe(
-    explanation: &Explanation,
-    outputs: &[Checked],
-    precision: bool,
-    overrides: Overrides,
-) -> Result<String> {
+pub fn describe(explanation: &Explanation, outputs: &[Checked], precision: bool) -> Result<String> {
     let mut text = String::new();
     for element in &explanation.elements {
         let Some(output) = outputs.get(element.output) else { continue };
         write!(text, "the first wrong element: {element}")?;
-        text += verdict(element, output, explanation, overrides)?.unwrap_or_default();
+        text += verdict(element, output, explanation).unwrap_or_default();
     }
     Ok(if precision { text } else { text + &explanation.describe_births() })
 }
 
 /// Whether rounding or logic is at fault, for a float that a kernel computed.
-fn verdict(
-    element: &TracedValue,
-    output: &Checked,
-    all: &Explanation,
-    overrides: Overrides,
-) -> Result<Option<&'static str>> {
+fn verdict(element: &TracedValue, output: &Checked, all: &Explanation) -> Option<&'static str> {
     let dtype = output.actual.dtype();
-    let Some((golden, _)) = output.golden.as_ref().filter(|_| dtype.is_float() && element.chain.len() > 2) else {
-        return Ok(None);
-    };
+    let (golden, comparison) = output.golden.as_ref().filter(|_| dtype.is_float() && element.chain.len() > 2)?;
     let (Some(budgets), exact) = (&all.precision, element.exact) else {
-        return Ok(Some("  --precision tells whether this is rounding or wrong logic\n"));
+        return Some("  --precision tells whether this is rounding or wrong logic\n");
     };
     let one = |value: f64| Tensor::from_fn(dtype, Shape(vec![1]), |_| value);
     let (exact, wanted) = (one(exact.unwrap_or(f64::NAN)), one(golden.number(element.index as usize)));
     let is_all_followed = budgets.iter().all(|budget| matches!(budget.sink, Sink::Output { .. }));
-    let comparison = Comparison::new(&exact, &wanted, overrides, None)?;
-    let is_close = comparison.first_wrong.as_ref().is_some_and(|difference| difference.ulps <= CONSTANT_ULPS);
-    Ok(Some(if comparison.wrong.is_empty() {
+    let is_allowed = (exact.number(0) - wanted.number(0)).abs() <= comparison.first_allowance;
+    let equal = Overrides { relative: Some(0.0), absolute: Some(0.0), ..Overrides::default() };
+    let difference = Comparison::new(&exact, &wanted, equal, None).ok()?.first_wrong;
+    let is_close = difference.as_ref().is_some_and(|difference| difference.ulps <= CONSTANT_ULPS);
+    Some(if is_allowed || difference.is_none() {
         "  that matches the golden value, so the cause is rounding: see the lines that add the most\n"
     } else if is_close {
         "  that is a few ULP from the golden value, so the cause is rounding, some of it in the kernel's constants\n"
@@ -100,5 +96,5 @@ fn verdict(
         "  that differs from the golden value too, so the cause is the logic, not rounding\n"
     } else {
         "  that differs from the golden value too: the cause is the logic, or rounding that is not followed\n"
-    }))
+    })
 }
