@@ -41,6 +41,18 @@ pub enum Element {
     Float(f64),
 }
 
+impl Record {
+    /// About how much memory it takes.
+    pub fn size(&self) -> usize {
+        let contents = match self {
+            Self::Text(text) | Self::CompilerText(text) | Self::Assertion(text) => text.len(),
+            Self::Tensor(tensor) => tensor.bytes.len(),
+            Self::TimeStamp(_) => 0,
+        };
+        size_of::<Self>() + contents
+    }
+}
+
 impl Element {
     /// The value in the low bits of `bits`.
     pub fn of(dtype: DType, bits: u64) -> Self {

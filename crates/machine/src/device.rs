@@ -63,6 +63,16 @@ impl Device {
         self.global.arena().span()
     }
 
+    /// In a forked child, which has none of the cores' threads. The next launch starts new ones.
+    pub fn forget_threads(&mut self) {
+        self.scheduler.forget_threads();
+    }
+
+    /// Sets who is shown, between rounds, what cores hand over before the launch ends because it is much.
+    pub fn show_early_prints(&mut self, show: fn(&str, KernelType, &[Printed])) {
+        self.scheduler.show_early_prints = show;
+    }
+
     pub fn monitor(&self) -> Arc<Monitor> {
         self.scheduler.monitor.clone()
     }

@@ -67,10 +67,10 @@ fn kernel_name(spelling: &str) -> String {
 fn run(device: &mut Device, launch: Launch) -> Result<(), Failure> {
     let (kernel, kernel_type) = (launch.kernel.clone(), launch.kernel_type);
     check_blocks(device, launch.blocks, launch.site)?;
+    process::refuse_lost_results(launch.site);
     let result = device
         .launch(launch)
         .unwrap_or_else(|cause| process::refuse(format_args!("cannot start the cores of `{kernel}`: {cause}")));
-    process::clear_progress();
     printing::show(&kernel, kernel_type, &result.printed);
     match (result.outcome, kernel_type.cores_per_block(CoreKind::Cube)) {
         (Outcome::Finished, _) => Ok(()),

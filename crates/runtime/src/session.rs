@@ -1,12 +1,14 @@
 //! The process's one device, made when the program first needs it.
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char};
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
 use std::{env, thread};
 
 use asctwin_machine::{Device, Monitor};
-use asctwin_model::{Chip, Findings, Settings, Site, lock};
+use asctwin_model::{Chip, Finding, Findings, Settings, Site, lock};
 
 use crate::debugger::{self, DebugObserver};
 use crate::process;
@@ -19,6 +21,14 @@ static COMPILED_FOR: OnceLock<String> = OnceLock::new();
 static MONITOR: OnceLock<Arc<Monitor>> = OnceLock::new();
 /// Kept apart from the device, so that a report can be written while a launch holds that.
 static FINDINGS: LazyLock<Mutex<Findings>> = LazyLock::new(Mutex::default);
+/// In a forked child, a site that is newer than all of its parent's.
+static INHERITED: AtomicU32 = AtomicU32::new(0);
+/// Held while the device is made, which a fork must not cut in two.
+static OPENING: Mutex<()> = Mutex::new(());
+
+thread_local! {
+    static IS_IN_CALL: Cell<bool> = const { Cell::new(false) };
+}
 
 pub fn settings() -> &'static Settings {
     static SETTINGS: LazyLock<Settings> = LazyLock::new(|| match env::var(Settings::VARIABLE) {
@@ -55,8 +65,9 @@ fn open_device() -> Mutex<Device> {
     if debugger::is_attached() {
         observers.push(Box::new(DebugObserver::default()));
     }
-    let device = Device::new(chip(), if debugger::is_attached() { 1 } else { jobs }, observers)
+    let mut device = Device::new(chip(), if debugger::is_attached() { 1 } else { jobs }, observers)
         .unwrap_or_else(|cause| process::refuse(format_args!("cannot reserve addresses for the device: {cause}")));
+    device.show_early_prints(crate::printing::show);
     crate::kernel::watch_addresses(device.address_range());
     MONITOR.get_or_init(|| device.monitor());
     if debugger::is_attached() {
@@ -71,12 +82,18 @@ pub fn with_device<R>(work: impl FnOnce(&mut Device, Site) -> R) -> R {
 }
 
 pub fn with_device_at<R>(site: Site, work: impl FnOnce(&mut Device, Site) -> R) -> R {
-    let mut device = lock(DEVICE.get_or_init(open_device));
+    let mut device = lock(DEVICE.get().unwrap_or_else(|| {
+        let _opening = lock(&OPENING);
+        DEVICE.get_or_init(open_device)
+    }));
+    IS_IN_CALL.set(true);
     let result = work(&mut device, site);
+    IS_IN_CALL.set(false);
     if debugger::is_attached() {
         debugger::stop_at_new_errors(device.findings.list(), None);
     }
     findings().absorb(device.findings.take());
+    process::hand_over_findings();
     drop(device);
     // The watchdog is ending the program.
     while monitor().is_some_and(|monitor| monitor.is_interrupted()) {
@@ -94,7 +111,35 @@ pub fn is_device_free() -> bool {
 pub fn finish() {
     if let Some(Ok(mut device)) = DEVICE.get().map(Mutex::try_lock) {
         device.finish();
-        findings().absorb(device.findings.take());
+        // What the parent allocated is the parent's to use and to free.
+        let is_own = |finding: &Finding| finding.site.0 >= INHERITED.load(Ordering::Relaxed);
+        findings().absorb(device.findings.take().into_iter().filter(is_own));
+    }
+}
+
+pub fn is_in_call() -> bool {
+    IS_IN_CALL.get()
+}
+
+/// While it lives, no other thread is inside a call.
+pub struct Paused {
+    _opening: MutexGuard<'static, ()>,
+    device: Option<MutexGuard<'static, Device>>,
+    findings: MutexGuard<'static, Findings>,
+}
+
+pub fn pause() -> Paused {
+    Paused { _opening: lock(&OPENING), device: DEVICE.get().map(lock), findings: findings() }
+}
+
+impl Paused {
+    pub fn go_on_in_child(mut self) {
+        self.findings.take();
+        if let Some(device) = &mut self.device {
+            device.forget_threads();
+            // No stack is like this one, so it gets the next number.
+            INHERITED.store(Site::intern(&[std::process::id() as usize]).0, Ordering::Relaxed);
+        }
     }
 }
 

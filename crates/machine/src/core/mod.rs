@@ -77,6 +77,8 @@ pub struct Core {
     polling: Polling,
     runs: Runs,
     earlier_prints: Vec<Printed>,
+    /// What those and `printed` take.
+    printed_bytes: usize,
     seat: Seat,
 }
 

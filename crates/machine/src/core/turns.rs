@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use asctwin_dump::Record;
 use asctwin_model::{CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache};
 
 use super::cross::CrossState;
@@ -12,6 +13,9 @@ use crate::framework::Framework;
 use crate::matmul::MatmulState;
 use crate::scheduler::{Assignment, Ending, Mail, Order, Seat, Wait};
 use crate::{Core, CoreFacts, Memory, Printed, Registers};
+
+/// As much as the device keeps for a core.
+const MOST_PRINTED_BYTES: usize = 1 << 20;
 
 impl Core {
     pub(crate) fn new(id: CoreId, memory: Memory, seat: Seat, launch: Arc<LaunchInfo>) -> Self {
@@ -36,6 +40,7 @@ impl Core {
             polling: Polling::default(),
             runs: Runs::default(),
             earlier_prints: Vec::new(),
+            printed_bytes: 0,
             seat,
         }
     }
@@ -75,6 +80,20 @@ impl Core {
         }
         self.close_flags(outcome == Outcome::Finished);
         self.notify(|observer, cx| observer.block_ends(outcome, cx));
+        self.set_prints_aside();
+    }
+
+    /// Adds to what this block has printed.
+    pub fn print(&mut self, record: Record) {
+        self.printed_bytes += record.size();
+        self.printed.push(record);
+        // A core that polls hands over at the end of its own turns. One more would look like progress.
+        if self.printed_bytes > 2 * MOST_PRINTED_BYTES {
+            self.end_turn(Wait::Nothing);
+        }
+    }
+
+    fn set_prints_aside(&mut self) {
         if !self.printed.is_empty() {
             let records = std::mem::take(&mut self.printed);
             self.earlier_prints.push(Printed { core: self.id, facts: self.facts, records });
@@ -87,13 +106,20 @@ impl Core {
         self.observers.clear();
         self.memory.attach(None);
         let (findings, printed) = (self.findings.take(), std::mem::take(&mut self.earlier_prints));
+        self.printed_bytes = 0;
         mail.ending = Some(Ending { outcome, findings, printed });
         self.seat.pass_baton(mail);
     }
 
     fn collect_mail(&mut self, wait: Wait) -> Mail {
         self.notify(|observer, cx| observer.pauses(cx));
+        let mut printed = Vec::new();
+        if self.printed_bytes > MOST_PRINTED_BYTES {
+            self.set_prints_aside();
+            (printed, self.printed_bytes) = (std::mem::take(&mut self.earlier_prints), 0);
+        }
         Mail {
+            printed,
             wait,
             site: self.site,
             progressed: std::mem::take(&mut self.polling.progressed),

@@ -15,7 +15,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use asctwin_model::{CoreId, Findings, LaunchInfo, MemoryView, Outcome, Site, Space, Span};
+use asctwin_model::{CoreId, Findings, KernelType, LaunchInfo, MemoryView, Outcome, Site, Space, Span};
 
 use self::monitor::Phase;
 pub use self::monitor::{CoreState, CoreStatus, Listener, Monitor};
@@ -66,6 +66,7 @@ pub(crate) struct Scheduler {
     pub baton: Arc<Baton>,
     workers: BTreeMap<CoreId, Worker>,
     pub monitor: Arc<Monitor>,
+    pub show_early_prints: fn(&str, KernelType, &[Printed]),
 }
 
 /// What the cores leave behind, in core order.
@@ -77,7 +78,18 @@ pub(crate) struct Harvest {
 
 impl Scheduler {
     pub fn new(arena: Arc<Arena>, jobs: usize) -> Self {
-        Self { arena, baton: Arc::new(Baton::new(jobs)), workers: BTreeMap::new(), monitor: Arc::default() }
+        Self {
+            arena,
+            baton: Arc::new(Baton::new(jobs)),
+            workers: BTreeMap::new(),
+            monitor: Arc::default(),
+            show_early_prints: |_, _, _| (),
+        }
+    }
+
+    pub fn forget_threads(&mut self) {
+        std::mem::forget(std::mem::take(&mut self.workers));
+        self.baton = Arc::new(self.baton.renewed());
     }
 
     /// Gives each core of the launch a thread, if it has none.
@@ -116,6 +128,9 @@ impl Scheduler {
                 waiters.values_mut().for_each(|waiter: &mut Waiter| waiter.futile_polls = 0);
             }
             for (core, mail) in mails {
+                if !mail.printed.is_empty() {
+                    (self.show_early_prints)(&launch.kernel, launch.kernel_type, &mail.printed);
+                }
                 mail.stores.iter().for_each(|store| memory.apply(store));
                 mail.signals.iter().for_each(|signal| switchboard.deliver(signal));
                 mail.letters.into_iter().for_each(|letter| switchboard.post(letter));

@@ -59,6 +59,8 @@ pub struct Mail {
     pub stores: Vec<DeferredStore>,
     pub signals: Vec<Signal>,
     pub letters: Vec<Letter>,
+    /// What is too much to keep until the launch ends.
+    pub printed: Vec<Printed>,
     pub ending: Option<Ending>,
 }
 
@@ -87,6 +89,11 @@ pub struct Baton {
 impl Baton {
     pub(super) fn new(jobs: usize) -> Self {
         Self { jobs: jobs.max(1), round: Mutex::default(), round_over: Condvar::new(), words: Words::default() }
+    }
+
+    /// A copy that no thread can be holding.
+    pub(super) fn renewed(&self) -> Self {
+        Self { words: self.words.clone(), ..Self::new(self.jobs) }
     }
 
     fn lock(&self) -> MutexGuard<'_, Round> {

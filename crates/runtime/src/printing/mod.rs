@@ -1,5 +1,5 @@
 //! What kernels print. Each core collects its records, and they are shown when the launch ends, in core order.
-//! Under a debugger they are shown as they are made.
+//! A core that prints much hands them over between rounds. Under a debugger they are shown as they are made.
 
 mod calls;
 mod files;
@@ -11,18 +11,19 @@ use asctwin_model::{CoreId, KernelType};
 
 pub use self::files::configure;
 
-use crate::debugger;
 use crate::session::settings;
+use crate::{debugger, process};
 
 /// Adds to what the core's block has printed.
 pub fn emit(core: &mut Core, record: Record) {
     if debugger::is_attached() && is_chosen(core.id) {
         terminal::show_at_once(core, &record);
     }
-    core.printed.push(record);
+    core.print(record);
 }
 
 pub fn show(kernel: &str, kernel_type: KernelType, printed: &[Printed]) {
+    process::clear_progress();
     files::save(printed);
     if !debugger::is_attached() {
         let chosen: Vec<_> = printed.iter().filter(|printed| is_chosen(printed.core)).collect();

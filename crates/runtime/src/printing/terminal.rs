@@ -19,6 +19,7 @@ pub fn show(kernel: &str, kernel_type: KernelType, printed: &[&Printed]) {
             text.extend(DumpHead { kernel, kernel_type, kind, index, blocks, used_bytes }.to_string().bytes());
             text.extend(records().flat_map(Record::to_text));
             end_line(&mut text);
+            process::print(&std::mem::take(&mut text));
         }
     }
     add_compiler_text(kernel_type, printed, &mut text);

@@ -8,9 +8,9 @@ use asctwin_machine::{Core, seize_core};
 use asctwin_model::{Code, Site};
 use asctwin_report::{Program, Symbolizer};
 
-use super::exit::{abandon, is_forked_child};
+use super::exit::abandon;
 use super::output::{flush_output, say};
-use super::{signals, stack};
+use super::{fork, signals, stack};
 use crate::session;
 
 const SIGNALS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGABRT, libc::SIGTRAP];
@@ -56,7 +56,7 @@ extern "C" fn crashed(signal: c_int, info: &libc::siginfo_t, context: *mut c_voi
     if signal == libc::SIGFPE && unsafe { super::division::step_over(context) }.is_some() {
         return;
     }
-    if is_forked_child() || CRASHES.replace(CRASHES.get() + 1) >= 3 {
+    if fork::is_stranger() || CRASHES.replace(CRASHES.get() + 1) >= 3 {
         return signals::die_of(signal);
     }
     // SAFETY: this is the context that a handler is given.
@@ -71,6 +71,10 @@ extern "C" fn crashed(signal: c_int, info: &libc::siginfo_t, context: *mut c_voi
     // SAFETY: this thread never returns to the frames that were interrupted.
     if let Some(core) = unsafe { seize_core() } {
         stop_core(core, site, cause);
+    }
+    // Its parent may be waiting for just this signal, as a death test does.
+    if fork::is_child() {
+        return signals::die_of(signal);
     }
     // SAFETY: it only sets a timer. A crash inside `malloc` leaves a lock behind, on which the report would wait for ever.
     unsafe { libc::alarm(REPORT_SECONDS) };

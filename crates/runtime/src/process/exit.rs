@@ -4,18 +4,17 @@ use std::ffi::{c_int, c_void};
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32, Ordering};
-use std::{fs, process, ptr, thread};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
+use std::{fs, ptr, thread};
 
 use asctwin_report::{Program, Report};
 
-use super::output::{flush_output, is_coloured, say};
+use super::output::{self, flush_output, is_coloured, say};
+use super::{family, fork};
 use crate::{extras, session};
 
 const BAD_INPUT: c_int = 2;
 
-/// A child that the program forks leaves the report to its parent.
-static OWNER: AtomicU32 = AtomicU32::new(0);
 /// The thread that writes the report.
 static REPORTER: AtomicI32 = AtomicI32::new(0);
 static HAS_BEGUN: AtomicBool = AtomicBool::new(false);
@@ -27,22 +26,18 @@ unsafe extern "C" {
 
 /// Called before the program registers anything, so that the report comes after its own handlers and destructors.
 pub fn report_at_exit() {
-    OWNER.store(process::id(), Ordering::Relaxed);
     // SAFETY: the handler ignores its argument.
     unsafe { on_exit(exiting, ptr::null_mut()) };
     // SAFETY: as above.
     unsafe { __cxa_at_quick_exit(exiting_quickly, ptr::null_mut()) };
 }
 
-pub fn is_forked_child() -> bool {
-    OWNER.load(Ordering::Relaxed) != process::id()
-}
-
 extern "C" fn exiting(status: c_int, _: *mut c_void) {
-    if is_forked_child() {
+    if fork::is_stranger() {
         return;
     }
     session::finish();
+    wait_for_children();
     let status = status & 0xff;
     let verdict = write_report(Program { exit_code: status, signal: None });
     if verdict != status {
@@ -60,9 +55,10 @@ extern "C" fn exiting_quickly(_: *mut c_void, status: c_int) {
 /// The C library's ways out that run no handlers. Ours are found first.
 #[unsafe(no_mangle)]
 pub extern "C" fn _exit(status: c_int) -> ! {
-    if is_forked_child() {
+    if fork::is_stranger() {
         end_process(status);
     }
+    wait_for_children();
     abandon(Program { exit_code: status & 0xff, signal: None })
 }
 
@@ -73,7 +69,17 @@ pub extern "C" fn _Exit(status: c_int) -> ! {
 
 /// Ends the process before its time, with a report of what has been found.
 pub fn abandon(program: Program) -> ! {
-    leave(write_report(program))
+    let status = write_report(program);
+    // What a child has not flushed may be a copy of what its parent will.
+    if fork::is_child() { end_process(status) } else { leave(status) }
+}
+
+/// Comes before the report is claimed, so that a timeout can still end the wait.
+pub fn wait_for_children() {
+    if !fork::is_child() {
+        flush_output();
+        family::wait_for_children();
+    }
 }
 
 /// Makes the calling thread the one that ends the program. Only the first thread to come returns.
@@ -93,6 +99,10 @@ fn write_report(program: Program) -> c_int {
         leave(if program.exit_code == 0 { 0 } else { 3 });
     }
     let settings = session::settings();
+    if fork::is_child() {
+        return end_child(program);
+    }
+    session::findings().absorb(family::collect());
     let findings = session::findings().list().to_vec();
     let mut report = Report::new(&findings, settings, program);
     flush_output();
@@ -103,10 +113,21 @@ fn write_report(program: Program) -> c_int {
     }
     let saved = [
         extras.is_ok(),
+        output::finish(),
         settings.report_path.as_deref().is_none_or(|path| save(path, report.to_json())),
         settings.sarif_path.as_deref().is_none_or(|path| save(path, report.to_sarif())),
     ];
     if saved.contains(&false) { BAD_INPUT } else { report.exit_status() }
+}
+
+/// A child keeps its own status, unless it has findings that came too late for the report of the first process.
+fn end_child(program: Program) -> c_int {
+    fork::hand_over_findings();
+    let report = Report::new(session::findings().list(), session::settings(), program);
+    if !report.findings.is_empty() {
+        say(report.to_text(is_coloured()));
+    }
+    if report.exit_status() == 1 { 1 } else { program.exit_code }
 }
 
 fn save(path: &Path, text: String) -> bool {

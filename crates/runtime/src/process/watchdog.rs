@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,14 +10,16 @@ use asctwin_machine::{CoreState, Monitor, with_core};
 use asctwin_model::{Code, CoreId, Findings, Site, lock};
 use asctwin_report::{Program, Symbolizer, describe_cores};
 
-use super::exit::{abandon, claim_report, is_forked_child};
+use super::exit::{abandon, claim_report, wait_for_children};
 use super::progress::Progress;
-use super::{signals, stack};
+use super::{family, fork, output, signals, stack};
 use crate::session;
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the cores get to stop and to hand over what they have printed and found.
 const GRACE: Duration = Duration::from_secs(5);
+/// How long a program whose reader has gone gets to come to its verdict.
+const UNREAD: Duration = Duration::from_secs(2);
 /// What `timeout(1)` ends with.
 const TIMED_OUT: i32 = 124;
 /// Asks a thread where it is. Programs have no use for it, and it does nothing where it is not handled.
@@ -25,6 +27,9 @@ const WHERE_ARE_YOU: c_int = libc::SIGURG;
 /// Optimised code has instructions with no line, so a core that is found at one is asked again, this often in all.
 const MOST_TRIES: usize = 4;
 
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+static TICKING: Mutex<()> = Mutex::new(());
+static READER_HAS_GONE: AtomicBool = AtomicBool::new(false);
 static IS_ANSWERED: AtomicBool = AtomicBool::new(false);
 /// A core for each time that it was found at an instruction with no line.
 static MISSES: Mutex<Vec<CoreId>> = Mutex::new(Vec::new());
@@ -33,44 +38,70 @@ static RECEIVED: AtomicI32 = AtomicI32::new(0);
 static HOST_STACK: OnceLock<[usize; stack::MOST_FRAMES]> = OnceLock::new();
 
 pub fn watch() {
-    let started = Instant::now();
-    let watchdog = thread::Builder::new().name("watchdog".to_owned()).spawn(move || keep_watch(started));
-    if watchdog.is_ok() {
+    LazyLock::force(&STARTED);
+    if !crate::debugger::is_attached() && thread::Builder::new().name("watchdog".to_owned()).spawn(keep_watch).is_ok() {
         [libc::SIGINT, libc::SIGTERM].into_iter().for_each(|signal| signals::take_if_unclaimed(signal, note));
+        signals::take_if_unclaimed(libc::SIGPIPE, note_broken_pipe);
     }
 }
 
+/// Until this is dropped, the watchdog holds no lock.
+pub fn pause() -> MutexGuard<'static, ()> {
+    lock(&TICKING)
+}
+
 extern "C" fn note(signal: c_int, _: &libc::siginfo_t, _: *mut c_void) {
-    if is_forked_child() {
+    if fork::is_child() {
         signals::die_of(signal);
     }
     RECEIVED.store(signal, Ordering::Relaxed);
 }
 
-fn keep_watch(started: Instant) -> ! {
-    let mut progress = Progress::default();
-    loop {
-        thread::sleep(TICK);
-        let seconds = started.elapsed().as_secs_f64();
-        match (RECEIVED.load(Ordering::Relaxed), session::settings().timeout) {
-            (0, Some(limit)) if seconds >= limit => end(
-                &format!("the program is still running after {limit} s"),
-                Program { exit_code: TIMED_OUT, signal: None },
-            ),
-            (0, _) => progress.tick(started.elapsed()),
-            (signal, _) => {
-                end("the program was interrupted", Program { exit_code: 128 + signal, signal: Some(signal) })
-            }
-        }
+extern "C" fn note_broken_pipe(signal: c_int, _: &libc::siginfo_t, _: *mut c_void) {
+    if fork::is_child() || ![libc::STDOUT_FILENO, libc::STDERR_FILENO].into_iter().any(output::is_closed) {
+        signals::die_of(signal);
     }
+    READER_HAS_GONE.store(true, Ordering::Relaxed);
 }
 
-fn end(what: &str, program: Program) -> ! {
+fn keep_watch() {
+    let (mut progress, mut launches, mut unread_since) = (Progress::default(), None, None);
+    let killed_by = |signal| Program { exit_code: 128 + signal, signal: Some(signal) };
+    let (what, program) = loop {
+        thread::sleep(TICK);
+        let _ticking = pause();
+        let (elapsed, signal) = (STARTED.elapsed(), RECEIVED.load(Ordering::Relaxed));
+        if signal != 0 {
+            break (Some("the program was interrupted".to_owned()), killed_by(signal));
+        }
+        if let Some(limit) = session::settings().timeout.filter(|&limit| elapsed.as_secs_f64() >= limit) {
+            let what = format!("the program is still running after {limit} s");
+            break (Some(what), Program { exit_code: TIMED_OUT, signal: None });
+        }
+        if READER_HAS_GONE.load(Ordering::Relaxed) && elapsed - *unread_since.get_or_insert(elapsed) >= UNREAD {
+            break (None, killed_by(libc::SIGPIPE));
+        }
+        if !fork::is_child() {
+            progress.tick(elapsed);
+        } else if family::is_told_to_stop() {
+            break (None, killed_by(libc::SIGTERM));
+        } else if let Some(monitor) = session::monitor() {
+            let has_launched = launches.replace(monitor.launches()).is_some_and(|before| before != monitor.launches());
+            if has_launched || monitor.running_launch().is_some() {
+                family::show_work();
+            }
+        }
+    };
+    end(what.as_deref(), program)
+}
+
+/// With no words, there is no finding that says where the program was.
+fn end(what: Option<&str>, program: Program) -> ! {
     claim_report();
     super::progress::clear();
     signals::take_if_unclaimed(WHERE_ARE_YOU, answer);
     let monitor = session::monitor().inspect(|monitor| monitor.interrupt());
-    let mut findings = Findings::default();
+    let (mut findings, is_told, what) = (Findings::default(), what.is_some(), what.unwrap_or_default());
     if let Some((monitor, launch)) = monitor.and_then(|monitor| Some((monitor, monitor.running_launch()?))) {
         let threads = || monitor.cores().into_values().filter_map(|status| status.running_thread());
         ask_until(|| threads().collect(), session::is_device_free);
@@ -81,7 +112,13 @@ fn end(what: &str, program: Program) -> ! {
         let site = HOST_STACK.get().map_or(Site::UNKNOWN, |frames| Site::intern(frames));
         findings.error(Code::Timeout, site, || format!("{what}: no kernel runs, and the host is here"));
     }
-    session::findings().absorb(findings.take());
+    if is_told {
+        session::findings().absorb(findings.take());
+    }
+    if !fork::is_child() {
+        family::stop_children();
+    }
+    wait_for_children();
     abandon(program)
 }
 

@@ -1,0 +1,76 @@
+//! Forks. A child goes on with a copy of the device and threads of its own, and its findings go to the first process.
+
+use std::cell::RefCell;
+use std::process;
+use std::sync::MutexGuard;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+use asctwin_machine::with_core;
+use asctwin_model::{Code, Settings, Site};
+
+use super::{family, watchdog};
+use crate::session;
+
+/// The process whose state this is. A child of `vfork` only borrows it.
+static OWNER: AtomicU32 = AtomicU32::new(0);
+static IS_CHILD: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    /// Held across a fork, so that the child inherits no lock from a thread that it lacks.
+    static PAUSED: RefCell<Option<(session::Paused, MutexGuard<'static, ()>)>> = const { RefCell::new(None) };
+}
+
+pub fn follow_forks() {
+    OWNER.store(process::id(), Ordering::Relaxed);
+    // SAFETY: the handlers stay loaded for as long as the C library may call them.
+    unsafe { libc::pthread_atfork(Some(prepare), Some(in_parent), Some(in_child)) };
+}
+
+pub fn is_child() -> bool {
+    IS_CHILD.load(Ordering::Relaxed) || is_stranger()
+}
+
+/// Whether this is a child that must leave the runtime alone.
+pub fn is_stranger() -> bool {
+    OWNER.load(Ordering::Relaxed) != process::id()
+}
+
+extern "C" fn prepare() {
+    // A kernel or a callback that forks would wait for its own call.
+    if with_core(|_| ()).is_none() && !session::is_in_call() && !is_stranger() {
+        PAUSED.set(Some((session::pause(), watchdog::pause())));
+        family::open();
+    }
+}
+
+extern "C" fn in_parent() {
+    PAUSED.take();
+}
+
+extern "C" fn in_child() {
+    let Some((session, watchdog)) = PAUSED.take() else { return };
+    OWNER.store(process::id(), Ordering::Relaxed);
+    IS_CHILD.store(true, Ordering::Relaxed);
+    session.go_on_in_child();
+    drop(watchdog);
+    watchdog::watch();
+}
+
+/// After each call of the host's, since a child may end by `exec` or be killed.
+pub fn hand_over_findings() {
+    if IS_CHILD.load(Ordering::Relaxed) {
+        family::hand_over(&mut session::findings());
+    }
+}
+
+/// What a child's observers gather besides findings would stay in the child.
+pub fn refuse_lost_results(site: Site) {
+    let Settings { profile, values, memory_log, .. } = session::settings();
+    let is_asked =
+        [profile.is_some(), values.precision, values.trace.is_some(), values.dump.is_some(), memory_log.is_some()];
+    if is_child() && is_asked.contains(&true) {
+        session::findings().error(Code::Unsupported, site, || {
+            "profiles, traces, dumps and memory logs leave out a launch in a forked child; launch it in the first process".into()
+        });
+    }
+}
