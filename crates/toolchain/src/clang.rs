@@ -11,6 +11,8 @@ use crate::{Cache, Error, Result};
 
 const OLDEST: u32 = 16;
 const NEWEST_NAMED: u32 = 30;
+/// The version that a message asks Debian for.
+const PACKAGED: u32 = 19;
 const VARIABLE: &str = "ASCTWIN_CLANG";
 
 pub struct Clang {
@@ -45,7 +47,7 @@ impl Clang {
         }
         Err(Error::Setup {
             problem: format!("asctwin needs clang {OLDEST} or newer: {problem}"),
-            remedy: format!("install one with `{}`, or set {VARIABLE} to its path", install_command()),
+            remedy: format!("install one with `{}`, or set {VARIABLE} to its path", install_command(PACKAGED)),
         })
     }
 
@@ -53,6 +55,23 @@ impl Clang {
         let mut command = Command::new(&self.path);
         command.arg("--driver-mode=g++");
         command
+    }
+
+    /// Fails if AddressSanitizer's library, which is packaged apart, is not where this clang would link it from.
+    pub fn require_asan(&self) -> Result<()> {
+        let plan = self.command().args(["-###", "-fsanitize=address", "/dev/null"]).output().at(&self.path)?;
+        let plan = String::from_utf8_lossy(&plan.stderr);
+        let mut libraries = plan.split('"').filter(|word| word.contains("libclang_rt.asan") && word.ends_with(".a"));
+        if libraries.all(|library| Path::new(library).exists()) {
+            return Ok(());
+        }
+        Err(Error::Setup {
+            problem: format!(
+                "AddressSanitizer needs the runtime library of clang {}, which is not installed",
+                self.version
+            ),
+            remedy: format!("install it with `{}`", install_command(self.version)),
+        })
     }
 
     pub fn link_command(&self) -> Command {
@@ -88,14 +107,16 @@ fn major_version(path: &Path, identity: &str, cache: &Cache) -> Result<Option<u3
     Ok(text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next()?.parse().ok()))
 }
 
-fn install_command() -> &'static str {
+fn install_command(version: u32) -> String {
+    let debian = format!("sudo apt-get install clang-{version} lld-{version} libclang-rt-{version}-dev g++");
     [
-        ("apt-get", "sudo apt-get install clang-19 lld-19 g++"),
-        ("dnf", "sudo dnf install clang lld gcc-c++"),
+        ("apt-get", debian.as_str()),
+        ("dnf", "sudo dnf install clang lld compiler-rt gcc-c++"),
         ("zypper", "sudo zypper install clang lld gcc-c++"),
-        ("pacman", "sudo pacman -S clang lld gcc"),
+        ("pacman", "sudo pacman -S clang lld compiler-rt gcc"),
     ]
     .into_iter()
     .find_map(|(manager, command)| find_program(manager).map(|_| command))
-    .unwrap_or("conda install -c conda-forge clangxx lld")
+    .unwrap_or("conda install -c conda-forge clangxx lld compiler-rt")
+    .to_owned()
 }

@@ -17,8 +17,6 @@ use crate::{BuildOptions, Error, Result, Toolchain, host_code, kernels, passes};
 
 const OBJECT: &str = "object.o";
 const DEPENDENCIES: &str = "dependencies";
-/// Variables that clang takes search paths from.
-const COMPILER_VARIABLES: [&str; 3] = ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"];
 /// Errors that the extra declarations of a precompiled header cannot have caused.
 const PLAIN_MISTAKES: [&str; 8] = [
     "undeclared identifier",
@@ -57,9 +55,10 @@ impl Toolchain {
         let sources = Sources::scan(source, &project_flags)?;
         let mut key = Key::default();
         key.bytes(self.bundle.recipe).bytes(&self.clang.identity).bytes(self.bundle.headers.hash);
-        key.words(options.pass_flags(CoreKind::Vector)).words(self.overflow_flags(options)?).words(&project_flags);
+        key.words(options.pass_flags(CoreKind::Vector))
+            .words(self.overflow_flags(options)?)
+            .compile_flags(&project_flags);
         key.bytes([options.auto_sync, options.relocatable].map(u8::from));
-        key.words(COMPILER_VARIABLES.map(|name| env::var_os(name).unwrap_or_default()));
         if source.is_relative() || !project_flags.is_empty() {
             key.words([env::current_dir().at(".")?]);
         }
@@ -149,7 +148,7 @@ impl Job<'_> {
         dependencies.retain(|file| !file.starts_with(self.work));
         fs::write(entry.join(DEPENDENCIES), crate::make_rule("target".as_ref(), &dependencies)).at(entry)?;
         dependencies.retain(|file| !scanned.contains(file));
-        Ok(Inputs { files: dependencies, changed: self.sources.changed() })
+        Ok(Inputs { files: dependencies, folders: self.sources.folders(), changed: self.sources.changed() })
     }
 
     fn file(&self, pass: CoreKind, extension: &str) -> PathBuf {

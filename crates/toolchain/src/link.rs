@@ -1,36 +1,44 @@
 //! Links objects with the runtime.
 
-use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+use std::collections::{BTreeSet, HashSet};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::cache::{Key, user_folder};
+use crate::depends::{Inputs, read_linked};
 use crate::elf::{Elf, Symbol};
 use crate::error::At;
-use crate::source::flag_values;
+use crate::flags::{expand_response_files, library_folders};
 use crate::{BuildOptions, Error, Object, Program, Result, Toolchain};
 
 pub(crate) const RUNTIME_FILE: &str = "libasctwin_runtime.so";
 const PROGRAM: &str = "program";
+const LIST_FLAG: &str = "--dependency-file";
 
 impl Toolchain {
     /// Links a program in the cache, or finds it there.
     pub fn link(&self, objects: &[Object], options: &BuildOptions) -> Result<Program> {
         let runtime_dir = self.runtime_dir()?;
         let mut key = Key::default();
-        key.bytes(&self.clang.identity).words([&runtime_dir]).words(&options.link_flags).bytes([options.asan.into()]);
-        for file in objects.iter().map(|object| object.path.clone()).chain(named_files(&options.link_flags)) {
-            key.stamp(&file);
+        let flags = expand_response_files(&options.link_flags);
+        key.bytes(&self.clang.identity).words([&runtime_dir]).link_flags(&flags).bytes([options.asan.into()]);
+        for file in objects.iter().map(|object| &object.path).chain(&self.clang.lld) {
+            key.stamp(file);
         }
-        let link = |folder: &Path| self.run_linker(objects, options, &runtime_dir, &folder.join(PROGRAM));
-        Ok(Program::at(self.cache.entry("programs", &key.finish(), link)?.join(PROGRAM)))
+        let entry = self.cache.derive("programs", &key, |folder| {
+            let list = folder.join("dependencies");
+            self.run_linker(objects, options, &runtime_dir, &folder.join(PROGRAM), Some(&list))?;
+            let linked = read_linked(&list);
+            let (changed, linked) = (linked.is_none(), linked.unwrap_or_default());
+            Ok(Inputs { files: with_rivals(&linked, library_folders(&flags)), folders: Vec::new(), changed })
+        })?;
+        Ok(Program::at(entry.join(PROGRAM)))
     }
 
     /// Links a program that needs nothing of the cache, at `output`.
     pub fn link_to(&self, objects: &[Object], options: &BuildOptions, output: &Path) -> Result<Program> {
-        self.run_linker(objects, options, &self.lasting_runtime_dir()?, output)?;
+        self.run_linker(objects, options, &self.lasting_runtime_dir()?, output, None)?;
         Ok(Program::at(std::path::absolute(output).at(output)?))
     }
 
@@ -49,12 +57,30 @@ impl Toolchain {
         Ok(folder)
     }
 
-    fn run_linker(&self, objects: &[Object], options: &BuildOptions, runtime_dir: &Path, output: &Path) -> Result<()> {
+    /// The linker names what it read in `list`, if it can.
+    fn run_linker(
+        &self,
+        objects: &[Object],
+        options: &BuildOptions,
+        runtime_dir: &Path,
+        output: &Path,
+        list: Option<&Path>,
+    ) -> Result<()> {
         let mut command = self.clang.link_command();
+        command.args(
+            list.into_iter().flat_map(|list| ["-Xlinker".as_ref(), LIST_FLAG.as_ref(), "-Xlinker".as_ref(), list]),
+        );
         command.args(objects.iter().map(|object| &object.path)).args(&options.link_flags);
         command.args(runtime_link_flags(runtime_dir)).args(options.asan.then_some("-fsanitize=address"));
         let linked = command.arg("-Wl,--gc-sections").arg("-o").arg(output).output().at(&self.clang.path)?;
         let messages = String::from_utf8_lossy(&linked.stderr);
+        // GNU ld has it from 2.35 on.
+        if !linked.status.success() && list.is_some() && messages.contains(LIST_FLAG) {
+            return self.run_linker(objects, options, runtime_dir, output, None);
+        }
+        if !linked.status.success() && options.asan {
+            self.clang.require_asan()?;
+        }
         if messages.contains("undefined symbol: main\n") || messages.contains("undefined reference to `main'") {
             return Err(Error::Setup {
                 problem: "the program has no `main`".into(),
@@ -108,17 +134,15 @@ fn runtime_link_flags(folder: &Path) -> Vec<OsString> {
     flags
 }
 
-/// The files that the user's flags may name: by a path, which may be among the words of `-Wl,`, or by `-L` and `-l`.
-fn named_files(flags: &[OsString]) -> Vec<PathBuf> {
-    let words = flags.iter().flat_map(|flag| flag.as_bytes().split(|byte| b",=".contains(byte)));
-    let words: Vec<OsString> = words.map(|word| OsStr::from_bytes(word).into()).collect();
-    let file_names = |name: &OsStr| match name.as_bytes().strip_prefix(b":") {
-        Some(exact) => vec![OsStr::from_bytes(exact).to_owned()],
-        None => ["a", "so"].map(|kind| format!("lib{}.{kind}", name.display()).into()).to_vec(),
-    };
-    let words = [flags, &words].concat();
-    let libraries: Vec<_> = flag_values(&words, &["-l"]).flat_map(file_names).collect();
-    let searched =
-        flag_values(&words, &["-L"]).flat_map(|folder| libraries.iter().map(move |name| Path::new(folder).join(name)));
-    words.iter().map(PathBuf::from).chain(searched).filter(|path| path.is_file()).collect()
+/// The files that were linked, and those that would be taken for a library among them if they came to exist.
+fn with_rivals(linked: &[PathBuf], mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_library = |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "a" || extension == "so");
+    let libraries = || linked.iter().filter(is_library);
+    folders.extend(
+        libraries().filter_map(|library| library.parent()).chain([Path::new("/usr/local/lib")]).map(Path::to_owned),
+    );
+    let names = libraries().filter_map(|library| library.file_name());
+    let places = names.flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    let rivals = places.flat_map(|place| ["a", "so"].map(|kind| place.with_extension(kind)));
+    BTreeSet::from_iter(rivals.chain(linked.iter().cloned())).into_iter().collect()
 }

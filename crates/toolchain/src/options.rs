@@ -5,6 +5,8 @@ use std::path::PathBuf;
 
 use asctwin_model::{Chip, CoreKind, Space};
 
+use crate::expand_response_files;
+
 #[derive(Clone)]
 pub struct BuildOptions {
     pub chip: &'static Chip,
@@ -52,7 +54,8 @@ const LANGUAGE: &[&str] = &[
     "-fno-strict-aliasing",
     "-fno-finite-loops",
     // The device goes on after a division by zero, so the optimiser must not take a divisor to be other than zero.
-    "-mllvm=-dom-conditions-max-uses=0",
+    "-mllvm",
+    "-dom-conditions-max-uses=0",
     // The device's compiler is an older clang, which takes `queue.template FreeTensor(x)`.
     "-Wno-unknown-warning-option",
     "-Wno-missing-template-arg-list-after-template-kw",
@@ -66,20 +69,28 @@ const TRACEABLE: &[&str] = &[
     "-fno-omit-frame-pointer",
     "-mno-omit-leaf-frame-pointer",
     "-fno-optimize-sibling-calls",
-    "-mllvm=-enable-tail-merge=false",
-    "-mllvm=-simplifycfg-sink-common=false",
-    "-mllvm=-simplifycfg-hoist-common=false",
+    "-mllvm",
+    "-enable-tail-merge=false",
+    "-mllvm",
+    "-simplifycfg-sink-common=false",
+    "-mllvm",
+    "-simplifycfg-hoist-common=false",
     // Following optimised variables through a kernel that inlines a whole library takes minutes.
-    "-mllvm=-livedebugvalues-input-bb-limit=1000",
-    "-mllvm=-livedebugvalues-input-dbg-value-limit=2000",
+    "-mllvm",
+    "-livedebugvalues-input-bb-limit=1000",
+    "-mllvm",
+    "-livedebugvalues-input-dbg-value-limit=2000",
 ];
 
 /// Calls `__tsan_read4` and its kin, which the runtime serves, for each load and store through a raw pointer.
 const WATCH_ACCESSES: &[&str] = &[
     "-fsanitize=thread",
-    "-mllvm=-tsan-instrument-read-before-write",
-    "-mllvm=-tsan-instrument-func-entry-exit=0",
-    "-mllvm=-tsan-instrument-atomics=0",
+    "-mllvm",
+    "-tsan-instrument-read-before-write",
+    "-mllvm",
+    "-tsan-instrument-func-entry-exit=0",
+    "-mllvm",
+    "-tsan-instrument-atomics=0",
 ];
 
 /// `asctwin/address_sanitizer.h` leads the hooks of coverage tracing to those of `WATCH_ACCESSES`.
@@ -94,7 +105,7 @@ impl BuildOptions {
         flags.extend(if self.asan { ADDRESS_SANITIZER } else { WATCH_ACCESSES });
         if !self.optimize {
             // gdb cannot demangle a name with `half` in it, and without one it puts the name together itself.
-            flags.extend(["-fstandalone-debug", "-mllvm=-dwarf-linkage-names=Abstract"]);
+            flags.extend(["-fstandalone-debug", "-mllvm", "-dwarf-linkage-names=Abstract"]);
         }
         let mut macros = self.chip.macros(pass);
         macros.push(("ASCTWIN_CHIP".into(), format!("\"{}\"", self.chip.name)));
@@ -109,6 +120,6 @@ impl BuildOptions {
     pub(crate) fn project_flags(&self) -> Vec<OsString> {
         let includes = self.include_dirs.iter().flat_map(|folder| ["-I".into(), folder.into()]);
         let defines = self.defines.iter().map(|define| format!("-D{define}").into());
-        includes.chain(defines).chain(self.compile_flags.iter().cloned()).collect()
+        includes.chain(defines).chain(expand_response_files(&self.compile_flags)).collect()
     }
 }

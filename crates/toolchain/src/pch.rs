@@ -13,6 +13,7 @@ use asctwin_model::CoreKind;
 use crate::cache::Key;
 use crate::depends::{Inputs, dependency_flags, read_dependencies};
 use crate::error::At;
+use crate::flags::header_folders;
 use crate::source::{Sources, directives, included_name, words};
 use crate::{BuildOptions, Error, Result, Toolchain, Tree};
 
@@ -96,7 +97,7 @@ impl Toolchain {
 
     fn layer(&self, header: &Path, flags: Vec<OsString>, base: Option<&Path>) -> Result<PathBuf> {
         let mut key = Key::default();
-        key.bytes(&self.clang.identity).words(&flags).words([header]);
+        key.bytes(&self.clang.identity).compile_flags(&flags).words([header]);
         if let Some(base) = base {
             key.stamp(base);
         }
@@ -109,7 +110,7 @@ impl Toolchain {
             if !command.output().at(&self.clang.path)?.status.success() {
                 return Err(Error::Compile(header.to_owned()));
             }
-            Ok(Inputs { files: read_dependencies(&dependencies)?, changed: false })
+            Ok(Inputs { files: read_dependencies(&dependencies)?, folders: header_folders(&[]), changed: false })
         })?;
         Ok(entry.join("header.pch"))
     }

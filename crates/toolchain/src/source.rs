@@ -16,9 +16,11 @@ use serde_json::json;
 
 use crate::cache::Key;
 use crate::error::At;
+use crate::flags::{flag_values, header_folders};
 use crate::{Error, Result};
 
 const LARGEST_SOURCE: u64 = 256 << 20;
+const PROBE: &str = "__has_include";
 
 struct SourceFile {
     /// As clang will spell it, which may be through links and `..`.
@@ -37,10 +39,10 @@ pub struct Sources {
 impl Sources {
     pub fn scan(source: &Path, flags: &[OsString]) -> Result<Self> {
         let text = read_source(source)?;
-        let search_path = flag_values(flags, &["-I", "-isystem", "-iquote", "-idirafter"]).map(PathBuf::from).collect();
+        let search_path = header_folders(flags);
         let mut sources = Self { files: Vec::new(), seen: HashSet::new(), search_path };
         sources.add(source, text);
-        for forced in flag_values(flags, &["-include"]) {
+        for forced in flag_values(flags, &["-include", "-imacros"]) {
             sources.include(Path::new("."), Path::new(forced));
         }
         Ok(sources)
@@ -48,7 +50,9 @@ impl Sources {
 
     fn add(&mut self, path: &Path, text: Vec<u8>) {
         self.seen.insert(normalized(path));
-        let includes: Vec<PathBuf> = directives(&text, "include").filter_map(included_name).collect();
+        let probed = memmem::find_iter(&text, PROBE)
+            .filter_map(|at| text[at + PROBE.len()..].trim_ascii_start().strip_prefix(b"("));
+        let includes: Vec<PathBuf> = directives(&text, "include").chain(probed).filter_map(included_name).collect();
         self.files.push(SourceFile { path: path.to_owned(), text });
         for name in includes {
             self.include(path.parent().unwrap_or(Path::new("")), &name);
@@ -82,6 +86,13 @@ impl Sources {
 
     pub fn paths(&self) -> HashSet<PathBuf> {
         self.files.iter().map(|file| file.path.clone()).collect()
+    }
+
+    /// Where a new header would be found before one that was read.
+    pub fn folders(&self) -> Vec<PathBuf> {
+        let beside = self.files.iter().filter_map(|file| file.path.parent());
+        let folders = beside.chain(self.search_path.iter().map(PathBuf::as_path));
+        folders.chain([Path::new("/usr/local/include")]).map(Path::to_owned).collect()
     }
 
     /// Whether any of the files has an `#include` of a header with this file name.
@@ -174,16 +185,6 @@ fn normalized(path: &Path) -> PathBuf {
         }
     }
     result
-}
-
-/// The values of the options `names`, whether joined to the name or in the next word.
-pub fn flag_values<'a>(flags: &'a [OsString], names: &'a [&str]) -> impl Iterator<Item = &'a OsStr> {
-    flags.iter().enumerate().filter_map(move |(at, flag)| {
-        match names.iter().find_map(|name| flag.as_bytes().strip_prefix(name.as_bytes()))? {
-            [] => flags.get(at + 1).map(OsString::as_os_str),
-            value => Some(OsStr::from_bytes(value)),
-        }
-    })
 }
 
 /// The rest of each line that begins with `#` and `name`.

@@ -14,6 +14,8 @@ pub fn tests() -> Vec<Trial> {
     trials![
         a_changed_header_flag_or_compiler_rebuilds_and_nothing_else_does,
         a_changed_library_relinks_however_it_is_named,
+        response_files_variables_and_new_headers_rebuild,
+        a_library_relinks_wherever_the_linker_finds_it,
         parallel_runs_share_it,
         a_killed_run_leaves_it_sound,
         a_full_disk_leaves_it_sound,
@@ -80,6 +82,58 @@ fn a_changed_library_relinks_however_it_is_named() {
             run.exits_with(0).says(&format!("value {value}"));
         }
     }
+}
+
+fn response_files_variables_and_new_headers_rebuild() {
+    let folder = project();
+    let run = |variables: &[&str], sum: u32| {
+        let mut command = command(&folder, variables, 0);
+        Run::of(command.args(["--cflag", "@outer"])).exits_with(0).says(&format!("sum {sum}\n"));
+    };
+    folder.write("outer", "\u{feff}-UFLAG\r\n@inner\r\n");
+    for flag in [100, 200] {
+        folder.write("inner", format!("'-DFLAG=({flag} + EXTRA)' -include extra.h"));
+        folder.write("extra.h", "#if __has_include(<more.h>)\n#define EXTRA 1000\n#else\n#define EXTRA 0\n#endif\n");
+        run(&[], 11 + flag);
+    }
+    folder.write("first/hidden.h", "#define HIDDEN 2\n");
+    run(&[], 212);
+    run(&["CPATH=third"], 212);
+    folder.write("third/more.h", "");
+    run(&["CPATH=third"], 1212);
+    run(&[], 212);
+    run(&["CCC_OVERRIDE_OPTIONS=#s/-DFLAG=.2.*/-DFLAG=300/"], 312);
+}
+
+fn a_library_relinks_wherever_the_linker_finds_it() {
+    let folder = Folder::new();
+    folder.write("main.asc", "#include <stdio.h>\nextern int value;\nint main() { printf(\"value %d\\n\", value); }\n");
+    folder.write("flags", "-lvalue");
+    let library = |value: u32, path: &str| {
+        let script = format!(
+            "mkdir -p early late 'far away'; echo 'int value = {value};' | g++ -xc++ -c - -o it.o; ar rcs '{path}' it.o"
+        );
+        Run::of(folder.command("sh").args(["-ec", &script])).exits_with(0);
+    };
+    let run = |path: &str, value: u32| {
+        let mut command = folder.command(ASCTWIN);
+        command.env("ASCTWIN_CACHE_DIR", folder.path("cache")).env("LIBRARY_PATH", path);
+        Run::of(command.args(["run", "main.asc", "--ldflag", "@flags"])).exits_with(0).says(&format!("value {value}"));
+    };
+    for (value, path) in [(1, "late/libvalue.a"), (2, "late/libvalue.a"), (3, "early/libvalue.a")] {
+        library(value, path);
+        run("early:late", value);
+    }
+    run("late", 2);
+    folder.write("late/libvalue.so", "INPUT(\"far away/libother.a\")");
+    for value in [4, 5] {
+        library(value, "far away/libother.a");
+        run("late", value);
+    }
+    let programs = || fs::read_dir(folder.path("cache/programs")).unwrap().count();
+    let before = programs();
+    run("late", 5);
+    assert_eq!(programs(), before);
 }
 
 fn parallel_runs_share_it() {

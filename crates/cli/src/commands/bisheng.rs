@@ -1,5 +1,6 @@
 //! Stands in for the device's compiler, which projects and CMake call as they would clang.
 
+mod device_flags;
 mod invocation;
 
 use std::ffi::OsString;
@@ -132,6 +133,9 @@ impl Driver {
                 fs::remove_file(output)?;
             }
             return succeed(Command::new("ar").arg("rcs").arg(output).args(words));
+        }
+        if options.asan {
+            self.toolchain.clang().require_asan()?;
         }
         let mut command = self.toolchain.clang().link_command();
         command.args(words).args(options.asan.then_some("-fsanitize=address")).arg("-L").arg(self.root.join("lib64"));

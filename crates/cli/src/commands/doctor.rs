@@ -40,6 +40,12 @@ pub fn run(_: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
     row("clang", format!("{}, version {}", clang.path.display(), clang.version));
     row("linker", clang.lld.as_ref().map_or("the system's; lld is quicker".into(), |lld| lld.display().to_string()));
     row(
+        "asan",
+        clang
+            .require_asan()
+            .map_or_else(|lack| lack.to_string().replace("\nhelp:", ";"), |()| "its library is there".into()),
+    );
+    row(
         "cache",
         format!("{}, {} of {} MB", cache.root().display(), cache.size_bytes() >> 20, cache.limit_bytes() >> 20),
     );

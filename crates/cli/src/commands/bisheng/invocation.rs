@@ -1,12 +1,13 @@
 //! Reads a command line of the device's compiler.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use asctwin_model::Chip;
-use asctwin_toolchain::BuildOptions;
+use asctwin_toolchain::{BuildOptions, expand_response_files};
+
+use super::device_flags::{self, Sides};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Language {
@@ -71,15 +72,11 @@ const WITH_VALUE: &[&str] = &[
     "-x",
     "-z",
 ];
-/// Beginnings of flags that are for the device alone, or for what the twin decides itself: it always optimises a
-/// little, always keeps debug information, and always checks.
+/// Beginnings of flags for what the twin decides itself: it always optimises a little, always keeps debug information,
+/// and always checks. `-ffast-math` only permits other roundings, and the strict ones are among those.
 const IGNORED: &[&str] = &[
-    "--cce-",
-    "-cce-",
     "--run-mode",
     "--sanitizer",
-    "-Xhost-",
-    "-Xaicore-",
     "-O",
     "-g",
     "-flto",
@@ -113,7 +110,7 @@ impl Invocation {
     pub fn parse(words: &[OsString], root: &Path) -> anyhow::Result<Self> {
         let mut this = Self::default();
         let mut language = None;
-        let mut words = expand_response_files(words)?.into_iter();
+        let (mut words, mut sides) = (as_text(words)?.into_iter(), Sides::default());
         while let Some(word) = words.next() {
             if let Some((name, joined)) = WITH_VALUE.iter().find_map(|name| Some((*name, word.strip_prefix(name)?)))
                 && word != "-lib"
@@ -121,7 +118,12 @@ impl Invocation {
                 let value =
                     if joined.is_empty() { words.next() } else { Some(joined.trim_start_matches('=').to_owned()) };
                 let value = value.with_context(|| format!("{name} needs a value"))?;
+                if ["-D", "-U"].contains(&name) {
+                    sides.note_macro(name, &value)?;
+                }
                 match name {
+                    // Any other word for the device's optimiser leaves the meaning alone.
+                    "-mllvm" => device_flags::check(&value)?,
                     "-x" => language = language_named(&value)?,
                     "-I" | "-isystem"
                         if Path::new(&value).starts_with(root) && !Path::new(&value).starts_with(root.join("opp")) =>
@@ -136,7 +138,9 @@ impl Invocation {
             } else if word == "--asc-aicore-lang" || word == "--cce-aicore-lang" {
                 language = Some(Language::AscendC);
             } else if word.starts_with('-') {
-                this.take_flag(word)?;
+                if !sides.take(&word) {
+                    this.take_flag(word)?;
+                }
             } else {
                 this.inputs.push(input(word, language)?);
             }
@@ -149,7 +153,6 @@ impl Invocation {
             "-o" => self.output = Some(value.into()),
             "-MF" => self.rule.file = Some(value.into()),
             "-MT" | "-MQ" => self.rule.target = Some(value.into()),
-            "-mllvm" => {}
             "-L" | "-l" | "-z" | "-Xlinker" => self.inputs.extend([name.into(), value.into()].map(Input::ForLinker)),
             _ => self.options.compile_flags.extend([name.into(), value.into()]),
         }
@@ -167,7 +170,8 @@ impl Invocation {
             ("-O1" | "-O2" | "-O3", _) => self.options.optimize = true,
             ("-fsanitize", "address") => self.options.asan = true,
             ("--enable-simt", _) => bail!("--enable-simt is for Ascend 950, which the twin does not model"),
-            ("--cce-auto-sync", setting) => self.options.auto_sync = !["off", "false", "0"].contains(&setting),
+            ("--cce-auto-sync", "off" | "false" | "0") => self.options.auto_sync = false,
+            ("--cce-auto-sync", "" | "on" | "true" | "1") => self.options.auto_sync = true,
             ("--npu-arch" | "--npu-soc" | "--cce-soc-version", name) => {
                 let chip = Chip::named(name)?;
                 // An architecture does not undo the choice of one of its chips.
@@ -183,6 +187,7 @@ impl Invocation {
                 self.options.chip = chip.with_context(|| format!("the twin models no chip with the core `{core}`"))?;
             }
             ("-s" | "-Wl,-s" | "-pthread", _) => {}
+            _ if is_among(&["--cce-", "-cce-"]) => device_flags::check(&flag)?,
             _ if is_among(IGNORED) => {}
             _ if is_among(FOR_LINKER) => self.inputs.push(Input::ForLinker(flag.into())),
             _ if is_among(FOR_BOTH) => {
@@ -220,19 +225,19 @@ fn input(word: String, language: Option<Language>) -> anyhow::Result<Input> {
     })
 }
 
-fn expand_response_files(words: &[OsString]) -> anyhow::Result<Vec<String>> {
-    let mut expanded = Vec::new();
-    for word in words {
+fn as_text(words: &[OsString]) -> anyhow::Result<Vec<String>> {
+    let mut text = Vec::new();
+    for word in expand_response_files(words) {
         let word = word.to_str().with_context(|| format!("{} is not valid UTF-8", word.display()))?;
-        match word.strip_prefix('@') {
-            Some(file) => {
-                let text = fs::read_to_string(file).with_context(|| file.to_owned())?;
-                expanded.extend(shlex::split(&text).with_context(|| format!("{file} has an open quote"))?);
-            }
-            None => expanded.push(word.to_owned()),
+        ensure!(!word.starts_with('@'), "{word} cannot be read, has an open quote, or names itself");
+        // CMake passes a whole group as one word if it is quoted.
+        if word.starts_with("-Xaicore-start ") || word.starts_with("-Xhost-start ") {
+            text.extend(word.split_whitespace().map(String::from));
+        } else {
+            text.push(word.to_owned());
         }
     }
-    Ok(expanded)
+    Ok(text)
 }
 
 #[cfg(test)]
@@ -268,6 +273,24 @@ mod tests {
             "Ascend910B3"
         );
         assert!(parse("--cce-aicore-arch=dav-c100").is_err());
+    }
+
+    #[test]
+    fn refuses_the_devices_flags_that_would_change_a_result() {
+        let harmless = "--cce-res-usage --cce-simd-vf-fusion=false -mllvm -cce-aicore-dcci-insert-for-scalar=false \
+                        -ffast-math -DN=1 -Xaicore-start -DN=1 -DM -Xaicore-end";
+        assert_eq!(parse(harmless).unwrap().options.compile_flags, ["-D", "N=1", "-D", "N=1", "-D", "M"]);
+        for (line, named) in [
+            ("--cce-no-dcache-flush", "scalar cache"),
+            ("-mllvm -cce-aicore-dcci-before-kernel-end=false", "scalar cache"),
+            ("-mllvm=-cce-aicore-dcci-insert-for-scalar", "insert-for-scalar"),
+            ("--cce-auto-sync=of", "auto-sync=of"),
+            ("--cce-something-new", "something-new"),
+            ("-Xhost-start -DN=1 -Xhost-end -Xaicore-start -DN=2 -Xaicore-end", "-DN=1 for one and -DN=2"),
+            ("@missing", "cannot be read"),
+        ] {
+            assert!(parse(line).err().unwrap().to_string().contains(named), "{line}");
+        }
     }
 
     #[test]
