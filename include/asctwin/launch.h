@@ -16,6 +16,14 @@ namespace asctwin::detail {
 
 using Entry = void (*)(const void*);
 
+// clang 16 forgets `__is_pointer` after a precompiled standard library, which has a class of that name.
+template <typename T>
+constexpr bool IS_POINTER = false;
+template <typename T>
+constexpr bool IS_POINTER<T*> = true;
+template <typename T>
+constexpr bool IS_POINTER<T* const> = true;
+
 struct KernelFacts {
     abi::KernelType type;
     bool autoSync;
@@ -88,7 +96,7 @@ ASCTWIN_API void KeepSystemWorkspace(Arg& argument, size_t following)
     constexpr size_t AFTER_WORKSPACE = 0;
 #endif
     constexpr uint64_t SYSTEM_BYTES = uint64_t{16} << 20;
-    if constexpr (__is_pointer(Arg)) {
+    if constexpr (IS_POINTER<Arg>) {
         if (following == AFTER_WORKSPACE && argument != nullptr) {
             abi::asctwin_set_system_workspace(reinterpret_cast<uint64_t>(argument));
             argument = reinterpret_cast<Arg>(reinterpret_cast<uint64_t>(argument) + SYSTEM_BYTES);
@@ -169,7 +177,7 @@ struct FunctionPointer {
 
 template <typename Tag, typename... Params>
 Parameters<Params...> Signature(Tag, void (&)(Params...));
-template <typename Tag, typename Pointer, typename = char[__is_pointer(Pointer) ? 1 : -1]>
+template <typename Tag, typename Pointer, typename = char[IS_POINTER<Pointer> ? 1 : -1]>
 FunctionPointer Signature(Tag, const Pointer&);
 
 template <typename Probe>

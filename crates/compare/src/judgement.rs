@@ -7,7 +7,7 @@ use crate::tolerance::CAP_ULPS;
 use crate::typical::Typical;
 use crate::{Overrides, Rule, Tensor, Tolerance, pattern};
 
-/// One element may have this many times the limit, and this many times the median error on top.
+/// One element may have this many times the limit, and this many times the usual error on top.
 const SINGLE: (f64, f64) = (2.0, 10.0);
 /// Errors stand out if they are this many times the median above what rounding alone can give to a whole stripe.
 const STANDS_OUT: f64 = 4.0;
@@ -57,28 +57,38 @@ impl Case<'_> {
 
     fn by_size(&self, tolerance: &Tolerance, spare: f64) -> Judgement {
         let (dtype, count, limit) = (self.actual.dtype(), self.errors.len(), tolerance.relative);
-        if self.those(|index| self.errors[index] > ulp(dtype, self.golden_size(index))).is_empty() {
+        if (0..count)
+            .all(|index| self.errors[index] == 0.0 || self.errors[index] <= ulp(dtype, self.golden_size(index)))
+        {
             return Judgement { passed: true, ..Judgement::default() };
         }
         let typical = Typical::of(self.golden);
         let least_normal = ulp(dtype, 0.0) / ulp(dtype, 1.0);
         let size = |index| self.golden_size(index).max(typical.at(index)).max(least_normal);
-        let parts: Vec<_> =
-            (0..count).map(|index| ((self.errors[index] - spare).max(0.0) / size(index)) as f32).collect();
+        let (mut parts, mut telling, mut large) = (Vec::with_capacity(count), Vec::new(), Vec::new());
+        for (index, error) in self.errors.iter().enumerate() {
+            let (own, size) = (self.golden_size(index), size(index));
+            let part = ((error - spare).max(0.0) / size) as f32;
+            parts.push(part);
+            // The zeros of a mask or a ReLU would make the errors of the rest look smaller.
+            if *error > 0.0 || own > 0.0 {
+                telling.push(part);
+            }
+            // Nor may the many small values of a softmax hide how rough its large ones are.
+            if own >= size {
+                large.push(part);
+            }
+        }
         let over = |threshold: f64| self.those(|index| f64::from(parts[index]) > threshold);
 
-        // The zeros of a mask or a ReLU would make the errors of the rest look smaller.
-        let telling = (0..count).filter(|&index| self.errors[index] > 0.0 || self.golden_size(index) > 0.0);
-        let mut telling: Vec<_> = telling.map(|index| parts[index]).collect();
-        // Nor may the many small values of a softmax hide how rough its large ones are.
-        let large = (0..count).filter(|&index| self.golden_size(index) >= size(index));
-        let median = median(&mut telling).max(median(&mut Vec::from_iter(large.map(|index| parts[index])))).min(limit);
-        let single = SINGLE.0 * limit + SINGLE.1 * median;
+        let median = quartile(&mut telling, 2).max(quartile(&mut large, 2)).min(limit);
+        let single = SINGLE.0 * limit + SINGLE.1 * median.max(quartile(&mut large, 3)).min(limit);
         let is_wide = matches!(dtype, DType::F32 | DType::F64) && tolerance.rule == Rule::Scaled;
         let patterned = if is_wide { limit / 4.0 } else { limit * 4.0 / 3.0 } + STANDS_OUT * median;
 
-        let mut wrong = pattern::members(&over(patterned), self.actual.shape());
-        let far = over(single);
+        let (suspects, far) = (over(patterned), over(single));
+        let mut wrong =
+            if suspects.len() > far.len() { pattern::members(&suspects, self.actual.shape()) } else { Vec::new() };
         let mut breach = match (wrong.iter().any(|index| far.binary_search(index).is_err()), far.is_empty()) {
             (true, _) => Some(Breach::Pattern(patterned)),
             (false, false) => Some(Breach::Single(single)),
@@ -86,7 +96,7 @@ impl Case<'_> {
         };
         let over_cap = far.len();
         wrong.extend(far);
-        wrong.sort_unstable();
+        wrong.sort();
         wrong.dedup();
 
         let square = |part: &f32| if f64::from(*part) > single { 0.0 } else { f64::from(*part).powi(2) };
@@ -133,6 +143,10 @@ impl Case<'_> {
     }
 }
 
-fn median(values: &mut [f32]) -> f64 {
-    if values.is_empty() { 0.0 } else { (*values.select_nth_unstable_by(values.len() / 2, f32::total_cmp).1).into() }
+fn quartile(values: &mut [f32], which: usize) -> f64 {
+    if values.is_empty() {
+        0.0
+    } else {
+        (*values.select_nth_unstable_by(values.len() * which / 4, f32::total_cmp).1).into()
+    }
 }

@@ -20,9 +20,9 @@ const ROUNDING_ULPS: f64 = 16.0;
 pub fn describe(wrong: &[usize], actual: &Tensor, golden: &Tensor, writers: Option<&Writers>) -> Vec<String> {
     let (Some(first), Some(last)) = (wrong.first(), wrong.last()) else { return Vec::new() };
     let shape = actual.shape();
-    let finite: Vec<_> = wrong.iter().copied().filter(|&index| actual.number(index).is_finite()).collect();
     let mut choices = vec![wrong.to_vec()];
-    if regular(wrong, shape).is_none() {
+    if wrong.len() < hull(wrong).len() && !is_nearly_all(wrong, shape) && regular(wrong, shape).is_none() {
+        let finite: Vec<_> = wrong.iter().copied().filter(|&index| actual.number(index).is_finite()).collect();
         choices.extend(Some(finite).filter(|finite| strays::are_most(finite, wrong)));
         choices.extend(strays::without(wrong, shape));
     }
@@ -46,6 +46,9 @@ pub fn describe(wrong: &[usize], actual: &Tensor, golden: &Tensor, writers: Opti
 
 /// Those of the suspects that lie together, or in stripes, as chance would not put them.
 pub fn members(suspects: &[usize], shape: &Shape) -> Vec<usize> {
+    if is_nearly_all(suspects, shape) {
+        return strays::clustered(suspects);
+    }
     let choices = [suspects.to_vec()].into_iter().chain(strays::without(suspects, shape));
     let mut stripes = choices.filter(|kept| kept.len() >= FEWEST_IN_STRIPES && regular(kept, shape).is_some());
     stripes.next().unwrap_or_else(|| strays::clustered(suspects))
@@ -53,6 +56,10 @@ pub fn members(suspects: &[usize], shape: &Shape) -> Vec<usize> {
 
 fn hull(wrong: &[usize]) -> Range<usize> {
     wrong[0]..wrong[wrong.len() - 1] + 1
+}
+
+fn is_nearly_all(wrong: &[usize], shape: &Shape) -> bool {
+    wrong.len() * 10 > shape.elements() * 9
 }
 
 fn regular(wrong: &[usize], shape: &Shape) -> Option<String> {
@@ -72,7 +79,7 @@ fn together(wrong: &[usize], shape: &Shape) -> Option<String> {
     match wrong.len() {
         all if all == count => Some("all elements".into()),
         solid if solid == hull.len() => Some(stretch(&hull, count)),
-        most if most * 10 > count * 9 => Some("nearly all elements".into()),
+        _ if is_nearly_all(wrong, shape) => Some("nearly all elements".into()),
         some if is_dense(some, hull.len()) && hull.len() * 10 <= count * 9 => {
             Some(format!("within {}", stretch(&hull, count)))
         }

@@ -1,7 +1,5 @@
 //! Sets the few wrong elements aside that would hide the pattern of the rest.
 
-use std::collections::BTreeMap;
-
 use crate::Shape;
 
 /// At most one in this many is a stray, or else one alone.
@@ -39,18 +37,19 @@ pub fn clustered(wrong: &[usize]) -> Vec<usize> {
 pub fn period(wrong: &[usize]) -> Option<usize> {
     let starts: Vec<_> = wrong.chunk_by(|before, after| before + 1 == *after).map(|run| run[0]).collect();
     let distances = tally(starts.windows(2).map(|pair| pair[1] - pair[0]));
-    distances.into_iter().max_by_key(|&(_, times)| times).filter(|&(_, times)| times >= 3).map(|(distance, _)| distance)
+    (0..distances.len()).max_by_key(|&distance| distances[distance]).filter(|&distance| distances[distance] >= 3)
 }
 
 /// Those in the groups that have over a third as many as the fullest.
 fn crowded(wrong: &[usize], group_of: impl Fn(usize) -> usize) -> Vec<usize> {
     let groups = tally(wrong.iter().map(|&index| group_of(index)));
-    let fullest = groups.values().copied().max().unwrap_or(0);
-    wrong.iter().copied().filter(|&index| 3 * groups[&group_of(index)] > fullest).collect()
+    let fullest = groups.iter().copied().max().unwrap_or(0);
+    wrong.iter().copied().filter(|&index| 3 * groups[group_of(index)] > fullest).collect()
 }
 
-fn tally(keys: impl Iterator<Item = usize>) -> BTreeMap<usize, usize> {
-    let mut counts = BTreeMap::new();
-    keys.for_each(|key| *counts.entry(key).or_default() += 1);
+/// How often each number comes.
+fn tally(numbers: impl Iterator<Item = usize> + Clone) -> Vec<usize> {
+    let mut counts = vec![0; numbers.clone().max().map_or(0, |most| most + 1)];
+    numbers.for_each(|number| counts[number] += 1);
     counts
 }

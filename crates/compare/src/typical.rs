@@ -2,7 +2,7 @@
 //!
 //! A value that is small because larger ones cancelled has their rounding errors. One that is small because its whole row
 //! is has not. The typical size tells the two apart: it starts as the upper quartile of the tensor, and is then adjusted
-//! for each row, each column and each stretch. Zeros, infinities and NaNs say nothing of size, and are left out.
+//! for each row, each column and each stretch. Zeros, infinities, NaNs and the fill of a mask say nothing of size.
 
 use crate::Tensor;
 
@@ -10,6 +10,7 @@ use crate::Tensor;
 type Level = i32;
 const OCTAVE: Level = 16;
 const LEVEL_SHIFT: u32 = 48;
+const ONE: Level = 1023 * OCTAVE;
 const LEVELS: usize = 1 << 15;
 
 /// The quartile of a group with this many values is no matter of chance.
@@ -18,6 +19,7 @@ const MANY: usize = 128;
 const CHANCE: f64 = 1e-5;
 /// A stretch is judged with the one before and the one after it, since it may hold the end of a row.
 const STRETCH: usize = 16;
+const FEWEST_IN_FILL: usize = 8;
 
 pub struct Typical(Vec<Level>);
 
@@ -34,7 +36,8 @@ impl Typical {
         let count = golden.len();
         let level =
             |value: f64| (value.is_finite() && value != 0.0).then(|| (value.abs().to_bits() >> LEVEL_SHIFT) as Level);
-        let levels: Vec<_> = (0..count).map(|index| level(golden.number(index))).collect();
+        let mut levels: Vec<_> = (0..count).map(|index| level(golden.number(index))).collect();
+        leave_out_fill(&mut levels);
         let whole = Group::of(levels.iter().flatten().copied()).map_or(0, |whole| whole.quartile);
         let mut typical = Self(vec![whole; count]);
 
@@ -57,7 +60,19 @@ impl Typical {
             |index| index / STRETCH,
             !is_curve,
         );
+        typical.allow_for_spread(&levels, golden);
         typical
+    }
+
+    /// Values that span far more than cancellation gives, as those of `Exp` do, are small in their own right. Even so
+    /// they may be a difference from 1, and if they have both signs, a function of larger sums.
+    fn allow_for_spread(&mut self, levels: &[Option<Level>], golden: &Tensor) {
+        let is_far_below = |(own, typical): (&Option<Level>, &Level)| own.is_some_and(|own| own < typical - 5 * OCTAVE);
+        if 4 * levels.iter().zip(&self.0).filter(|&pair| is_far_below(pair)).count() > levels.iter().flatten().count() {
+            let has_sign = |sign: f64| (0..golden.len()).any(|index| golden.number(index) * sign > 0.0);
+            let most_lowered = if has_sign(1.0) && has_sign(-1.0) { 4 * OCTAVE } else { LEVELS as Level };
+            self.0.iter_mut().for_each(|typical| *typical = (*typical - most_lowered).max(ONE).min(*typical));
+        }
     }
 
     /// Zero if all golden values are.
@@ -110,6 +125,17 @@ impl Group {
     fn join(self, other: Self) -> Self {
         let (quartile, largest) = (self.quartile.max(other.quartile), self.largest.max(other.largest));
         Self { count: self.count + other.count, quartile, largest }
+    }
+}
+
+/// A fill, such as -10000, is large and all of one size, and stands well apart from the other values.
+fn leave_out_fill(levels: &mut [Option<Level>]) {
+    let Some(&largest) = levels.iter().flatten().max() else { return };
+    let is_fill = |level: &Level| *level > largest - 2 * OCTAVE;
+    let next = levels.iter().flatten().filter(|level| !is_fill(level)).max();
+    let stands_apart = largest > ONE + 4 * OCTAVE && next.is_some_and(|&next| next < largest - 4 * OCTAVE);
+    if stands_apart && levels.iter().flatten().filter(|level| is_fill(level)).count() >= FEWEST_IN_FILL {
+        levels.iter_mut().for_each(|level| _ = level.take_if(|level| is_fill(level)));
     }
 }
 

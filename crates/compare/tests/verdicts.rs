@@ -115,6 +115,19 @@ fn a_small_row_or_column_is_judged_by_its_own_size() {
 }
 
 #[test]
+fn large_values_do_not_excuse_the_small_ones_among_them() {
+    for dtype in [F16, F32] {
+        let scores = random(dtype, 12, COUNT);
+        let masked = |factor: f64| {
+            changed(&scores, |at, score| if at % WIDTH > at / WIDTH { score - 1e4 } else { score * factor })
+        };
+        expect(false, "under a mask", dtype, &masked(1.1), &masked(1.0));
+        let powers = changed(&scores, |at, _| ((at * 37 % 101) as f64 / 5.0 - 10.0).exp());
+        expect(false, "Exp", dtype, &changed(&powers, |_, power| if power < 0.01 { 0.0 } else { power }), &powers);
+    }
+}
+
+#[test]
 fn errors_that_would_pass_alone_fail_as_a_pattern() {
     let golden = random(F32, 8, COUNT);
     let off = |is_off: fn(usize) -> bool| changed(&golden, |at, value| if is_off(at) { value + 1e-4 } else { value });

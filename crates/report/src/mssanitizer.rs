@@ -23,7 +23,14 @@ impl Report {
                 .collect()
         };
         let mut text = String::new();
-        for LaunchInfo { kernel, .. } in launches.iter().filter(|launch| style.covers_kernel(&launch.kernel)) {
+        let mut kernels: Vec<_> = launches.iter().map(|launch| &launch.kernel).collect();
+        // A forked child hands over its findings, and not its launches.
+        for kernel in self.findings.iter().flat_map(|finding| &finding.kernel) {
+            if !kernels.contains(&kernel) {
+                kernels.push(kernel);
+            }
+        }
+        for kernel in kernels.into_iter().filter(|kernel| style.covers_kernel(kernel)) {
             let found = of_kernel(Some(kernel));
             let verdict = if found.is_empty() { "No error detected" } else { "See all detected errors above" };
             text += &format!("[mssanitizer] Start {} sanitizer on kernel {kernel}\n{found}", style.tools);

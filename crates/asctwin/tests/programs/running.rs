@@ -19,6 +19,8 @@ pub fn tests() -> Vec<Trial> {
         bad_input_is_refused_with_its_cause,
         a_missing_or_old_clang_gets_the_command_that_installs_one,
         doctor_tries_a_kernel,
+        the_oldest_clang_builds_and_checks_kernels,
+        asan_without_its_library_says_what_to_install,
         completions_know_the_commands,
     ]
 }
@@ -172,6 +174,32 @@ fn a_missing_or_old_clang_gets_the_command_that_installs_one() {
 
 fn doctor_tries_a_kernel() {
     Folder::new().asctwin(&["doctor"]).exits_with(0).says("are precompiled").says("a kernel was built and ran");
+}
+
+/// `scripts/install-tools test` provides it.
+fn the_oldest_clang_builds_and_checks_kernels() {
+    let folder = Folder::new();
+    let run = |place: &str, words: &str| {
+        Run::of(folder.asctwin_in(place).env("ASCTWIN_CLANG", "clang++-16").args(words.split(' ')))
+    };
+    run("examples", "doctor").exits_with(0).says("version 16").says("headers  are precompiled");
+    run("examples", "run missing_flag.asc").exits_with(1).says("error[race-raw]").says("missing_flag.asc:");
+    run("tests/kernels/cases", "run cube_matmul_relu.asc").exits_with(0).says("ok");
+    let kernel = format!(
+        "kernel --dtype float16 --shape 96 --reference reference.py --work-dir {}",
+        folder.path("work").display()
+    );
+    run("examples/gelu", &kernel).exits_with(0).says("y: PASS");
+}
+
+fn asan_without_its_library_says_what_to_install() {
+    let folder = Folder::new();
+    folder.write("main.asc", "int main() {}\n");
+    let hide_libraries = r#"case "$*" in *"-x c++"*) ;; *) set -- -resource-dir=. "$@" ;; esac; exec clang++-16 "$@""#;
+    let mut command = folder.command(ASCTWIN);
+    command.env("ASCTWIN_CLANG", folder.script("clang", hide_libraries));
+    let run = Run::of(command.args(["run", "main.asc", "--asan"]));
+    run.exits_with(2).says("AddressSanitizer needs the runtime library of clang 16").says("help: install it with");
 }
 
 fn completions_know_the_commands() {
