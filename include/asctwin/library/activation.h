@@ -10,10 +10,10 @@ ASCTWIN_BINARY_FUNCTION(GeGLU)
 ASCTWIN_BINARY_FUNCTION(ReGlu)
 
 // clang-format off
-// The twin is always precise.
 #define ASCTWIN_GELU(api)                                                                                           \
     ASCTWIN_COUNTED_FORMS(api, (typename T, bool highPrecision = false, bool highPerformance = false,               \
-                                bool isReuseSource = false), (const LocalTensor<T>& src), src)
+                                bool isReuseSource = false), (isReuseSource, highPrecision, highPerformance),       \
+                          (const LocalTensor<T>& src), src)
 
 ASCTWIN_GELU(Gelu)
 ASCTWIN_GELU(FasterGelu)

@@ -23,7 +23,7 @@ using SelectWithBytesMaskShapeInfo = DropOutShapeInfo;
                              TMP() float keepProb, const DropOutShapeInfo& info)                                     \
     {                                                                                                                \
         ASCTWIN_FILTER(DropOut, scratch);                                                                            \
-        asctwin::abi::asctwin_drop_out(&call, keepProb, dropOutMode);                                                \
+        asctwin::abi::asctwin_drop_out(&call, keepProb, dropOutMode, isInitBitMode);                                 \
     }
 
 ASCTWIN_BOTH_SCRATCH_FORMS(ASCTWIN_DROP_OUT_FORM)

@@ -18,17 +18,17 @@ ASCTWIN_PROGRESSION(Arange)
 ASCTWIN_PROGRESSION(ArithProgression)
 #undef ASCTWIN_PROGRESSION
 
-#define ASCTWIN_FILL_GLOBAL(Name)                                                                             \
+#define ASCTWIN_FILL_GLOBAL(Name, isBasic)                                                                    \
     template <typename T>                                                                                     \
     ASCTWIN_API void Name(const GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value = T())               \
     {                                                                                                         \
         asctwin::abi::asctwin_fill_global(asctwin::apiName(#Name), &asctwin::describe(gmWorkspaceAddr), size, \
-                                          asctwin::toBits(value));                                            \
+                                          asctwin::toBits(value), isBasic);                                   \
     }
 
-ASCTWIN_FILL_GLOBAL(Fill)
-ASCTWIN_FILL_GLOBAL(InitGlobalMemory)
-ASCTWIN_FILL_GLOBAL(InitOutput)
+ASCTWIN_FILL_GLOBAL(Fill, false)
+ASCTWIN_FILL_GLOBAL(InitGlobalMemory, false)
+ASCTWIN_FILL_GLOBAL(InitOutput, true)
 #undef ASCTWIN_FILL_GLOBAL
 
 } // namespace AscendC

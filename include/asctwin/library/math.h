@@ -39,7 +39,7 @@ ASCTWIN_BINARY_FUNCTION(Xor)
 ASCTWIN_ALL_FORMS(Power, ASCTWIN_USUAL_HEAD, (const LocalTensor<T>& base, const T& exponent), base, base, exponent)
 ASCTWIN_ALL_FORMS(Power, ASCTWIN_USUAL_HEAD, (const T& base, const LocalTensor<T>& exponent), exponent, base, exponent)
 
-ASCTWIN_COUNTED_FORMS(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource = false),
+ASCTWIN_COUNTED_FORMS(Exp, (typename T, uint8_t taylorExpandLevel, bool isReuseSource = false), (isReuseSource),
                       (const LocalTensor<T>& src), src, asctwin::Argument(), taylorExpandLevel)
 // clang-format on
 

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "asctwin/library/scratch_forms.h"
+#include "asctwin/unused.h"
 
 namespace AscendC {
 
-// Constants that save the device's scalar unit some work. They repeat what the arguments say.
+// Constants that take the place of the arguments where they are not 0.
 struct AscendQuantConfig {
     constexpr AscendQuantConfig(uint32_t count = 0, uint32_t offsets = 0, uint32_t scales = 0, uint32_t workBytes = 0)
         : calcCount(count), offsetCount(offsets), scaleCount(scales), workLocalSize(workBytes)
@@ -50,16 +51,21 @@ ASCTWIN_API abi::Factor factor(const AscendC::LocalTensor<T>& tensor, uint32_t c
     return {tensor.tensor_, 0, count, true};
 }
 
-// Its shape is the one given, or else its own, or else all of it counts.
+// Its shape is the one given, or else its own. With neither, its count is 0.
 template <typename T>
 ASCTWIN_API abi::Factor shapedFactor(const AscendC::LocalTensor<T>& tensor, uint32_t height, uint32_t width)
 {
     const AscendC::ShapeInfo shape = tensor.GetShapeInfo();
-    const uint32_t own = shape.shapeDim > 0 ? AscendC::GetShapeSize(shape) : tensor.GetSize();
+    const uint32_t own = shape.shapeDim > 0 ? AscendC::GetShapeSize(shape) : 0;
     return factor(tensor, height != 0 && width != 0 ? height * width : own);
 }
 
-ASCTWIN_API void quantise(const abi::Quantisation& call, uint32_t count) { abi::asctwin_quantise(&call, count); }
+ASCTWIN_API void quantise(const abi::Quantisation& call, const AscendC::AscendQuantConfig& config, uint32_t count)
+{
+    const abi::QuantConstants constants = {config.calcCount, config.scaleCount, config.offsetCount,
+                                           config.workLocalSize};
+    abi::asctwin_quantise(&call, &constants, count);
+}
 
 ASCTWIN_API void dequantiseRows(const abi::Quantisation& call, uint32_t rows, uint32_t columns,
                                 AscendC::DeQuantMode mode)
@@ -78,52 +84,57 @@ namespace AscendC {
 
 #define ASCTWIN_QUANTISATION(scratch, scale, offset) {dst.tensor_, src.tensor_, scale, offset, scratch}
 
+#define ASCTWIN_QUANT_HEAD                                                                        \
+    template <typename T, ASCTWIN_UNUSED("the device ignores it too") bool isReuseSource = false, \
+              const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>
+
 #define ASCTWIN_QUANT_FORMS(TMP, scratch)                                                                              \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, TMP() float scale,         \
                                  float offset, uint32_t calCount)                                                      \
     {                                                                                                                  \
-        asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), asctwin::factor(offset)), calCount);   \
+        asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), asctwin::factor(offset)), config,      \
+                          calCount);                                                                                   \
     }                                                                                                                  \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src, TMP() float scale,         \
                                  float offset)                                                                         \
     {                                                                                                                  \
-        asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), asctwin::factor(offset)),              \
+        asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), asctwin::factor(offset)), config,      \
                           src.GetSize());                                                                              \
     }                                                                                                                  \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                            \
                                  TMP() const LocalTensor<T>& scale, PrimT<T> offset, uint32_t scaleCount,              \
                                  uint32_t calCount)                                                                    \
     {                                                                                                                  \
         asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale, scaleCount), asctwin::factor(offset)),  \
-                          calCount);                                                                                   \
+                          config, calCount);                                                                           \
     }                                                                                                                  \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                            \
                                  TMP() const LocalTensor<T>& scale, PrimT<T> offset)                                   \
     {                                                                                                                  \
         asctwin::quantise(                                                                                             \
-            ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale, scale.GetSize()), asctwin::factor(offset)),           \
+            ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale, scale.GetSize()), asctwin::factor(offset)), config,   \
             src.GetSize());                                                                                            \
     }                                                                                                                  \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                            \
                                  TMP() const LocalTensor<T>& scale, const LocalTensor<T>& offset, uint32_t scaleCount, \
                                  uint32_t offsetCount, uint32_t calCount)                                              \
     {                                                                                                                  \
         asctwin::quantise(                                                                                             \
             ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale, scaleCount), asctwin::factor(offset, offsetCount)),   \
-            calCount);                                                                                                 \
+            config, calCount);                                                                                         \
     }                                                                                                                  \
-    template <typename T, bool isReuseSource = false, const AscendQuantConfig& config = ASCEND_QUANT_DEFAULT_CFG>      \
+    ASCTWIN_QUANT_HEAD                                                                                                 \
     ASCTWIN_API void AscendQuant(const LocalTensor<int8_t>& dst, const LocalTensor<T>& src,                            \
                                  TMP() const LocalTensor<T>& scale, const LocalTensor<T>& offset)                      \
     {                                                                                                                  \
         asctwin::quantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale, scale.GetSize()),                       \
                                                asctwin::factor(offset, offset.GetSize())),                             \
-                          src.GetSize());                                                                              \
+                          config, src.GetSize());                                                                      \
     }
 
 #define ASCTWIN_DEQUANT_FORMS(TMP, scratch)                                                                        \
@@ -141,12 +152,15 @@ namespace AscendC {
         asctwin::dequantiseRows(ASCTWIN_QUANTISATION(scratch, asctwin::factor(deqScale, params.calCount), {}),     \
                                 params.m, params.n, mode);                                                         \
     }                                                                                                              \
-    template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>             \
+    template <typename dstT, typename scaleT,                                                                      \
+              ASCTWIN_UNUSED("a row is as long as the scales, so none folds") DeQuantMode mode =                   \
+                  DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                                                            \
     ASCTWIN_API void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,                  \
                                    const LocalTensor<scaleT>& deqScale, TMP() uint32_t calCount)                   \
     {                                                                                                              \
-        asctwin::dequantiseRows(ASCTWIN_QUANTISATION(scratch, asctwin::factor(deqScale, calCount), {}), 1,         \
-                                src.GetSize(), mode);                                                              \
+        const asctwin::abi::Quantisation call =                                                                    \
+            ASCTWIN_QUANTISATION(scratch, asctwin::factor(deqScale, deqScale.GetSize()), {});                      \
+        asctwin::abi::asctwin_dequantise_first(&call, calCount);                                                   \
     }
 
 #define ASCTWIN_ANTI_QUANT_FORMS(TMP, scratch)                                                                       \
@@ -172,14 +186,15 @@ namespace AscendC {
     template <typename Input, typename Output, bool isTranspose>                                                     \
     ASCTWIN_API void AscendAntiQuant(const LocalTensor<Output>& dst, const LocalTensor<Input>& src,                  \
                                      PrimT<Output> offset, PrimT<Output> scale, TMP() uint32_t k,                    \
-                                     const AntiQuantShapeInfo& = {})                                                 \
+                                     ASCTWIN_UNUSED("a scalar has no shape") const AntiQuantShapeInfo& shape = {})   \
     {                                                                                                                \
         asctwin::antiQuantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), asctwin::factor(offset)), k,     \
                               isTranspose);                                                                          \
     }                                                                                                                \
     template <typename Input, typename Output, bool isTranspose>                                                     \
     ASCTWIN_API void AscendAntiQuant(const LocalTensor<Output>& dst, const LocalTensor<Input>& src,                  \
-                                     PrimT<Output> scale, TMP() uint32_t k, const AntiQuantShapeInfo& = {})          \
+                                     PrimT<Output> scale, TMP() uint32_t k,                                          \
+                                     ASCTWIN_UNUSED("a scalar has no shape") const AntiQuantShapeInfo& shape = {})   \
     {                                                                                                                \
         asctwin::antiQuantise(ASCTWIN_QUANTISATION(scratch, asctwin::factor(scale), {}), k, isTranspose);            \
     }
@@ -190,20 +205,21 @@ ASCTWIN_BOTH_SCRATCH_FORMS(ASCTWIN_ANTI_QUANT_FORMS)
 #undef ASCTWIN_ANTI_QUANT_FORMS
 #undef ASCTWIN_DEQUANT_FORMS
 #undef ASCTWIN_QUANT_FORMS
+#undef ASCTWIN_QUANT_HEAD
 #undef ASCTWIN_QUANTISATION
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 ASCTWIN_API void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,
                                const LocalTensor<scaleT>& deqScale, const LocalTensor<uint8_t>& sharedTmpBuffer)
 {
-    AscendDequant<dstT, scaleT, mode>(dst, src, deqScale, sharedTmpBuffer, deqScale.GetSize());
+    AscendDequant<dstT, scaleT, mode>(dst, src, deqScale, sharedTmpBuffer, src.GetSize());
 }
 
 template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>
 ASCTWIN_API void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,
                                const LocalTensor<scaleT>& deqScale)
 {
-    AscendDequant<dstT, scaleT, mode>(dst, src, deqScale, deqScale.GetSize());
+    AscendDequant<dstT, scaleT, mode>(dst, src, deqScale, src.GetSize());
 }
 
 } // namespace AscendC

@@ -3,6 +3,8 @@
 use asctwin_model::{DType, Dim, Flow, Instruction, Link, MemoryView, Region, Space, VectorRate};
 use asctwin_numeric::sort::{self, RECORD_BYTES, Record};
 
+use crate::isa::library::sequence::Inner::{Barrier, Body, Vector};
+use crate::isa::library::sequence::{MaskAfter, Sequence};
 use crate::isa::operands::{check_apart, read_ahead, require_ub};
 use crate::{ApiName, Core, Step, Tensor};
 
@@ -63,10 +65,11 @@ pub(crate) fn sort_runs(core: &mut Core, call: &GroupSort, run: u64, work: Optio
     };
     let passes = 1 + u64::from((run / GROUP).next_power_of_two().ilog2().div_ceil(2));
     let instruction = Instruction::vector(api, &operands, count / GROUP * passes, VectorRate::Sort);
-    core.issue(&instruction.with_flow(Flow::Links(&links)), |memory| {
+    let steps: &[_] =
+        if work.is_some() { &[Vector(&["dst", "src0", "src1"]), Barrier, Body, Barrier] } else { &[Body] };
+    Sequence::of(steps).leaving(MaskAfter::Kept).issue(core, &instruction.with_flow(Flow::Links(&links)), |memory| {
         let [scores, indexes] = [1, 2].map(|source| memory.slice(Space::Ub, operands[source].region.bounds()));
         let records = sorted(scores, indexes);
-        operands[3..].iter().for_each(|work| memory.spoil(work));
         memory.store(&operands[0], &records);
     });
     Ok(())

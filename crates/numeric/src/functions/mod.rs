@@ -1,14 +1,17 @@
-//! The element functions of the high-level API, worked out in float or better and rounded once.
+//! The element functions of the high-level API.
 
 mod special;
+mod steps;
 #[cfg(test)]
 mod tests;
 
 use self::special::{digamma, fast_gelu_v2, gelu_argument, taylor_exp};
+pub use self::steps::LARGEST_ANGLE;
+use self::steps::{Steps, blurred_angle};
 use crate::element::{Element, Overflow};
 use crate::elementary::{exp, ln};
 use crate::lanes::{CHUNK, Second, chunks, combine};
-use crate::rounding::Rounding;
+use crate::rounding::{LARGEST_HALF, Rounding, round_to_half, saturate_to};
 use crate::simd::tuned;
 
 /// A function of `a`, and for some of `b`.
@@ -120,6 +123,10 @@ pub struct FunctionKernel {
     pub dst: Element,
     pub src: Element,
     pub overflow: Overflow,
+    /// Whether each step rounds to half, rather than only the last.
+    pub steps_in_half: bool,
+    /// `highPerformance`: whether it multiplies by an estimate of the reciprocal, rather than divides.
+    pub estimates: bool,
 }
 
 impl FunctionKernel {
@@ -137,31 +144,55 @@ impl FunctionKernel {
             if self.function == Function::Axpy {
                 self.dst.read_floats(dst, results);
             }
-            self.apply(results, a, b);
+            let estimates = self.estimates;
+            match (self.steps_in_half, self.overflow.saturate) {
+                (false, _) => self.apply(Steps { round: |x| x, estimates }, results, a, b),
+                (true, false) => self.apply(Steps { round: round_to_half, estimates }, results, a, b),
+                (true, true) => self.apply(
+                    Steps { round: |x| saturate_to(LARGEST_HALF, round_to_half(x)), estimates },
+                    results,
+                    a,
+                    b,
+                ),
+            }
             self.dst.write_floats(results, dst, Rounding::Rint, self.overflow);
         }
     }
 
-    /// What networks spend their time in is vectorised, and the rest is `exact`.
-    fn apply(&self, out: &mut [f32], a: &[f32], b: &[f32]) {
+    /// What the device works out by a polynomial is `exact` here, within the range that the polynomial serves.
+    fn apply(&self, steps: Steps<impl Fn(f32) -> f32 + Copy>, out: &mut [f32], a: &[f32], b: &[f32]) {
         let Self { function, parameter, .. } = *self;
+        let exact = |a: f64| function.exact(a, 0.0, 0.0, parameter) as f32;
         tuned(
             #[inline(always)]
             || match function {
                 Function::Exp if parameter == 0.0 => combine(out, a, b, |a, _, _| exp(a)),
+                Function::Exp => combine(out, a, b, |a, _, _| if a.is_finite() { exact(a.into()) } else { f32::NAN }),
                 Function::Log => combine(out, a, b, |a, _, _| ln(a)),
-                Function::Sigmoid => combine(out, a, b, |a, _, _| gated(1.0, a)),
-                Function::Silu => combine(out, a, b, |a, _, _| gated(a, a)),
-                Function::Swish => combine(out, a, b, |a, b, _| gated(a, a * b)),
-                Function::SwiGLU => combine(out, a, b, |a, b, _| a * gated(b, parameter * b)),
-                Function::FasterGelu => combine(out, a, b, |a, _, _| gated(a, 1.702 * a)),
-                Function::Gelu => combine(out, a, b, |a, _, _| gelu(a)),
-                Function::GeGLU => combine(out, a, b, |a, b, _| a * gelu(b)),
+                Function::Log10 => combine(out, a, b, |a, _, _| steps.log10(a)),
+                Function::Sigmoid => combine(out, a, b, |a, _, _| steps.gated(1.0, 1.0, a)),
+                Function::Silu => combine(out, a, b, |a, _, _| steps.gated(a, 1.0, a)),
+                Function::Swish => combine(out, a, b, |a, b, _| steps.gated(a, b, a)),
+                Function::SwiGLU => combine(out, a, b, |a, b, _| a * steps.gated(b, parameter, b)),
+                Function::FasterGelu => combine(out, a, b, |a, _, _| steps.gated(a, 1.702, a)),
+                Function::FasterGeluV2 => combine(out, a, b, |a, _, _| steps.fast_gelu_v2(a)),
+                Function::Gelu => combine(out, a, b, |a, _, _| steps.gelu(a)),
+                Function::GeGLU => {
+                    combine(out, a, b, |a, b, _| a * steps.gated(b, 1.0, gelu_argument(b.into()) as f32))
+                }
                 Function::Floor => combine(out, a, b, |a, _, _| a.floor()),
                 Function::Ceil => combine(out, a, b, |a, _, _| a.ceil()),
                 Function::ClampMax => combine(out, a, b, |a, b, _| if a > b { b } else { a }),
                 Function::ClampMin => combine(out, a, b, |a, b, _| if a < b { b } else { a }),
-                Function::Tanh => combine(out, a, b, |a, _, _| tanh(a)),
+                Function::Tanh => combine(out, a, b, |a, _, _| steps::tanh(a)),
+                Function::Sinh => combine(out, a, b, |a, _, _| steps::sinh(a)),
+                Function::Asinh => combine(out, a, b, |a, _, _| steps::asinh(a)),
+                Function::Acosh => combine(out, a, b, |a, _, _| steps::acosh(a)),
+                Function::Atanh => combine(out, a, b, |a, _, _| steps::atanh(a)),
+                Function::Atan => combine(out, a, b, |a, _, _| exact(a.clamp(-1e4, 1e4).into())),
+                Function::Fmod => combine(out, a, b, |a, b, _| steps::fmod(a, b)),
+                Function::Power => combine(out, a, b, |a, b, _| steps::power(a, b)),
+                Function::Sin | Function::Cos | Function::Tan => combine(out, a, b, |a, _, _| exact(blurred_angle(a))),
                 _ => combine(out, a, b, |a, b, dst| function.exact(a.into(), b.into(), dst.into(), parameter) as f32),
             },
         );
@@ -187,25 +218,6 @@ impl FunctionKernel {
             element.write_integers_of(&results, &mut dst[bytes], |value| value);
         }
     }
-}
-
-/// `value` times the sigmoid of `gate`.
-#[inline(always)]
-fn gated(value: f32, gate: f32) -> f32 {
-    value / (1.0 + exp(-gate))
-}
-
-#[inline(always)]
-fn gelu(x: f32) -> f32 {
-    gated(x, gelu_argument(x.into()) as f32)
-}
-
-#[inline(always)]
-fn tanh(x: f32) -> f32 {
-    let square = x * x;
-    let series = -1.0 / 3.0 + square * (2.0 / 15.0 + square * (-17.0 / 315.0 + square * (62.0 / 2835.0)));
-    let far = 1.0 - 2.0 / (exp(2.0 * x.abs()) + 1.0);
-    (if x.abs() < 0.3 { x + x * square * series } else { far }).copysign(x)
 }
 
 /// It wraps, and a negative power is rounded towards zero.

@@ -2,10 +2,11 @@
 
 use std::f64::consts::PI;
 
+pub const TWICE_ROOT_OF_TWO_OVER_PI: f64 = std::f64::consts::FRAC_2_SQRT_PI * std::f64::consts::SQRT_2;
+
 /// Twice the argument of `tanh` in the usual approximation of GELU.
 #[inline(always)]
 pub fn gelu_argument(x: f64) -> f64 {
-    const TWICE_ROOT_OF_TWO_OVER_PI: f64 = std::f64::consts::FRAC_2_SQRT_PI * std::f64::consts::SQRT_2;
     TWICE_ROOT_OF_TWO_OVER_PI * (x + 0.044715 * x * x * x)
 }
 
@@ -32,8 +33,8 @@ pub fn digamma(mut x: f64) -> f64 {
         return -1.0 / x;
     }
     if x < 0.0 {
-        let fraction = x - x.floor();
-        return if fraction > 0.0 { digamma(1.0 - x) - PI / libm::tan(PI * fraction) } else { f64::NAN };
+        let fraction = x - x.round();
+        return if fraction.abs() > 0.0 { digamma(1.0 - x) - PI / libm::tan(PI * fraction) } else { f64::NAN };
     }
     let mut recurrence = 0.0;
     while x < 10.0 {

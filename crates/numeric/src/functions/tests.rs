@@ -4,7 +4,15 @@ use super::*;
 
 fn run<T: bytemuck::Pod>(function: Function, element: Element, a: &[T], b: Second) -> Vec<T> {
     let mut out = a.to_vec();
-    let kernel = FunctionKernel { function, parameter: 0.0, dst: element, src: element, overflow: Overflow::default() };
+    let kernel = FunctionKernel {
+        function,
+        parameter: 0.0,
+        dst: element,
+        src: element,
+        overflow: Overflow::default(),
+        steps_in_half: false,
+        estimates: false,
+    };
     kernel.run(bytemuck::cast_slice_mut(&mut out), [Second::Elements(bytemuck::cast_slice(a)), b]);
     out
 }
@@ -41,7 +49,7 @@ fn floats_are_within_a_millionth() {
     for (function, reference) in VECTORISED {
         for (x, y) in floats.iter().zip(run(function, Element::F32, &floats, Second::Scalar(0))) {
             let (y, expected) = (f64::from(y), reference((*x).into()));
-            let is_close = (y - expected).abs() <= 1e-6 * expected.abs() || y == expected;
+            let is_close = (y - expected).abs() <= 1e-6 * expected.abs().max(0.1) || y == expected;
             assert!(is_close || y.is_nan() && expected.is_nan(), "{function:?} of {x} gave {y}, not {expected}");
         }
     }

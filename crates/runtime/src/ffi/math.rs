@@ -2,27 +2,34 @@
 
 use asctwin_machine::Tensor;
 use asctwin_machine::isa::library::math::{self, FunctionCall};
-use asctwin_machine::isa::library::quantise::{self, Quantisation};
-use asctwin_model::DType;
-use asctwin_numeric::functions::Function;
-use asctwin_numeric::quantise::Formula;
+use asctwin_machine::isa::library::quantise::{self, QuantConstants, Quantisation};
+use asctwin_machine::isa::library::rank::{TopKPlan, TopKShape};
+use asctwin_machine::isa::library::sizes::{self, FunctionShape, ScratchSizes};
+use asctwin_model::{Author, Pipe};
 
 use crate::kernel::on_core;
+use crate::session::settings;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_function(call: &FunctionCall, dst: &Tensor, a: Option<&Tensor>, b: Option<&Tensor>) {
-    on_core(|core| math::apply(core, call, dst, [a, b])).ok();
+    let call = FunctionCall { is_fast: call.is_fast && !settings().exact_reciprocals, ..*call };
+    on_core(|core| math::apply(core, &call, dst, [a, b])).ok();
 }
 
-/// For the host.
+/// The barrier between two instructions that one call stands for.
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_function_scratch(function: Function, element_size: u32, reuses_source: bool) -> u32 {
-    math::scratch_copies(function, element_size, reuses_source)
+pub extern "C" fn asctwin_inner_vector_barrier() {
+    on_core(|core| core.barrier(Pipe::V, Author::Library));
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_quantise(call: &Quantisation, count: u32) {
-    on_core(|core| quantise::quantise(core, call, count)).ok();
+pub extern "C" fn asctwin_quantise(call: &Quantisation, constants: &QuantConstants, count: u32) {
+    on_core(|core| quantise::quantise(core, call, constants, count)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_dequantise_first(call: &Quantisation, count: u32) {
+    on_core(|core| quantise::dequantise_first(core, call, count)).ok();
 }
 
 #[unsafe(no_mangle)]
@@ -35,8 +42,50 @@ pub extern "C" fn asctwin_anti_quantise(call: &Quantisation, k: u32, is_transpos
     on_core(|core| quantise::anti_quantise(core, call, k, is_transposed)).ok();
 }
 
-/// For the host.
+// The rest are for the host.
+
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_quantisation_scratch(formula: Formula, dst: DType) -> u32 {
-    quantise::scratch_per_element(formula, dst)
+pub extern "C" fn asctwin_function_sizes(shape: &FunctionShape) -> ScratchSizes {
+    sizes::of_function(shape)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_quantisation_sizes(count: u32) -> ScratchSizes {
+    sizes::of_quantisation(count)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_dequantisation_sizes(axes: u32, rows: u32, columns: u32) -> ScratchSizes {
+    sizes::of_dequantisation(axes, rows, columns)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_anti_quantisation_sizes(
+    count: u32,
+    k: u32,
+    scales: u32,
+    is_transposed: bool,
+    gives_half: bool,
+) -> ScratchSizes {
+    sizes::of_anti_quantisation(count, k, scales, is_transposed, gives_half)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_drop_out_sizes(count: u32) -> ScratchSizes {
+    sizes::of_drop_out(count)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_selection_sizes(count: u32, mask_size: u32) -> ScratchSizes {
+    sizes::of_selection(count, mask_size)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_top_k_size(shape: &TopKShape) -> u32 {
+    shape.scratch_bytes()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_top_k_plan(shape: &TopKShape, element_size: u32) -> TopKPlan {
+    shape.plan(element_size)
 }

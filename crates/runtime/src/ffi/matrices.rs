@@ -102,8 +102,8 @@ pub extern "C" fn asctwin_top_k(call: &TopK) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_drop_out(call: &Filter, keep_probability: f32, mode: u32) {
-    on_core(|core| filter::drop_out(core, call, keep_probability, mode)).ok();
+pub extern "C" fn asctwin_drop_out(call: &Filter, keep_probability: f32, mode: u32, is_set_up: bool) {
+    on_core(|core| filter::drop_out(core, call, keep_probability, mode, is_set_up)).ok();
 }
 
 #[unsafe(no_mangle)]
@@ -117,8 +117,8 @@ pub extern "C" fn asctwin_progression(api: ApiName, dst: &Tensor, first: f64, st
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_fill_global(api: ApiName, dst: &Tensor, count: u64, bits: u64) {
-    on_core(|core| generate::fill_global(core, api, dst, count, bits)).ok();
+pub extern "C" fn asctwin_fill_global(api: ApiName, dst: &Tensor, count: u64, bits: u64, is_basic: bool) {
+    on_core(|core| generate::fill_global(core, api, dst, count, bits, is_basic)).ok();
 }
 
 #[unsafe(no_mangle)]

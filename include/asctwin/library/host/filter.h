@@ -1,41 +1,50 @@
 // The scratch space of the calls that filter or generate.
 #pragma once
 
-#include "asctwin/library/host/tilings.h"
+#include "asctwin/library/host/math.h"
+
+namespace asctwin {
+
+inline abi::ScratchSizes selectSizes(const AscendC::TensorShape& src0, const AscendC::TensorShape& src1,
+                                     const AscendC::TensorShape& mask, uint32_t maskTypeSize, bool isReuseMask)
+{
+    const AscendC::TensorShape& src = src0.GetDimNum() == 0 || src0.GetShapeSize() == 1 ? src1 : src0;
+    const int64_t maskColumns = mask.GetDim(mask.GetDimNum() - 1);
+    const bool isCopied = !isReuseMask && maskColumns > 1 && maskColumns != src.GetDim(src.GetDimNum() - 1);
+    return abi::asctwin_selection_sizes(elementsIn(src), isCopied ? maskTypeSize : 0);
+}
+
+} // namespace asctwin
 
 namespace AscendC {
 
-inline uint32_t GetDropOutMaxTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-{
-    return asctwin::Rows(srcShape).mostScratch();
-}
-inline uint32_t GetDropOutMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-{
-    return asctwin::Rows(srcShape).leastScratch();
-}
-
-inline void GetDropOutMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource*/,
-                                    uint32_t& maxValue, uint32_t& minValue)
-{
-    asctwin::Rows(srcShape).scratchRange(maxValue, minValue);
-}
-
-#define ASCTWIN_SELECT_SHAPES                                                                       \
-    const TensorShape & /*src0Shape*/, const TensorShape & /*src1Shape*/, uint32_t /*srcTypeSize*/, \
-        const TensorShape &maskShape, uint32_t /*maskTypeSize*/, bool /*isReuseMask*/
-
-#define ASCTWIN_SELECT_SIZES(Name)                                                                                   \
-    inline uint32_t Get##Name##MaxTmpSize(ASCTWIN_SELECT_SHAPES) { return asctwin::Rows(maskShape).mostScratch(); }  \
-    inline uint32_t Get##Name##MinTmpSize(ASCTWIN_SELECT_SHAPES) { return asctwin::Rows(maskShape).leastScratch(); } \
-    inline void Get##Name##MaxMinTmpSize(ASCTWIN_SELECT_SHAPES, uint32_t& maxValue, uint32_t& minValue)              \
-    {                                                                                                                \
-        asctwin::Rows(maskShape).scratchRange(maxValue, minValue);                                                   \
+#define ASCTWIN_THREE_SIZES(Name, SHAPES, sizes)                                         \
+    inline uint32_t Get##Name##MaxTmpSize(SHAPES) { return (sizes).most; }               \
+    inline uint32_t Get##Name##MinTmpSize(SHAPES) { return (sizes).least; }              \
+    inline void Get##Name##MaxMinTmpSize(SHAPES, uint32_t& maxValue, uint32_t& minValue) \
+    {                                                                                    \
+        asctwin::giveRange(sizes, maxValue, minValue);                                   \
     }
 
-ASCTWIN_SELECT_SIZES(Select)
-ASCTWIN_SELECT_SIZES(SelectWithBytesMask)
+#define ASCTWIN_DROP_OUT_SHAPES                                                                  \
+    const TensorShape &srcShape, ASCTWIN_UNUSED("the size is that for float") uint32_t typeSize, \
+        ASCTWIN_UNUSED("the device ignores it too") bool isReuseSource
+
+#define ASCTWIN_SELECT_SHAPES                                                                                          \
+    const TensorShape &src0Shape, const TensorShape &src1Shape,                                                        \
+        ASCTWIN_UNUSED("only the mask goes through scratch space") uint32_t srcTypeSize, const TensorShape &maskShape, \
+        uint32_t maskTypeSize, bool isReuseMask
+
+#define ASCTWIN_SELECT_SIZES asctwin::selectSizes(src0Shape, src1Shape, maskShape, maskTypeSize, isReuseMask)
+
+ASCTWIN_THREE_SIZES(DropOut, ASCTWIN_DROP_OUT_SHAPES,
+                    asctwin::abi::asctwin_drop_out_sizes(asctwin::elementsIn(srcShape)))
+ASCTWIN_THREE_SIZES(Select, ASCTWIN_SELECT_SHAPES, ASCTWIN_SELECT_SIZES)
+ASCTWIN_THREE_SIZES(SelectWithBytesMask, ASCTWIN_SELECT_SHAPES, ASCTWIN_SELECT_SIZES)
 #undef ASCTWIN_SELECT_SIZES
 #undef ASCTWIN_SELECT_SHAPES
+#undef ASCTWIN_DROP_OUT_SHAPES
+#undef ASCTWIN_THREE_SIZES
 
 inline void GetArangeMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) { maxValue = minValue = 0; }
 inline void GetArithProgressionMaxMinTmpSize(uint32_t& maxValue, uint32_t& minValue) { maxValue = minValue = 0; }

@@ -1,49 +1,59 @@
-// The scratch space of the element functions: at most enough for the whole input, and at least for one repeat.
+// The scratch space of the element functions.
 #pragma once
 
 #include <algorithm>
 
 #include "asctwin/abi.h"
 #include "asctwin/library/host/shape.h"
+#include "asctwin/unused.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace asctwin {
 
-inline void scratchRange(uint32_t copies, const AscendC::TensorShape& shape, uint32_t typeSize, uint32_t& maxValue,
-                         uint32_t& minValue)
+inline uint32_t elementsIn(const AscendC::TensorShape& shape)
 {
-    constexpr int64_t REPEAT_BYTES = 256;
-    const int64_t input = (std::max(shape.GetShapeSize() * typeSize, REPEAT_BYTES) + 31) / 32 * 32;
-    maxValue = static_cast<uint32_t>(std::min<int64_t>(copies * input, UINT32_MAX));
-    minValue = copies * REPEAT_BYTES;
+    return static_cast<uint32_t>(std::clamp<int64_t>(shape.GetShapeSize(), 0, UINT32_MAX));
 }
 
-inline void scratchRange(abi::Function function, const AscendC::TensorShape& shape, uint32_t typeSize,
-                         bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
+inline void giveRange(const abi::ScratchSizes& sizes, uint32_t& maxValue, uint32_t& minValue)
 {
-    scratchRange(abi::asctwin_function_scratch(function, typeSize, isReuseSource), shape, typeSize, maxValue, minValue);
+    minValue = sizes.least;
+    maxValue = sizes.most;
 }
 
-inline void scratchFactors(abi::Function function, uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
+inline void giveFactors(const abi::ScratchSizes& sizes, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
 {
-    maxLiveNodeCount = abi::asctwin_function_scratch(function, typeSize, false);
-    extraBuf = 0;
+    maxLiveNodeCount = sizes.copies;
+    extraBuf = sizes.extra;
+}
+
+inline abi::ScratchSizes functionSizes(abi::Function function, uint32_t typeSize, uint32_t count = 0,
+                                       bool isReuseSource = false, bool isInteger = false, bool hasScalar = false)
+{
+    const abi::FunctionShape shape = {function, typeSize, count, isReuseSource, isInteger, hasScalar};
+    return abi::asctwin_function_sizes(&shape);
 }
 
 } // namespace asctwin
+
+#define ASCTWIN_ANY_PLATFORM \
+    ASCTWIN_UNUSED("every chip runs the 910B's library here") const platform_ascendc::PlatformAscendC& platform
+
+#define ASCTWIN_SIZES_OF(function, reuses) \
+    asctwin::functionSizes(asctwin::abi::Function::function, typeSize, asctwin::elementsIn(srcShape), reuses)
 
 #define ASCTWIN_RANGE(name, function)                                                                        \
     inline void name(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource, uint32_t& maxValue, \
                      uint32_t& minValue)                                                                     \
     {                                                                                                        \
-        asctwin::scratchRange(asctwin::abi::Function::function, srcShape, typeSize, isReuseSource, maxValue, \
-                              minValue);                                                                     \
+        asctwin::giveRange(ASCTWIN_SIZES_OF(function, isReuseSource), maxValue, minValue);                   \
     }
 
-#define ASCTWIN_FACTORS(name, function)                                                                  \
-    inline void name(uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)                  \
-    {                                                                                                    \
-        asctwin::scratchFactors(asctwin::abi::Function::function, typeSize, maxLiveNodeCount, extraBuf); \
+#define ASCTWIN_FACTORS(name, function)                                                                            \
+    inline void name(uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)                            \
+    {                                                                                                              \
+        asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::function, typeSize), maxLiveNodeCount, \
+                             extraBuf);                                                                            \
     }
 
 #define ASCTWIN_SIZES(api)                      \
@@ -93,61 +103,65 @@ ASCTWIN_FACTORS(GetSwiGLUTmpBufferFactorSize, SwiGLU)
 inline bool GetExpMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource, uint32_t& maxValue,
                                 uint32_t& minValue)
 {
-    asctwin::scratchRange(asctwin::abi::Function::Exp, srcShape, typeSize, isReuseSource, maxValue, minValue);
+    asctwin::giveRange(ASCTWIN_SIZES_OF(Exp, isReuseSource), maxValue, minValue);
     return true;
 }
 
 inline void GetSwiGLUMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue,
                                    uint32_t& minValue, bool isReuseSource)
 {
-    asctwin::scratchRange(asctwin::abi::Function::SwiGLU, srcShape, typeSize, isReuseSource, maxValue, minValue);
+    asctwin::giveRange(ASCTWIN_SIZES_OF(SwiGLU, isReuseSource), maxValue, minValue);
 }
 
-inline void GetRoundMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, const TensorShape& srcShape,
+inline void GetRoundMaxMinTmpSize(ASCTWIN_ANY_PLATFORM, const TensorShape& srcShape, uint32_t typeSize,
+                                  bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
+{
+    asctwin::giveRange(ASCTWIN_SIZES_OF(Round, isReuseSource), maxValue, minValue);
+}
+
+inline void GetRoundTmpBufferFactorSize(ASCTWIN_ANY_PLATFORM, uint32_t typeSize, uint32_t& maxLiveNodeCount,
+                                        uint32_t& extraBuf)
+{
+    asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::Round, typeSize), maxLiveNodeCount, extraBuf);
+}
+
+// The shape `{1}` stands for a scalar.
+inline void GetPowerMaxMinTmpSize(const TensorShape& srcShape1, const TensorShape& srcShape2, bool typeIsInt,
                                   uint32_t typeSize, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::scratchRange(asctwin::abi::Function::Round, srcShape, typeSize, isReuseSource, maxValue, minValue);
+    const auto isScalar = [](const TensorShape& shape) { return shape.GetDimNum() == 1 && shape.GetDim(0) == 1; };
+    const uint32_t count = asctwin::elementsIn(isScalar(srcShape1) ? srcShape2 : srcShape1);
+    asctwin::giveRange(asctwin::functionSizes(asctwin::abi::Function::Power, typeSize, count, isReuseSource, typeIsInt,
+                                              isScalar(srcShape1) || isScalar(srcShape2)),
+                       maxValue, minValue);
 }
 
-inline void GetRoundTmpBufferFactorSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t typeSize,
-                                        uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
+inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,
+                                        uint32_t& maxLiveNodeCount, uint32_t& extraBuffer)
 {
-    asctwin::scratchFactors(asctwin::abi::Function::Round, typeSize, maxLiveNodeCount, extraBuf);
-}
-
-inline void GetPowerMaxMinTmpSize(const TensorShape& srcShape1, const TensorShape& srcShape2, bool /*typeIsInt*/,
-                                  uint32_t typeSize, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
-{
-    const TensorShape& larger = srcShape1.GetShapeSize() < srcShape2.GetShapeSize() ? srcShape2 : srcShape1;
-    asctwin::scratchRange(asctwin::abi::Function::Power, larger, typeSize, isReuseSource, maxValue, minValue);
-}
-
-inline void GetPowerTmpBufferFactorSize(bool /*baseIsTensor*/, bool /*expIsTensor*/, bool /*typeIsInt*/,
-                                        uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuffer)
-{
-    asctwin::scratchFactors(asctwin::abi::Function::Power, typeSize, maxLiveNodeCount, extraBuffer);
+    asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::Power, typeSize, 0, false, typeIsInt,
+                                                !baseIsTensor || !expIsTensor),
+                         maxLiveNodeCount, extraBuffer);
 }
 
 inline void GetGeluMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::scratchRange(asctwin::abi::Function::Gelu, srcShape, typeSize, false, maxValue, minValue);
+    asctwin::giveRange(ASCTWIN_SIZES_OF(Gelu, false), maxValue, minValue);
 }
 
 inline uint32_t GetGeluMaxTmpSize(const TensorShape& srcShape, uint32_t typeSize)
 {
-    uint32_t most = 0;
-    uint32_t least = 0;
-    GetGeluMaxMinTmpSize(srcShape, typeSize, most, least);
-    return most;
+    return ASCTWIN_SIZES_OF(Gelu, false).most;
 }
 
-inline uint32_t GetGeluMinTmpSize(const TensorShape& /*srcShape*/, uint32_t typeSize)
+inline uint32_t GetGeluMinTmpSize(const TensorShape& srcShape, uint32_t typeSize)
 {
-    return GetGeluMaxTmpSize(TensorShape(), typeSize);
+    return ASCTWIN_SIZES_OF(Gelu, false).least;
 }
 
 } // namespace AscendC
 
+#undef ASCTWIN_SIZES_OF
 #undef ASCTWIN_RANGE
 #undef ASCTWIN_FACTORS
 #undef ASCTWIN_SIZES

@@ -5,72 +5,67 @@
 
 namespace asctwin {
 
-inline uint32_t scratchPerElement(abi::Formula formula, AscendC::TensorDataType output = ge::DT_FLOAT)
+inline abi::ScratchSizes dequantSizes(const AscendC::TensorShape& shape)
 {
-    return abi::asctwin_quantisation_scratch(formula, output == ge::DT_FLOAT16 ? abi::DType::F16 : abi::DType::F32);
+    const size_t axes = shape.GetDimNum();
+    return abi::asctwin_dequantisation_sizes(static_cast<uint32_t>(axes), static_cast<uint32_t>(shape.GetDim(0)),
+                                             static_cast<uint32_t>(shape.GetDim(axes - 1)));
 }
 
 } // namespace asctwin
 
 namespace AscendC {
 
-inline void GetAscendQuantMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, uint32_t& maxValue,
-                                        uint32_t& minValue)
+inline void GetAscendQuantMaxMinTmpSize(const TensorShape& srcShape,
+                                        ASCTWIN_UNUSED("every type is worked on as half") uint32_t typeSize,
+                                        uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::scratchRange(asctwin::scratchPerElement(asctwin::abi::Formula::Quantise), srcShape, 1, maxValue, minValue);
+    asctwin::giveRange(asctwin::abi::asctwin_quantisation_sizes(asctwin::elementsIn(srcShape)), maxValue, minValue);
 }
 
 inline void GetAscendQuantTmpBufferFactorSize(uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
 {
-    maxLiveNodeCount = 1;
-    extraBuf = 0;
+    asctwin::giveFactors(asctwin::abi::asctwin_quantisation_sizes(0), maxLiveNodeCount, extraBuf);
 }
 
-inline void GetAscendDequantMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, uint32_t& maxValue,
-                                          uint32_t& minValue)
+inline void GetAscendDequantMaxMinTmpSize(const TensorShape& srcShape,
+                                          ASCTWIN_UNUSED("the source is always int32_t") uint32_t typeSize,
+                                          uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::scratchRange(asctwin::scratchPerElement(asctwin::abi::Formula::Dequantise), srcShape, 1, maxValue,
-                          minValue);
+    asctwin::giveRange(asctwin::dequantSizes(srcShape), maxValue, minValue);
 }
 
-inline void GetAscendDequantTmpBufferFactorSize(const TensorShape& /*srcShape*/, uint32_t& maxLiveNodeCount,
+inline void GetAscendDequantTmpBufferFactorSize(const TensorShape& srcShape, uint32_t& maxLiveNodeCount,
                                                 uint32_t& extraBuf)
 {
-    GetAscendQuantTmpBufferFactorSize(maxLiveNodeCount, extraBuf);
+    asctwin::giveFactors(asctwin::dequantSizes(srcShape), maxLiveNodeCount, extraBuf);
 }
 
-inline void GetAscendAntiQuantMaxMinTmpSize(const TensorShape& srcShape, const TensorShape& /*scaleShape*/,
-                                            bool /*isTranspose*/, TensorDataType /*inputDataType*/,
-                                            TensorDataType outputDataType, uint32_t& maxValue, uint32_t& minValue)
+#define ASCTWIN_ANTI_QUANT_SHAPES                                                              \
+    const TensorShape &srcShape, const TensorShape &scaleShape, bool isTranspose,              \
+        ASCTWIN_UNUSED("int8_t and int4b_t take the same space") TensorDataType inputDataType, \
+        TensorDataType outputDataType
+
+#define ASCTWIN_ANTI_QUANT_SIZES                                                                                   \
+    asctwin::abi::asctwin_anti_quantisation_sizes(                                                                 \
+        asctwin::elementsIn(srcShape), static_cast<uint32_t>(srcShape.GetDim(0)), asctwin::elementsIn(scaleShape), \
+        isTranspose, outputDataType == ge::DT_FLOAT16)
+
+inline void GetAscendAntiQuantMaxMinTmpSize(ASCTWIN_ANTI_QUANT_SHAPES, uint32_t& maxValue, uint32_t& minValue)
 {
-    const uint32_t bytes = asctwin::scratchPerElement(asctwin::abi::Formula::AntiQuantise, outputDataType);
-    asctwin::scratchRange(bytes, srcShape, 1, maxValue, minValue);
+    asctwin::giveRange(ASCTWIN_ANTI_QUANT_SIZES, maxValue, minValue);
 }
 
-inline uint32_t GetAscendAntiQuantMaxTmpSize(const TensorShape& srcShape, const TensorShape& scaleShape,
-                                             bool isTranspose, TensorDataType inputDataType,
-                                             TensorDataType outputDataType)
-{
-    uint32_t most = 0;
-    uint32_t least = 0;
-    GetAscendAntiQuantMaxMinTmpSize(srcShape, scaleShape, isTranspose, inputDataType, outputDataType, most, least);
-    return most;
-}
+inline uint32_t GetAscendAntiQuantMaxTmpSize(ASCTWIN_ANTI_QUANT_SHAPES) { return ASCTWIN_ANTI_QUANT_SIZES.most; }
+inline uint32_t GetAscendAntiQuantMinTmpSize(ASCTWIN_ANTI_QUANT_SHAPES) { return ASCTWIN_ANTI_QUANT_SIZES.least; }
 
-inline uint32_t GetAscendAntiQuantMinTmpSize(const TensorShape& /*srcShape*/, const TensorShape& scaleShape,
-                                             bool isTranspose, TensorDataType inputDataType,
-                                             TensorDataType outputDataType)
-{
-    return GetAscendAntiQuantMaxTmpSize(TensorShape(), scaleShape, isTranspose, inputDataType, outputDataType);
-}
-
-inline void GetAscendAntiQuantTmpBufferFactorSize(const TensorShape& /*srcShape*/, const TensorShape& /*scaleShape*/,
-                                                  bool /*isTranspose*/, TensorDataType /*inputDataType*/,
-                                                  TensorDataType outputDataType, uint32_t& maxLiveNodeCount,
+inline void GetAscendAntiQuantTmpBufferFactorSize(ASCTWIN_ANTI_QUANT_SHAPES, uint32_t& maxLiveNodeCount,
                                                   uint32_t& extraBuf)
 {
-    maxLiveNodeCount = asctwin::scratchPerElement(asctwin::abi::Formula::AntiQuantise, outputDataType);
-    extraBuf = 0;
+    asctwin::giveFactors(ASCTWIN_ANTI_QUANT_SIZES, maxLiveNodeCount, extraBuf);
 }
+
+#undef ASCTWIN_ANTI_QUANT_SIZES
+#undef ASCTWIN_ANTI_QUANT_SHAPES
 
 } // namespace AscendC

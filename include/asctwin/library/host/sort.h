@@ -1,52 +1,52 @@
 // The scratch space and the tiling of sorting.
 #pragma once
 
+#include "asctwin/library/host/math.h"
 #include "asctwin/library/host/tilings.h"
 
 namespace AscendC {
 
-inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t /*elemCount*/,
-                                 uint32_t /*dataTypeSize*/)
+inline uint32_t GetConcatTmpSize(ASCTWIN_ANY_PLATFORM, ASCTWIN_UNUSED("Concat moves nothing") uint32_t elemCount,
+                                 ASCTWIN_UNUSED("Concat moves nothing") uint32_t dataTypeSize)
 {
     return 0;
 }
 
 // A record for each element.
-inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, uint32_t elemCount,
-                               uint32_t /*dataTypeSize*/)
+inline uint32_t GetSortTmpSize(ASCTWIN_ANY_PLATFORM, uint32_t elemCount,
+                               ASCTWIN_UNUSED("a record has 8 bytes for every type") uint32_t dataTypeSize)
 {
-    return asctwin::inBlocks(uint64_t{8} * elemCount);
+    return 8 * elemCount;
 }
 
-inline void GetSortMaxMinTmpSize(const TensorShape& srcShape, TensorDataType /*valueType*/,
-                                 TensorDataType /*indexType*/, bool /*isReuseSource*/, const SortConfig& /*config*/,
-                                 uint32_t& maxValue, uint32_t& minValue)
+// The vendor's function has an answer only for the Ascend 950, yet its sample calls it for every chip.
+#define ASCTWIN_FOR_950 ASCTWIN_UNUSED("it describes the Sort of the Ascend 950, which does not compile here")
+inline void GetSortMaxMinTmpSize(const TensorShape& srcShape, ASCTWIN_FOR_950 TensorDataType valueType,
+                                 ASCTWIN_FOR_950 TensorDataType indexType, ASCTWIN_FOR_950 bool isReuseSource,
+                                 ASCTWIN_FOR_950 const SortConfig& config, uint32_t& maxValue, uint32_t& minValue)
 {
-    maxValue = minValue = asctwin::inBlocks(8 * srcShape.GetShapeSize());
+    maxValue = minValue = 8 * asctwin::elementsIn(srcShape);
+}
+#undef ASCTWIN_FOR_950
+
+inline bool GetTopKMaxMinTmpSize(ASCTWIN_ANY_PLATFORM, int32_t inner, int32_t outter,
+                                 ASCTWIN_UNUSED("the device ignores it too") bool isReuseSource, bool isInitIndex,
+                                 TopKMode mode, bool isLargest,
+                                 ASCTWIN_UNUSED("the size is that for float") uint32_t dataTypeSize, uint32_t& maxValue,
+                                 uint32_t& minValue)
+{
+    const asctwin::abi::TopKShape shape = {0, outter, inner, isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest};
+    maxValue = minValue = asctwin::abi::asctwin_top_k_size(&shape);
+    return true;
 }
 
-// Two lists of records: for one row, or in the small mode for all.
-inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, int32_t inner, int32_t outter,
-                                 bool /*isReuseSource*/, bool /*isInitIndex*/, TopKMode mode, bool /*isLargest*/,
-                                 uint32_t /*dataTypeSize*/, uint32_t& maxValue, uint32_t& minValue)
+inline bool TopKTilingFunc(ASCTWIN_ANY_PLATFORM, int32_t inner, int32_t outter, int32_t k, uint32_t dataTypeSize,
+                           bool isInitIndex, TopKMode mode, bool isLargest, tiling::TopkTiling& topKTiling)
 {
-    maxValue = minValue =
-        asctwin::inBlocks(int64_t{inner} * (mode == TopKMode::TOPK_NSMALL ? int64_t{8} * outter : 16));
-    return inner > 0 && inner % 32 == 0;
-}
-
-inline bool TopKTilingFunc(const platform_ascendc::PlatformAscendC& platform, int32_t inner, int32_t outter, int32_t k,
-                           uint32_t dataTypeSize, bool isInitIndex, TopKMode mode, bool isLargest,
-                           tiling::TopkTiling& topKTiling)
-{
-    uint32_t bytes = 0;
-    const bool isValid =
-        GetTopKMaxMinTmpSize(platform, inner, outter, false, isInitIndex, mode, isLargest, dataTypeSize, bytes, bytes);
-    topKTiling = {static_cast<int32_t>(bytes / std::max(dataTypeSize, 1U)), inner * outter, inner,
-                  static_cast<uint32_t>(inner / 32)};
-    topKTiling.kAlignFourBytes = (k + 7) / 8 * 8;
-    topKTiling.kAlignTwoBytes = (k + 15) / 16 * 16;
-    return isValid && k > 0 && k <= inner;
+    if (dataTypeSize == 0) return false;
+    const asctwin::abi::TopKShape shape = {k, outter, inner, isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest};
+    topKTiling = __builtin_bit_cast(tiling::TopkTiling, asctwin::abi::asctwin_top_k_plan(&shape, dataTypeSize));
+    return true;
 }
 
 } // namespace AscendC

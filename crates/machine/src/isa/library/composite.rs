@@ -121,6 +121,7 @@ pub struct Composite<'a> {
     outputs: Vec<(Grid, Operand)>,
     inputs: Vec<(Grid, Operand, Spread<'a>)>,
     reused: Vec<Port>,
+    spoilt: Vec<Operand>,
     /// The top of UB, which the device's `Select` and a few other calls overwrite.
     pub reserved: Option<Operand>,
     pub sequence: Sequence<'a>,
@@ -133,6 +134,7 @@ impl<'a> Composite<'a> {
             outputs: Vec::new(),
             inputs: Vec::new(),
             reused: Vec::new(),
+            spoilt: Vec::new(),
             reserved: None,
             sequence: Sequence::FENCED,
         }
@@ -158,6 +160,11 @@ impl<'a> Composite<'a> {
     /// With `isReuseSource`, the call works in the input's place.
     pub fn reuse_if(&mut self, reuses: bool, input: Port) {
         self.reused.extend(reuses.then_some(input));
+    }
+
+    /// Other bytes that the call leaves full of rubbish.
+    pub fn spoil(&mut self, operand: Operand) {
+        self.spoilt.extend((!operand.region.is_empty()).then_some(operand));
     }
 
     /// Reports an output that shares bytes with an input.
@@ -197,7 +204,7 @@ impl<'a> Composite<'a> {
             }
         }
         operands.push(work_space);
-        operands.extend(self.reserved.clone());
+        operands.extend(self.spoilt.iter().chain(&self.reserved).cloned());
         let work = Work::VectorSequence { repeats: elements.div_ceil(REPEAT_BYTES / 4), instructions: passes };
         let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
             for (input, (from, _, spread)) in self.inputs.iter().enumerate() {

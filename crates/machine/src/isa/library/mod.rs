@@ -12,6 +12,7 @@ pub mod reduce;
 pub mod reshape;
 mod scratch;
 pub mod sequence;
+pub mod sizes;
 pub mod softmax;
 pub mod welford;
 

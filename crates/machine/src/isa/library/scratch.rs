@@ -1,8 +1,7 @@
 //! The work space of a high-level call.
 
-use asctwin_model::{Access, BLOCK_BYTES, Code, DType, Dim, Operand, Region, Space, Span};
+use asctwin_model::{BLOCK_BYTES, Code, DType, Dim, Operand, Region, Space, Span};
 
-use super::sequence::within;
 use crate::isa::operands::check_apart;
 use crate::{Core, Tensor, TensorKind};
 
@@ -63,14 +62,28 @@ impl Scratch {
 
     /// The operand that stands for the work space. Reports one that is too small, or that overlaps `others`.
     pub fn claim(&self, core: &mut Core, api: &str, need: Need, others: &[Operand]) -> Operand {
-        self.check_size(core, api, need.least, need.least);
-        let whole = self.operand(core, need.used.iter().map(|span| span.end).max().unwrap_or(0));
-        let mut used = need.used.iter().map(|span| Span::at(whole.address.saturating_add(span.start), span.len()));
-        let used = match need.used.len() {
-            1 => used.next().map_or(Region::EMPTY, Region::Span),
-            _ => Region::List(used.collect()),
+        let tensor = self.tensor(core);
+        if let Some(size) = tensor.map(|tensor| tensor.size).filter(|&size| size < need.least) {
+            let has = if self.is_given { "`sharedTmpBuffer` has" } else { "the buffers of `TPipe` leave" };
+            let message = || format!("`{api}` needs {} bytes of scratch space, but {has} {size}", need.least);
+            if let Some(finding) = core.error(Code::BadArgument, message) {
+                finding.help("the call's `Get...TmpSize` function gives the least and the most that it uses");
+            }
+        }
+        let nothing = Tensor { kind: TensorKind::Global, ..Tensor::INVALID };
+        let tensor = tensor.filter(|_| need.used.iter().any(|span| !span.is_empty())).unwrap_or(nothing);
+        let inside = |span: &Span| span.intersection(Span::at(0, tensor.size));
+        let placed = |span: Span| Span::at(tensor.address.saturating_add(span.start), span.len());
+        let used: Vec<_> = need.used.iter().filter_map(inside).map(placed).collect();
+        let region = match used[..] {
+            [] => Region::at(tensor.address, 0),
+            [first, .., last] if used.windows(2).all(|pair| pair[0].end == pair[1].start) => {
+                Region::Span(first.hull(last))
+            }
+            [only] => Region::Span(only),
+            _ => Region::List(used.into_iter().collect()),
         };
-        let work_space = Operand { region: within(&used, whole.region.bounds()), ..whole };
+        let work_space = tensor.viewed_as(DType::U8).spoiled(if self.is_given { GIVEN } else { SPARE }, region);
         others.iter().for_each(|operand| check_apart(core, api, &work_space, operand));
         work_space
     }
@@ -81,29 +94,6 @@ impl Scratch {
             Some(self.tensor)
         } else {
             Some(core.spare_memory(Space::Ub)).filter(|spare| spare.address > 0)
-        }
-    }
-
-    /// What the call spoils: the first `needed` bytes, or all there are, since the device then works in pieces.
-    pub fn operand(&self, core: &mut Core, needed: u64) -> Operand {
-        let nothing = Tensor { kind: TensorKind::Global, ..Tensor::INVALID };
-        let tensor = self.tensor(core).filter(|_| needed > 0).unwrap_or(nothing).viewed_as(DType::U8);
-        let name = if self.is_given { GIVEN } else { SPARE };
-        tensor.operand(name, Access::Spoil, Region::at(tensor.address, tensor.size.min(needed)))
-    }
-
-    /// Below `least` bytes the call cannot work, and below `promised` the documentation does not say that it does.
-    pub fn check_size(&self, core: &mut Core, api: &str, least: u64, promised: u64) {
-        let Some(size) = self.tensor(core).map(|tensor| tensor.size).filter(|size| *size < promised) else { return };
-        let has = if self.is_given { "`sharedTmpBuffer` has" } else { "the buffers of `TPipe` leave" };
-        let message = || format!("`{api}` needs {promised} bytes of scratch space, but {has} {size}");
-        let finding = if size < least {
-            core.error(Code::BadArgument, message)
-        } else {
-            core.warning(Code::BadArgument, message)
-        };
-        if let Some(finding) = finding {
-            finding.help("the call's `Get...TmpSize` function gives the least and the most that it uses");
         }
     }
 }

@@ -3,7 +3,7 @@
 use asctwin_model::{Access, Author, Instruction, Operand, Pipe, Region, Span, Stage};
 
 use super::scratch::is_scratch;
-use crate::{Core, Memory};
+use crate::{Core, Memory, Register};
 
 /// Names the call's work space in a step, whether it was given or is the spare UB.
 pub const SCRATCH: &str = "the scratch space";
@@ -17,6 +17,7 @@ pub enum Inner<'a> {
     Scalar(&'a [&'a str]),
     /// Vector work on some bytes of an operand: an offset from its address, and a length.
     Piece(&'a str, u64, u64),
+    ScalarPiece(&'a str, u64, u64),
     /// `PipeBarrier<PIPE_V>`.
     Barrier,
     /// A set and its wait.
@@ -33,6 +34,8 @@ pub enum MaskAfter {
     Kept,
     /// Normal mode, with the mask of one of the call's own steps.
     Unspecified,
+    /// These lanes on, and the mode as it was.
+    Lanes(u128),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -68,7 +71,12 @@ impl<'a> Sequence<'a> {
         });
         stages[end..].iter().for_each(|stage| synchronise(core, stage));
         match self.mask {
-            MaskAfter::Reset | MaskAfter::Unspecified => core.reset_mask(),
+            MaskAfter::Reset => core.reset_mask(),
+            MaskAfter::Unspecified => {
+                core.reset_mask();
+                core.leave_unspecified(Register::Mask, instruction.name);
+            }
+            MaskAfter::Lanes(mask) => core.set_mask(mask),
             MaskAfter::Kept => {}
         }
     }
@@ -89,13 +97,13 @@ impl Inner<'_> {
             operands.iter().find(|operand| if name == SCRATCH { is_scratch(operand) } else { operand.name == name })
         };
         let all_named = |names: &[&str]| names.iter().filter_map(|name| named(name)).cloned().collect();
+        let part_of = |name, offset, bytes| Vec::from_iter(named(name).map(|operand| piece(operand, offset, bytes)));
         match *self {
             Self::Body => Stage::Work(Pipe::V, operands.to_vec()),
             Self::Vector(names) => Stage::Work(Pipe::V, all_named(names)),
             Self::Scalar(names) => Stage::Work(Pipe::S, all_named(names)),
-            Self::Piece(name, offset, bytes) => {
-                Stage::Work(Pipe::V, Vec::from_iter(named(name).map(|operand| piece(operand, offset, bytes))))
-            }
+            Self::Piece(name, offset, bytes) => Stage::Work(Pipe::V, part_of(name, offset, bytes)),
+            Self::ScalarPiece(name, offset, bytes) => Stage::Work(Pipe::S, part_of(name, offset, bytes)),
             Self::Barrier => Stage::Edge { from: Pipe::V, to: Pipe::V },
             Self::Flag(from, to) => Stage::Edge { from, to },
             Self::BarrierAll => Stage::BarrierAll,
@@ -105,14 +113,9 @@ impl Inner<'_> {
 
 fn piece(operand: &Operand, offset: u64, bytes: u64) -> Operand {
     let window = Span::at(operand.address.saturating_add(offset), bytes);
-    Operand { region: within(&operand.region, window), ..operand.clone() }
-}
-
-/// The bytes of `region` that lie in `window`.
-pub(super) fn within(region: &Region, window: Span) -> Region {
-    match region {
-        _ if window.contains(region.bounds()) => region.clone(),
+    let region = match &operand.region {
         Region::Span(span) => span.intersection(window).map_or(Region::EMPTY, Region::Span),
-        _ => Region::List(region.runs().into_iter().filter_map(|run| run.intersection(window)).collect()),
-    }
+        region => Region::List(region.runs().into_iter().filter_map(|run| run.intersection(window)).collect()),
+    };
+    Operand { region, ..operand.clone() }
 }
