@@ -9,29 +9,50 @@
 #include <tuple>
 #include <type_traits>
 
+#include "asctwin/operator/layout.h"
+
 using errno_t = int;
 
 #ifndef EOK
 #define EOK 0
 #endif
 
+// With these, the destination has been cleared.
+#define EINVAL_AND_RESET 150
+#define ERANGE_AND_RESET 162
+#define EOVERLAP_AND_RESET 182
+
+#define SECUREC_MEM_MAX_LEN 0x7fffffffUL
+
+namespace asctwin {
+
+inline errno_t checkRoom(const void* dst, size_t capacity)
+{
+    if (capacity == 0 || capacity > SECUREC_MEM_MAX_LEN) {
+        return ERANGE;
+    }
+    return dst == nullptr ? EINVAL : EOK;
+}
+
+} // namespace asctwin
+
 inline errno_t memset_s(void* dst, size_t capacity, int byte, size_t count)
 {
-    if (dst == nullptr) {
-        return EINVAL;
+    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
+        return fault;
     }
     std::memset(dst, byte, count < capacity ? count : capacity);
-    return capacity == 0 || count > capacity ? ERANGE : EOK;
+    return count > capacity ? ERANGE_AND_RESET : EOK;
 }
 
 inline errno_t memmove_s(void* dst, size_t capacity, const void* src, size_t count)
 {
-    if (dst == nullptr || src == nullptr) {
-        return EINVAL;
+    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
+        return fault;
     }
-    if (capacity == 0 || count > capacity) {
+    if (src == nullptr || count > capacity) {
         std::memset(dst, 0, capacity);
-        return ERANGE;
+        return src == nullptr ? EINVAL_AND_RESET : ERANGE_AND_RESET;
     }
     std::memmove(dst, src, count);
     return EOK;
@@ -39,18 +60,46 @@ inline errno_t memmove_s(void* dst, size_t capacity, const void* src, size_t cou
 
 inline errno_t memcpy_s(void* dst, size_t capacity, const void* src, size_t count)
 {
-    return memmove_s(dst, capacity, src, count);
+    const auto to = reinterpret_cast<size_t>(dst);
+    const auto from = reinterpret_cast<size_t>(src);
+    const errno_t result = memmove_s(dst, capacity, src, count);
+    if (result == EOK && to != from && (to < from ? from - to : to - from) < count) {
+        std::memset(dst, 0, capacity);
+        return EOVERLAP_AND_RESET;
+    }
+    return result;
+}
+
+/// Tiling functions save their struct so.
+template <typename T, std::enable_if_t<asctwin::op::HAS_LAYOUT<T>, int> = 0>
+errno_t memcpy_s(void* dst, size_t capacity, const T* src, size_t count)
+{
+    const errno_t result = memcpy_s(dst, capacity, static_cast<const void*>(src), count);
+    if (result == EOK && count == sizeof(T)) {
+        asctwin::op::NoteStruct(static_cast<const T*>(dst), true);
+    }
+    return result;
 }
 
 inline errno_t strcpy_s(char* dst, size_t capacity, const char* src)
 {
-    return src == nullptr ? EINVAL : memcpy_s(dst, capacity, src, std::strlen(src) + 1);
+    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
+        return fault;
+    }
+    return memcpy_s(dst, capacity, src, src == nullptr ? 0 : std::strlen(src) + 1);
 }
 
 inline errno_t strcat_s(char* dst, size_t capacity, const char* src)
 {
-    const size_t used = dst == nullptr ? capacity : strnlen(dst, capacity);
-    return used == capacity ? EINVAL : strcpy_s(dst + used, capacity - used, src);
+    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
+        return fault;
+    }
+    const size_t used = strnlen(dst, capacity);
+    const errno_t result = used == capacity ? EINVAL_AND_RESET : strcpy_s(dst + used, capacity - used, src);
+    if (result != EOK) {
+        dst[0] = '\0';
+    }
+    return result;
 }
 
 /// -1 if the text had to be cut.

@@ -12,6 +12,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "asctwin/unused.h"
+
 #define ACLRT_LAUNCH_KERNEL(kernel) aclrtlaunch_##kernel
 
 #define ASCTWIN_LAUNCH_FUNCTION(kernel)                                                 \
@@ -86,14 +88,14 @@ Param ArgumentAs(const LaunchArgument& argument)
 
 template <typename... Params, typename Launcher, size_t... INDICES>
 ASCTWIN_API void LaunchUnpacked(const Launcher& launch, const LaunchArgument* arguments,
-                                std::index_sequence<INDICES...>)
+                                ASCTWIN_UNUSED("it gives the indices") std::index_sequence<INDICES...> indices)
 {
     launch(ArgumentAs<Params>(arguments[INDICES])...);
 }
 
 template <typename Launcher, typename... Params>
-ASCTWIN_API void LaunchWith(const Launcher& launch, void (& /*kernel*/)(Params...), const LaunchArgument* arguments,
-                            size_t count)
+ASCTWIN_API void LaunchWith(const Launcher& launch, ASCTWIN_UNUSED("it gives the parameters") void (&kernel)(Params...),
+                            const LaunchArgument* arguments, size_t count)
 {
     if (count != sizeof...(Params)) {
         std::fprintf(stderr, "error: kernel `%s` takes %zu arguments, but is launched with %zu\n", launch.config.name,

@@ -4,6 +4,8 @@
 #include "asctwin/abi.h"
 #include "asctwin/language.h"
 #include "asctwin/on_chip_array.h"
+#include "asctwin/unused.h"
+#include "asctwin/workspace.h"
 
 // The first lambda calls the kernel, so that overloads and deduced templates resolve as in any call. The second gives
 // the kernel's parameters if the name alone settles them, so that `NULL` and `{...}` can be arguments.
@@ -95,11 +97,11 @@ ASCTWIN_API void KeepSystemWorkspace(Arg& argument, size_t following)
 #else
     constexpr size_t AFTER_WORKSPACE = 0;
 #endif
-    constexpr uint64_t SYSTEM_BYTES = uint64_t{16} << 20;
     if constexpr (IS_POINTER<Arg>) {
-        if (following == AFTER_WORKSPACE && argument != nullptr) {
+        if (following == AFTER_WORKSPACE) {
+            abi::asctwin_enter_with_workspace(reinterpret_cast<uint64_t>(argument));
             abi::asctwin_set_system_workspace(reinterpret_cast<uint64_t>(argument));
-            argument = reinterpret_cast<Arg>(reinterpret_cast<uint64_t>(argument) + SYSTEM_BYTES);
+            argument = reinterpret_cast<Arg>(reinterpret_cast<uint64_t>(argument) + SYSTEM_WORKSPACE_BYTES);
         }
     }
 }

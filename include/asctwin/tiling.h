@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "asctwin/unused.h"
+
 // The build of an operator first reads these macros' uses out of the preprocessed source, so then they stay as written.
 #ifndef ASCTWIN_SCAN
 
@@ -16,20 +18,25 @@ inline uint64_t g_tilingKey = 0;
 
 // An operator's build names the default struct itself, so that it is known in every function.
 #define ASCTWIN_DEFAULT_TILING RegisteredTilingData
-#define REGISTER_TILING_DEFAULT(...) using RegisteredTilingData [[maybe_unused]] = __VA_ARGS__
+#define REGISTER_TILING_DEFAULT(...) \
+    using RegisteredTilingData ASCTWIN_UNUSED("a kernel may name its struct each time") = __VA_ARGS__
 #define REGISTER_TILING_FOR_TILINGKEY(condition, ...) static_assert(sizeof(__VA_ARGS__) > 0)
 #define REGISTER_NONE_TILING static_assert(true)
 
 #define __tiling_data_ptr__
 
-#define GET_TILING_DATA_WITH_STRUCT(type, variable, tiling) \
-    type variable;                                          \
-    __builtin_memcpy((void*)&variable, (const void*)(tiling), sizeof(variable));
+// An operator's build replaces it by one that knows the host's struct.
+#define ASCTWIN_TAKE_TILING(Whole, Part, offset, variable, tiling) \
+    Part variable;                                                 \
+    __builtin_memcpy((void*)&variable, (const char*)(tiling) + (offset), sizeof(variable));
+
+#define GET_TILING_DATA_WITH_STRUCT(type, variable, tiling) ASCTWIN_TAKE_TILING(type, type, 0, variable, tiling)
 
 #define GET_TILING_DATA(variable, tiling) GET_TILING_DATA_WITH_STRUCT(ASCTWIN_DEFAULT_TILING, variable, tiling)
 
-#define GET_TILING_DATA_MEMBER(type, member, variable, tiling) \
-    GET_TILING_DATA_WITH_STRUCT(decltype(((type*)nullptr)->member), variable, &((const type*)(tiling))->member)
+#define GET_TILING_DATA_MEMBER(type, member, variable, tiling)                                                    \
+    ASCTWIN_TAKE_TILING(type, decltype(((type*)nullptr)->member), (uintptr_t)&((type*)nullptr)->member, variable, \
+                        tiling)
 
 #define GET_TILING_DATA_PTR_WITH_STRUCT(type, pointer, tiling) type* pointer = (type*)(tiling);
 

@@ -11,7 +11,7 @@ struct GraphPrototype {
 
 } // namespace asctwin::op
 
-#define REG_OP(type) [[maybe_unused]] constexpr auto asctwinGraphPrototype##type = ::asctwin::op::GraphPrototype()
+#define REG_OP(type) ASCTWIN_GRAPH_ONLY constexpr auto asctwinGraphPrototype##type = ::asctwin::op::GraphPrototype()
 #define INPUT(...) Skip()
 #define OPTIONAL_INPUT(...) Skip()
 #define DYNAMIC_INPUT(...) Skip()

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm> // Programs count on it.
+#include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <type_traits>
 
 namespace op {
@@ -22,14 +24,22 @@ struct fp16_t {
 
     operator float() const { return toFloat(); }
 
+    /// It rounds to the nearest, and saturates.
+    template <typename T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>, int> = 0>
+    explicit operator T() const
+    {
+        const double nearest = std::nearbyint(Finite());
+        return static_cast<T>(
+            std::clamp<double>(nearest, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+    }
+
+    /// Arithmetic takes the highest exponent as any other: programs divide by `fp16_t(RAND_MAX)`.
+    float Finite() const { return FloatOf((val & 0x8000U) << 16 | (val & 0x7fffU) << 13) * 0x1p112F; }
+
     float toFloat() const
     {
-        const uint32_t sign = (val & 0x8000U) << 16;
-        const uint32_t magnitude = (val & 0x7fffU) << 13;
-        if (magnitude >= 31U << 23) {
-            return FloatOf(sign | magnitude | 0x7f800000U);
-        }
-        return FloatOf(sign | magnitude) * 0x1p112F;
+        return (val & 0x7c00U) == 0x7c00U ? FloatOf((val & 0x8000U) << 16 | (val & 0x3ffU) << 13 | 0x7f800000U)
+                                          : Finite();
     }
 
     fp16_t& operator+=(float other) { return *this = toFloat() + other; }
@@ -45,19 +55,18 @@ private:
         return value;
     }
 
-    // A finite value saturates: programs divide by `fp16_t(RAND_MAX)`.
     static uint16_t Nearest(float value)
     {
         uint32_t bits = 0;
         std::memcpy(&bits, &value, sizeof(bits));
         const uint32_t magnitude = bits & 0x7fffffffU;
-        uint32_t nearest = 0x7bff;
-        if (magnitude >= 0x7f800000U) {
-            nearest = magnitude == 0x7f800000U ? 0x7c00 : 0x7e00;
+        uint32_t nearest = 0x7c00;
+        if (magnitude > 0x7f800000U) {
+            nearest = 0x7fff;
         } else if (FloatOf(magnitude) < 0x1p-14F) {
             // The sum rounds to a whole number, with ties to even.
             nearest = static_cast<uint32_t>(FloatOf(magnitude) * 0x1p24F + 0x1p23F) - (1U << 23);
-        } else if (FloatOf(magnitude) < 65504.0F) {
+        } else if (FloatOf(magnitude) < 65536.0F) {
             nearest = (magnitude - (112U << 23) + 0xfff + ((magnitude >> 13) & 1)) >> 13;
         }
         return static_cast<uint16_t>(((bits >> 16) & 0x8000U) | nearest);
@@ -69,7 +78,7 @@ private:
     template <typename T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0> \
     T operator sign(T left, T right)                                            \
     {                                                                           \
-        return left.toFloat() sign right.toFloat();                             \
+        return left.Finite() sign right.Finite();                               \
     }
 ASCTWIN_HALF_OPERATOR(+)
 ASCTWIN_HALF_OPERATOR(-)

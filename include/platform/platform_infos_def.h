@@ -24,7 +24,8 @@ public:
 
     uint32_t GetCoreNumByType(const std::string& type) const
     {
-        return type == "AiCore" ? facts_.cube_cores : facts_.vector_cores;
+        const uint32_t vectorCores = facts_.extra_vector_cores > 0 ? facts_.extra_vector_cores : facts_.vector_cores;
+        return type == "VectorCore" || type == "AIV" ? vectorCores : facts_.cube_cores;
     }
 
     void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const
@@ -32,11 +33,11 @@ public:
         size = type < LocalMemType::RESERVED ? facts_.memory_bytes[static_cast<int>(type)] : 0;
     }
 
-    /// False for an entry that the twin does not know.
-    bool GetPlatformRes(const std::string& /*section*/, const std::string& key, std::string& value) const
+    /// False if the chip has no such entry. One that the twin does not know is a finding too.
+    bool GetPlatformRes(const std::string& section, const std::string& key, std::string& value) const
     {
         asctwin::abi::PlatformText text;
-        const bool known = asctwin::abi::asctwin_platform_entry(&facts_, key.c_str(), &text);
+        const bool known = asctwin::abi::asctwin_platform_entry(&facts_, section.c_str(), key.c_str(), &text);
         if (known) {
             value = reinterpret_cast<const char*>(text.letters);
         }

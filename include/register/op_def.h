@@ -1,5 +1,4 @@
 // The builder of an operator's prototype. It only records; the tool reads the record and draws the conclusions.
-// What steers only the compiling of a graph is accepted and dropped.
 #pragma once
 
 #include <deque>
@@ -23,12 +22,26 @@ enum class DependScope { ALL, TILING };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
+/// An output is filled with the bytes of this type, whatever its own.
 struct ScalarVar {
     template <typename Number>
-    ScalarVar(ScalarType, Number number) : value(static_cast<double>(number))
-    {}
+    ScalarVar(ScalarType type, Number number)
+    {
+        constexpr int WIDTHS[] = {64, 64, 32, 32, 16, 16, 8, 8, 32, 16};
+        const int width = WIDTHS[static_cast<size_t>(type)];
+        const auto real = static_cast<float>(number);
+        uint64_t bits = std::is_unsigned_v<Number> ? static_cast<uint64_t>(number) : static_cast<int64_t>(number);
+        if (type == ScalarType::FLOAT32) {
+            std::memcpy(&bits, &real, sizeof(real));
+        } else if (type == ScalarType::FLOAT16) {
+            bits = asctwin::abi::asctwin_half_bits(real);
+        }
+        for (int shift = 0; shift < 64; shift += width) {
+            word |= (bits & (~uint64_t{0} >> (64 - width))) << shift;
+        }
+    }
 
-    double value;
+    uint64_t word = 0;
 };
 
 class OpParamDef : public asctwin::op::NamedRecord<OpParamDef> {
@@ -46,22 +59,26 @@ public:
     {
         return Format(formats).Record("any_format", true);
     }
-    OpParamDef& ValueDepend(Option option, DependScope = DependScope::ALL) { return Record("value_depend", option); }
+    OpParamDef& ValueDepend(Option option, ASCTWIN_UNUSED("all host functions run before the launch")
+                                               DependScope scope = DependScope::ALL)
+    {
+        return Record("value_depend", option);
+    }
     OpParamDef& Scalar() { return Record("scalar", true); }
-    OpParamDef& ScalarList() { return Record("scalar", true); }
+    OpParamDef& ScalarList() { return Record("scalar_list", true); }
     OpParamDef& Version(uint32_t version) { return Record("version", version); }
     OpParamDef& OutputShapeDependOnCompute() { return Record("computed_shape", true); }
-    OpParamDef& InitValue(uint64_t value) { return Record("initial_values", std::vector<uint64_t>{value}); }
+    OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
     OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
 
     OpParamDef& InitValue(const std::vector<ScalarVar>& values)
     {
-        std::vector<double> numbers;
-        numbers.reserve(values.size());
+        std::vector<uint64_t> words;
+        words.reserve(values.size());
         for (const ScalarVar& scalar : values) {
-            numbers.push_back(scalar.value);
+            words.push_back(scalar.word);
         }
-        return Record("initial_values", numbers);
+        return Record("initial_values", words);
     }
 
     OpParamDef& Follow(const char* input, FollowType type = FollowType::ALL)
@@ -76,14 +93,23 @@ public:
         return follows(FollowType::SHAPE) ? Record("shape_of", input) : *this;
     }
 
-    OpParamDef& UnknownShapeFormat(const std::vector<ge::Format>&) { return *this; }
-    OpParamDef& DataTypeForBinQuery(const std::vector<ge::DataType>&) { return *this; }
-    OpParamDef& FormatForBinQuery(const std::vector<ge::Format>&) { return *this; }
+    OpParamDef& UnknownShapeFormat(ASCTWIN_GRAPH_ONLY const std::vector<ge::Format>& formats) { return *this; }
+    OpParamDef& DataTypeForBinQuery(ASCTWIN_UNUSED("it only lets combinations share a binary")
+                                        const std::vector<ge::DataType>& types)
+    {
+        return *this;
+    }
+    OpParamDef& FormatForBinQuery(ASCTWIN_UNUSED("it only lets combinations share a binary")
+                                      const std::vector<ge::Format>& formats)
+    {
+        return *this;
+    }
+    // These two bear on tensors that are not contiguous, which the twin refuses.
     OpParamDef& AutoContiguous() { return *this; }
     OpParamDef& IgnoreContiguous() { return *this; }
-    OpParamDef& To(ge::DataType) { return *this; }
-    OpParamDef& To(const char*) { return *this; }
-    OpParamDef& Comment(const char*) { return *this; }
+    OpParamDef& To(ge::DataType type) { return Record("to_dtype", type); }
+    OpParamDef& To(const char* input) { return Record("to_input", input); }
+    OpParamDef& Comment(ASCTWIN_UNUSED("it is for documents") const char* text) { return *this; }
 };
 
 class OpAttrDef : public asctwin::op::NamedRecord<OpAttrDef> {
@@ -92,7 +118,7 @@ public:
 
     OpAttrDef& AttrType(Option option) { return Record("option", option); }
     OpAttrDef& Version(uint32_t version) { return Record("version", version); }
-    OpAttrDef& Comment(const char*) { return *this; }
+    OpAttrDef& Comment(ASCTWIN_UNUSED("it is for documents") const char* text) { return *this; }
 
 #define ASCTWIN_ATTRIBUTE_KIND(Kind, Value)             \
     OpAttrDef& Kind() { return Record("kind", #Kind); } \
@@ -113,17 +139,17 @@ public:
 class OpAICoreConfig {
 public:
     OpAICoreConfig() = default;
-    OpAICoreConfig(const char* /*soc*/) {}
+    OpAICoreConfig(ASCTWIN_UNUSED("it gives defaults for the flags below") const char* soc) {}
 
     OpParamDef& Input(const char* name) { return asctwin::op::FindOrAdd(inputs_, name); }
     OpParamDef& Output(const char* name) { return asctwin::op::FindOrAdd(outputs_, name); }
     OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings_.Set(key, value), *this; }
-    OpAICoreConfig& DynamicCompileStaticFlag(bool) { return *this; }
-    OpAICoreConfig& DynamicFormatFlag(bool) { return *this; }
-    OpAICoreConfig& DynamicRankSupportFlag(bool) { return *this; }
-    OpAICoreConfig& DynamicShapeSupportFlag(bool) { return *this; }
-    OpAICoreConfig& NeedCheckSupportFlag(bool) { return *this; }
-    OpAICoreConfig& PrecisionReduceFlag(bool) { return *this; }
+    OpAICoreConfig& DynamicCompileStaticFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
+    OpAICoreConfig& DynamicFormatFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
+    OpAICoreConfig& DynamicRankSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
+    OpAICoreConfig& DynamicShapeSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
+    OpAICoreConfig& NeedCheckSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
+    OpAICoreConfig& PrecisionReduceFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
 
     asctwin::op::Json Describe() const
     {
@@ -149,10 +175,10 @@ public:
         return configs_.Set(soc, config), *this;
     }
     OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launch) { return launchesEmpty_ = launch, *this; }
-    OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
-    OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
-    OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return *this; }
-    OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }
+    OpAICoreDef& SetCheckSupport(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
+    OpAICoreDef& SetOpSelectFormat(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
+    OpAICoreDef& SetOpSupportInfo(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
+    OpAICoreDef& SetOpSpecInfo(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
 
     asctwin::op::Json Describe() const
     {
@@ -182,8 +208,14 @@ public:
     {
         return Functions().InferDataType(function), *this;
     }
-    OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc) { return *this; }
-    OpDef& FormatMatchMode(FormatCheckOption) { return *this; }
+    OpDef& SetInferShapeRange(ASCTWIN_GRAPH_ONLY gert::OpImplRegisterV2::InferShapeRangeKernelFunc function)
+    {
+        return *this;
+    }
+    OpDef& FormatMatchMode(FormatCheckOption option)
+    {
+        return strictFormats_ = option == FormatCheckOption::STRICT, *this;
+    }
     OpDef& EnableFallBack() { return *this; }
 
     asctwin::op::Json Describe() const
@@ -194,6 +226,7 @@ public:
             .Set("outputs", outputs_)
             .Set("attributes", attributes_)
             .Set("core", core_)
+            .Set("strict_formats", strictFormats_)
             .Set("has_tiling", Functions().tiling != nullptr)
             .Set("infers_shape", Functions().inferShape != nullptr)
             .Set("infers_dtype", Functions().inferDataType != nullptr)
@@ -208,6 +241,7 @@ private:
     std::deque<OpParamDef> outputs_;
     std::deque<OpAttrDef> attributes_;
     OpAICoreDef core_;
+    bool strictFormats_ = false;
 };
 
 } // namespace ops

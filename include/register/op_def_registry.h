@@ -32,6 +32,7 @@ private:
 
 } // namespace asctwin::op
 
-#define OP_ADD(type, ...)                                       \
-    [[maybe_unused]] static const bool asctwinPrototype##type = \
+#define OP_ADD(type, ...)                              \
+    ASCTWIN_UNUSED("making it registers the operator") \
+    static const bool asctwinPrototype##type =         \
         ::asctwin::op::Prototypes::Add([]() -> ::ops::OpDef { return type(#type); })

@@ -27,6 +27,7 @@ struct OpImplRegisterV2 {
     using InferShapeRangeKernelFunc = ge::graphStatus (*)(InferShapeRangeContext*);
     using InferDataTypeKernelFunc = ge::graphStatus (*)(InferDataTypeContext*);
     using TilingKernelFunc = ge::graphStatus (*)(TilingContext*);
+    using KeyFunc = ge::graphStatus (*)(TilingContext*, ge::char_t*);
     using TilingParseFunc = ge::graphStatus (*)(TilingParseContext*);
 };
 
@@ -49,7 +50,10 @@ struct HostFunctions : gert::OpImplRegisterV2 {
 
     HostFunctions& InferShape(InferShapeKernelFunc function) { return inferShape = function, *this; }
     HostFunctions& InferDataType(InferDataTypeKernelFunc function) { return inferDataType = function, *this; }
-    HostFunctions& Tiling(TilingKernelFunc function, size_t /*maxBytes*/ = 0) { return tiling = function, *this; }
+    HostFunctions& Tiling(TilingKernelFunc function, ASCTWIN_GRAPH_ONLY size_t maxBytes = 0)
+    {
+        return tiling = function, *this;
+    }
     HostFunctions& InferOutDataTypeSameWithFirstInput()
     {
         return InferDataType([](gert::InferDataTypeContext* context) {
@@ -61,11 +65,13 @@ struct HostFunctions : gert::OpImplRegisterV2 {
     }
 
     template <typename T>
-    HostFunctions& PrivateAttr(const char* /*name*/, T value)
+    HostFunctions& PrivateAttr(ASCTWIN_UNUSED("attributes are read by their place") const char* name, T value)
     {
         privateAttributes.push_back([value](gert::RuntimeAttrs& attrs) {
-            if constexpr (std::is_arithmetic_v<T>) {
-                attrs.AddScalar(value);
+            if constexpr (std::is_integral_v<T>) {
+                attrs.AddScalar(static_cast<int64_t>(value));
+            } else if constexpr (std::is_floating_point_v<T>) {
+                attrs.AddScalar(static_cast<float>(value));
             } else {
                 attrs.AddString(value);
             }
@@ -73,9 +79,16 @@ struct HostFunctions : gert::OpImplRegisterV2 {
         return *this;
     }
 
-    HostFunctions& GenSimplifiedKey(ge::graphStatus (*)(gert::TilingContext*, ge::char_t*)) { return *this; }
-    HostFunctions& InferShapeRange(InferShapeRangeKernelFunc) { return *this; }
-    HostFunctions& OutputShapeDependOnCompute(std::initializer_list<int32_t>) { return *this; }
+    HostFunctions& GenSimplifiedKey(ASCTWIN_UNUSED("it only lets combinations share a binary") KeyFunc function)
+    {
+        return *this;
+    }
+    HostFunctions& InferShapeRange(ASCTWIN_GRAPH_ONLY InferShapeRangeKernelFunc function) { return *this; }
+    /// The kernel's parameters follow the prototype's call of this name.
+    HostFunctions& OutputShapeDependOnCompute(ASCTWIN_GRAPH_ONLY std::initializer_list<int32_t> outputs)
+    {
+        return *this;
+    }
 
     template <typename CompileInfo>
     HostFunctions& TilingParse(TilingParseFunc function)
@@ -91,8 +104,9 @@ struct HostFunctions : gert::OpImplRegisterV2 {
         return *this;
     }
 
-    HostFunctions& TilingInputsDataDependency(std::initializer_list<int32_t> inputs,
-                                              std::initializer_list<gert::TilingPlacement> = {})
+    HostFunctions& TilingInputsDataDependency(
+        std::initializer_list<int32_t> inputs,
+        ASCTWIN_UNUSED("tiling gives the same on either CPU") std::initializer_list<gert::TilingPlacement> places = {})
     {
         return InputsDataDependency(inputs);
     }
@@ -109,9 +123,9 @@ inline HostFunctions& FunctionsOf(const std::string& type)
 #define ASCTWIN_JOIN_EXPANDED(left, right) left##right
 #define ASCTWIN_UNIQUE_NAME(prefix, counter) ASCTWIN_JOIN_EXPANDED(prefix, counter)
 
-#define IMPL_OP(type)                                                                      \
-    [[maybe_unused]] static auto& ASCTWIN_UNIQUE_NAME(asctwinHostFunctions, __COUNTER__) = \
-        ::asctwin::op::FunctionsOf(#type)
+#define IMPL_OP(type)                                   \
+    ASCTWIN_UNUSED("making it registers the functions") \
+    static auto& ASCTWIN_UNIQUE_NAME(asctwinHostFunctions, __COUNTER__) = ::asctwin::op::FunctionsOf(#type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 // Tiling that the device's own CPU would run is run on the host.

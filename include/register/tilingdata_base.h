@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "asctwin/operator/layout.h"
 #include "graph/ascend_string.h"
 #include "securec.h"
 
@@ -41,36 +42,49 @@ inline std::vector<TilingClass>& TilingClasses()
 }
 
 /// Numbers the fields of a class, each of which adds an overload of `DescribeField`.
-template <int>
+template <ASCTWIN_UNUSED("it only picks an overload") int NUMBER>
 struct FieldIndex {};
 
 template <typename Class, int... Index>
-bool RegisterTilingClass(const char* owner, std::integer_sequence<int, Index...>)
+bool RegisterTilingClass(const char* owner,
+                         ASCTWIN_UNUSED("it gives the indices") std::integer_sequence<int, Index...> fields)
 {
     TilingClasses().push_back({owner, Class::kClassName, {Class::DescribeField(FieldIndex<Index + 1>())...}});
     return true;
 }
 
-inline void SaveTiling(const char* name, const void* data, size_t bytes, void* buffer, size_t capacity)
+/// As a base, it clears the padding of a class before its fields are initialised.
+template <typename Class>
+struct Zeroed {
+    // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the class may be initialised with braces.
+    Zeroed() { std::memset(static_cast<void*>(this), 0, sizeof(Class)); }
+};
+
+template <typename Class>
+void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer, size_t capacity)
 {
     if (buffer == nullptr || bytes > capacity) {
         std::fprintf(stderr, "[ERROR] SaveToBuffer: %s needs %zu bytes, but the buffer holds %zu\n", name, bytes,
                      buffer == nullptr ? 0 : capacity);
         return;
     }
-    std::memcpy(buffer, data, bytes);
+    std::memcpy(buffer, static_cast<const void*>(data), bytes);
+    NoteStruct(static_cast<const Class*>(buffer), true);
 }
 
 } // namespace asctwin::op
 
-#define ASCTWIN_DESCRIBE_FIELD(type, field, count, nested)                                                 \
-    static ::asctwin::op::TilingField DescribeField(::asctwin::op::FieldIndex<__COUNTER__ - kCounterBase>) \
-    {                                                                                                      \
-        return {#type, #field, offsetof(TilingSelf, storage_##field), count, nested};                      \
+#define ASCTWIN_NEXT_FIELD \
+    ASCTWIN_UNUSED("it only picks an overload")::asctwin::op::FieldIndex<__COUNTER__ - kCounterBase> asctwinIndex
+
+#define ASCTWIN_DESCRIBE_FIELD(type, field, count, nested)                                 \
+    static ::asctwin::op::TilingField DescribeField(ASCTWIN_NEXT_FIELD)                    \
+    {                                                                                      \
+        return {#type, #field, offsetof(TilingSelf, asctwinField_##field), count, nested}; \
     }
 
 #define BEGIN_TILING_DATA_DEF(name)                                                            \
-    struct alignas(8) name {                                                                   \
+    struct alignas(8) name : ::asctwin::op::Zeroed<name> {                                     \
         using TilingSelf = name;                                                               \
         static constexpr const char* kClassName = #name;                                       \
         static constexpr int kCounterBase = __COUNTER__;                                       \
@@ -80,23 +94,23 @@ inline void SaveTiling(const char* name, const void* data, size_t bytes, void* b
             ::asctwin::op::SaveTiling(kClassName, this, sizeof(TilingSelf), buffer, capacity); \
         }
 
-#define TILING_DATA_FIELD_DEF(type, field)                    \
-    type storage_##field{};                                   \
-    void set_##field(type value) { storage_##field = value; } \
-    type get_##field() const { return storage_##field; }      \
+#define TILING_DATA_FIELD_DEF(type, field)                         \
+    type asctwinField_##field{};                                   \
+    void set_##field(type value) { asctwinField_##field = value; } \
+    type get_##field() const { return asctwinField_##field; }      \
     ASCTWIN_DESCRIBE_FIELD(type, field, 0, false)
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, field)                                                        \
-    type storage_##field[count]{};                                                                           \
-    void set_##field(const type* values) { std::memmove(storage_##field, values, sizeof(storage_##field)); } \
-    type* get_##field() const { return const_cast<type*>(storage_##field); }                                 \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, field)                                                                  \
+    type asctwinField_##field[count]{};                                                                                \
+    void set_##field(const type* values) { std::memmove(asctwinField_##field, values, sizeof(asctwinField_##field)); } \
+    type* get_##field() const { return const_cast<type*>(asctwinField_##field); }                                      \
     ASCTWIN_DESCRIBE_FIELD(type, field, static_cast<size_t>(count), false)
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, field)                                                          \
-    alignas(8) type field{};                                                                               \
-    static ::asctwin::op::TilingField DescribeField(::asctwin::op::FieldIndex<__COUNTER__ - kCounterBase>) \
-    {                                                                                                      \
-        return {#type, #field, offsetof(TilingSelf, field), 0, true};                                      \
+#define TILING_DATA_FIELD_DEF_STRUCT(type, field)                       \
+    alignas(8) type field{};                                            \
+    static ::asctwin::op::TilingField DescribeField(ASCTWIN_NEXT_FIELD) \
+    {                                                                   \
+        return {#type, #field, offsetof(TilingSelf, field), 0, true};   \
     }
 
 #define END_TILING_DATA_DEF                                            \
@@ -104,8 +118,9 @@ inline void SaveTiling(const char* name, const void* data, size_t bytes, void* b
     }                                                                  \
     ;
 
-#define REGISTER_TILING_DATA_CLASS(owner, name)                          \
-    [[maybe_unused]] static const bool asctwinTilingClass##owner##name = \
+#define REGISTER_TILING_DATA_CLASS(owner, name)         \
+    ASCTWIN_UNUSED("making it registers the class")     \
+    static const bool asctwinTilingClass##owner##name = \
         ::asctwin::op::RegisterTilingClass<name>(#owner, std::make_integer_sequence<int, name::kFieldCount>());
 
 namespace optiling {}

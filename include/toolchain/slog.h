@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/operator/log.h"
+#include "asctwin/unused.h"
 
 #define DLOG_DEBUG 0
 #define DLOG_INFO 1
@@ -11,4 +12,7 @@
 /// The module that operators log as.
 constexpr int OP = 63;
 
-inline int CheckLogLevel(int /*module*/, int level) { return asctwin::op::Logs(asctwin::op::LogLevel(level)) ? 1 : 0; }
+inline int CheckLogLevel(ASCTWIN_UNUSED("all modules have one level") int module, int level)
+{
+    return asctwin::op::Logs(asctwin::op::LogLevel(level)) ? 1 : 0;
+}

@@ -14,7 +14,7 @@ void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
     }
 }
 
-/// False unless the input is of int32 or int64, and its values are there.
+/// False unless the input is of integers of 32 or 64 bits, and its values are there.
 template <typename Context>
 bool GetConstIntToShape(Context* context, int64_t input, gert::Shape& shape)
 {
@@ -23,7 +23,10 @@ bool GetConstIntToShape(Context* context, int64_t input, gert::Shape& shape)
     if (hasValues && tensor->GetDataType() == ge::DT_INT32) {
         return GetValueToShape<int32_t>(tensor, shape), true;
     }
-    if (hasValues && tensor->GetDataType() == ge::DT_INT64) {
+    if (hasValues && tensor->GetDataType() == ge::DT_UINT32) {
+        return GetValueToShape<uint32_t>(tensor, shape), true;
+    }
+    if (hasValues && (tensor->GetDataType() == ge::DT_INT64 || tensor->GetDataType() == ge::DT_UINT64)) {
         return GetValueToShape<int64_t>(tensor, shape), true;
     }
     return false;

@@ -28,15 +28,21 @@ constexpr T FloorAlign(T value, T unit)
     return FloorDiv(value, unit) * unit;
 }
 
+/// It saturates.
 template <typename T>
 constexpr T CeilAlign(T value, T unit)
 {
-    return CeilDiv(value, unit) * unit;
+    const T units = CeilDiv(value, unit);
+    return unit > 0 && units > std::numeric_limits<T>::max() / unit ? std::numeric_limits<T>::max() : units * unit;
 }
 
 template <typename T>
 constexpr bool IsFloatEqual(T left, T right)
 {
+    if (__builtin_isinf(left) || __builtin_isinf(right)) {
+        // The vendor's library then looks only at the signs.
+        return !__builtin_isnan(left) && !__builtin_isnan(right) && __builtin_signbit(left) == __builtin_signbit(right);
+    }
     return (left < right ? right - left : left - right) <= std::numeric_limits<T>::epsilon();
 }
 

@@ -7,20 +7,20 @@
 namespace Ops::Base {
 
 template <typename Context>
-uint32_t GetUbBlockSize(Context*)
+uint32_t GetUbBlockSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
     return 32;
 }
 
 template <typename Context>
-uint32_t GetVRegSize(Context*)
+uint32_t GetVRegSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
     return 256;
 }
 
 /// No chip of the twin has vector registers.
 template <typename Context>
-bool IsRegbaseSocVersion(Context*)
+bool IsRegbaseSocVersion(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
     return false;
 }
@@ -41,7 +41,8 @@ template <typename Context>
 uint32_t GetUbSize(Context* context)
 {
     uint64_t bytes = 0;
-    context->GetPlatformInfo()->GetLocalMemSize(fe::LocalMemType::UB, bytes);
+    platform_ascendc::PlatformAscendC(context->GetPlatformInfo())
+        .GetCoreMemSize(platform_ascendc::CoreMemType::UB, bytes);
     return bytes;
 }
 

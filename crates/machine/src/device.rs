@@ -9,7 +9,7 @@ use asctwin_model::{
     MemoryView, Observer, Outcome, Site, Space, Span,
 };
 
-use crate::memory::{Arena, GlobalMemory, POISON};
+use crate::memory::{Arena, GlobalMemory, POISON, Padding};
 use crate::scheduler::{Assignment, Scheduler};
 use crate::{Baton, CoreFacts, Memory, Monitor};
 
@@ -54,7 +54,7 @@ pub struct Device {
 impl Device {
     pub fn new(chip: &'static Chip, jobs: usize, observers: Vec<Box<dyn Observer>>) -> io::Result<Self> {
         let arena = Arc::new(Arena::new(chip.vector_cores)?);
-        let global = Arc::new(GlobalMemory::new(arena.clone()));
+        let global = Arc::new(GlobalMemory::new(arena.clone(), chip.gm_bytes));
         Ok(Self { chip, findings: Findings::default(), global, observers, scheduler: Scheduler::new(arena, jobs) })
     }
 
@@ -86,6 +86,10 @@ impl Device {
         Memory::of_host(self.global.clone())
     }
 
+    pub fn free_bytes(&self) -> u64 {
+        self.global.free_bytes
+    }
+
     pub fn live_allocations(&self) -> Vec<Allocation> {
         self.global.live().collect()
     }
@@ -104,8 +108,18 @@ impl Device {
 
     /// `None` if there is no room. The bytes count as undefined, whatever the `filler`.
     pub fn allocate(&mut self, bytes: u64, filler: u8, site: Site) -> Option<u64> {
-        let Allocation { span, padded, .. } = Arc::make_mut(&mut self.global).allocate(bytes, site)?;
-        self.memory().slice_mut(Space::Gm, padded).fill(filler);
+        self.allocate_with(bytes, Padding::Block, filler, site)
+    }
+
+    pub fn allocate_with(&mut self, bytes: u64, padding: Padding, filler: u8, site: Site) -> Option<u64> {
+        let global = Arc::make_mut(&mut self.global);
+        let Allocation { span, padded, .. } = global.allocate(bytes, padding, site)?;
+        let unfilled = match filler {
+            0 => Span::default(),
+            POISON => global.poison(padded),
+            _ => padded,
+        };
+        self.memory().slice_mut(Space::Gm, unfilled).fill(filler);
         self.announce(HostEvent::Allocated { span, padded }, site);
         Some(span.start)
     }

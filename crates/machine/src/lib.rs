@@ -13,7 +13,7 @@ mod scheduler;
 mod tensor;
 
 pub use device::{Device, Launch, LaunchResult, MemoryError, Printed};
-pub use memory::{Memory, POISON};
+pub use memory::{Memory, POISON, Padding};
 pub use name::ApiName;
 pub use scheduler::{Baton, CoreState, CoreStatus, Listener, Monitor, seize_core, with_core};
 pub use tensor::{Tensor, TensorKind};

@@ -85,7 +85,9 @@ impl Code {
             | MemoryExhausted | BadArgument | CopyTruncated => Check::Api,
             IntegerOverflow => Check::Overflow,
             GmLeak | GmUnused => Check::Leak,
-            Deadlock | AssertFailed | Unsupported | KernelCrash | Timeout | GmHostAccess => return None,
+            Deadlock | AssertFailed | Unsupported | KernelCrash | Timeout | GmHostAccess | TilingMismatch => {
+                return None;
+            }
         })
     }
 }

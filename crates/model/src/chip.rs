@@ -22,6 +22,9 @@ pub struct Chip {
     pub split_cores: bool,
     pub cube_cores: u32,
     pub vector_cores: u32,
+    /// Vector cores beside the AI Cores, which the host is told of and no launch uses.
+    pub extra_vector_cores: u32,
+    pub gm_bytes: u64,
     /// Bytes of each memory in the order of `Space::ON_CHIP`.
     sizes: [u32; 7],
     pub clock_mhz: u32,
@@ -39,6 +42,8 @@ const B1: Chip = Chip {
     split_cores: true,
     cube_cores: 24,
     vector_cores: 48,
+    extra_vector_cores: 0,
+    gm_bytes: 64 << 30,
     sizes: [192 * KB, 512 * KB, 64 * KB, 64 * KB, 128 * KB, KB, 2 * KB],
     clock_mhz: 1850,
     l2_mb: 192,
@@ -47,7 +52,7 @@ const B1: Chip = Chip {
 };
 const B2: Chip = Chip { name: "Ascend910B2", clock_mhz: 1800, gm_gb_per_s: 1750, ..B1 };
 const B3: Chip = Chip { name: "Ascend910B3", cube_cores: 20, vector_cores: 40, ..B2 };
-const B4: Chip = Chip { name: "Ascend910B4", clock_mhz: 1650, l2_mb: 96, gm_gb_per_s: 800, ..B3 };
+const B4: Chip = Chip { name: "Ascend910B4", clock_mhz: 1650, gm_bytes: 32 << 30, l2_mb: 96, gm_gb_per_s: 800, ..B3 };
 const A3: Chip = Chip { assumed: Some("the clock and bandwidth are those of Ascend910B1"), ..B1 };
 const A3_SMALL: Chip = Chip { cube_cores: 20, vector_cores: 40, ..A3 };
 
@@ -59,6 +64,9 @@ const P310: Chip = Chip {
     split_cores: false,
     cube_cores: 8,
     vector_cores: 8,
+    extra_vector_cores: 7,
+    gm_bytes: 24_000_000_000,
+    l2_mb: 16,
     sizes: [256 * KB, 1024 * KB, 64 * KB, 64 * KB, 256 * KB, KB, 2 * KB],
     clock_mhz: 1060,
     assumed: Some("instructions and timing are those of Ascend910B1"),
@@ -71,9 +79,12 @@ const B310: Chip = Chip {
     tag: "M300",
     cube_cores: 1,
     vector_cores: 1,
+    extra_vector_cores: 0,
+    gm_bytes: 32 << 30,
+    l2_mb: 4,
     sizes: [248 * KB, 1024 * KB, 64 * KB, 64 * KB, 128 * KB, KB, 2 * KB],
     clock_mhz: 1224,
-    assumed: Some("one core is assumed; instructions and timing are those of Ascend910B1"),
+    assumed: Some("instructions and timing are those of Ascend910B1"),
     ..P310
 };
 const KIRIN_X90: Chip = Chip {
@@ -97,7 +108,7 @@ static CHIPS: &[Chip] = &[
     Chip { name: "Ascend910_9382", ..A3 },
     Chip { name: "Ascend910_9372", ..A3_SMALL },
     Chip { name: "Ascend910_9362", l2_mb: 168, ..A3_SMALL },
-    Chip { name: "Ascend310P1", ..P310 },
+    Chip { name: "Ascend310P1", cube_cores: 10, vector_cores: 10, extra_vector_cores: 8, ..P310 },
     Chip { name: "Ascend310P2", ..P310 },
     P310,
     Chip { name: "Ascend310P4", ..P310 },

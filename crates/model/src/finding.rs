@@ -62,6 +62,7 @@ codes! {
     GmBadFree = "gm-bad-free",
     GmUnused = "gm-unused",
     GmHostAccess = "gm-host-access",
+    TilingMismatch = "tiling-mismatch",
     AssertFailed = "assert-failed",
     Unsupported = "unsupported",
     KernelCrash = "kernel-crash",

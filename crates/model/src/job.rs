@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::DType;
+use crate::tiling::TilingData;
 
 /// The words that a kernel has for the shape of each output that it sizes itself: the rank, and eight dimensions.
 pub const SHAPE_SLOT_WORDS: usize = 9;
@@ -38,7 +39,7 @@ pub enum Argument {
     Value(u64),
     Buffer(usize),
     List(Vec<usize>),
-    Tiling(Vec<u8>),
+    Tiling(TilingData),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ mod observer;
 mod region;
 mod settings;
 mod site;
+pub mod tiling;
 
 pub use arithmetic::{Arithmetic, IntegerType, Overflow};
 pub use checks::Check;

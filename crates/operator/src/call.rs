@@ -20,7 +20,6 @@ pub struct Call {
     pub outputs: Vec<Argument>,
     pub attributes: Vec<NamedAttribute>,
     pub signature: Signature,
-    pub deterministic: bool,
 }
 
 /// One parameter of the kernel. An absent one has no tensors.
@@ -34,7 +33,8 @@ pub struct Argument {
     pub is_by_value: bool,
     pub is_read_by_host: bool,
     pub has_computed_shape: bool,
-    pub initial_value: Option<f64>,
+    /// The word that an output is filled with before the launch.
+    pub initial_value: Option<u64>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,8 +113,7 @@ impl Call {
             inputs,
             outputs,
             attributes,
-            signature: signature.clone(),
-            deterministic: case.deterministic,
+            signature: Signature { deterministic: case.deterministic, ..signature.clone() },
         })
     }
 
@@ -131,16 +130,10 @@ impl Call {
             dtypes: first_tensors().map(|tensor| dtype_code(tensor.map_or(DType::F32, |it| it.dtype))).collect(),
             formats: first_tensors().map(|tensor| tensor.map_or(FORMAT_ND, |it| it.format)).collect(),
             column: 0,
+            deterministic: case.deterministic,
         };
         let outputs = inputs.split_off(case.inputs.len());
-        Ok(Self {
-            op_type: name.to_owned(),
-            inputs,
-            outputs,
-            attributes: Vec::new(),
-            signature,
-            deterministic: case.deterministic,
-        })
+        Ok(Self { op_type: name.to_owned(), inputs, outputs, attributes: Vec::new(), signature })
     }
 
     pub(crate) fn arguments(&self) -> impl Iterator<Item = &Argument> + Clone {

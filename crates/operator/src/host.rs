@@ -165,6 +165,6 @@ fn request(call: &Call, inputs: Option<&Inputs>) -> Vec<u64> {
         words.push(attribute.kind as u64);
         attribute.value.push_words(&mut words);
     }
-    words.push(call.deterministic.into());
+    words.push(call.signature.deterministic.into());
     words
 }

@@ -44,15 +44,23 @@ pub struct Checked {
 
 impl Operator<'_> {
     /// Runs the tiling function, builds the kernel for its key, and writes the job.
-    pub fn prepare(&self, call: Call, inputs: Inputs, work: &WorkDir) -> Result<Launch> {
+    pub fn prepare(&self, mut call: Call, inputs: Inputs, work: &WorkDir) -> Result<Launch> {
         let is_idle = self.host.as_ref().is_some_and(|(_, prototype)| !prototype.launches_empty())
             && call.output_tensors().next().is_some()
             && call.output_tensors().all(|tensor| tensor.shape.elements() == 0);
         let tiling = if is_idle { Tiling::default() } else { self.tile(&call, &inputs)? };
+        for output in call.outputs.iter_mut().filter(|_| tiling.skips_initial_values) {
+            output.initial_value = self.overrule.unused_outputs.contains(&output.name).then_some(0);
+        }
         let dump_folder = self.overrule.saves_dumps.then(|| work.unused_path("cpu/dump/run"));
         let mut writer = JobWriter {
             work,
-            job: Job { blocks: tiling.blocks, deterministic: call.deterministic, dump_folder, ..Job::default() },
+            job: Job {
+                blocks: tiling.blocks,
+                deterministic: call.signature.deterministic,
+                dump_folder,
+                ..Job::default()
+            },
         };
         let mut arguments = writer.tensors(&call, &inputs)?;
 
@@ -73,7 +81,7 @@ impl Operator<'_> {
             arguments.push((workspace, Passing::Workspace));
         }
         if has_tiling {
-            arguments.push((job::Argument::Tiling(tiling.data.clone()), Passing::Tiling));
+            arguments.push((job::Argument::Tiling(tiling.for_kernel()), Passing::Tiling));
         }
         let (arguments, passing): (_, Vec<_>) = arguments.into_iter().unzip();
         let job = Job { arguments, ..writer.job };

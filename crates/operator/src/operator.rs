@@ -130,7 +130,7 @@ impl<'a> Operator<'a> {
             output
                 .with_context(|| format!("--unused-output: there is no output `{name}`"))?
                 .initial_value
-                .get_or_insert(0.0);
+                .get_or_insert(0);
         }
         let inputs = generator.inputs(&call)?;
         let stated: Vec<_> = case.outputs.iter().flat_map(|it| &it.tensors).map(|spec| spec.shape.clone()).collect();

@@ -1,21 +1,23 @@
 //! An operator package: the host code, every build of every kernel, and the `aclnn` calls, in one library.
 
 mod aclnn;
+mod flags;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use asctwin_model::Chip;
 use asctwin_toolchain::{BuildOptions, Object, Toolchain};
 
 use self::aclnn::Variant;
 use crate::host::{self, Host};
 use crate::kernel::{Kernel, KernelSpec, Passing};
 use crate::parallel::{host_threads, try_map};
-use crate::project::find_kernel;
-use crate::prototype::{Prototype, chip_named, family, snake_case};
+use crate::project::{find_kernel, mentions};
+use crate::prototype::{Prototype, Signature, chip_named, family, snake_case};
 
 /// A setting for one operator or for all, on one family of chips or on all.
 #[derive(Clone, Debug)]
@@ -27,7 +29,11 @@ pub struct Scoped {
 
 pub struct Package {
     pub host_sources: Vec<PathBuf>,
-    pub host_options: BuildOptions,
+    pub chip: &'static Chip,
+    /// Words for the host's compiler.
+    pub host_flags: Vec<String>,
+    /// Hand-written `aclnn` code, which is not built.
+    pub api_sources: Vec<PathBuf>,
     pub kernel_base: PathBuf,
     /// A file, or a folder to look in, relative to the base.
     pub kernel_sources: Vec<Scoped>,
@@ -37,31 +43,28 @@ pub struct Package {
 
 impl Package {
     fn applying<'a>(&'a self, settings: &'a [Scoped], op_type: &'a str) -> impl Iterator<Item = &'a str> {
-        let is_ours = |unit: &String| chip_named(unit).is_ok_and(|chip| family(chip) == family(self.host_options.chip));
+        let is_ours = |unit: &String| chip_named(unit).is_ok_and(|chip| family(chip) == family(self.chip));
         let applies = move |it: &&Scoped| {
             it.unit.as_ref().is_none_or(is_ours) && it.op_type.as_ref().is_none_or(|it| it == op_type)
         };
         settings.iter().filter(applies).map(|setting| setting.value.as_str())
     }
 
-    /// The other flags steer how the device's code is generated.
-    fn kernel_options(&self, op_type: &str) -> BuildOptions {
-        let (chip, include_dirs) = (self.host_options.chip, vec![self.kernel_base.clone()]);
+    /// With the only tiling keys to build, if the flags name any.
+    fn kernel_options(&self, op_type: &str) -> Result<(BuildOptions, Option<Vec<u64>>)> {
+        let (chip, include_dirs) = (self.chip, vec![self.kernel_base.clone()]);
         let mut options = BuildOptions { chip, include_dirs, ..BuildOptions::default() };
-        let mut flags = self.applying(&self.kernel_flags, op_type);
-        while let Some(flag) = flags.next() {
-            match flag {
-                "--cce-auto-sync=off" => options.auto_sync = false,
-                "-I" | "-D" | "-U" | "-include" | "-isystem" => {
-                    options.compile_flags.extend([flag].into_iter().chain(flags.next()).map(Into::into));
-                }
-                _ if ["-I", "-D", "-U"].iter().any(|kept| flag.starts_with(kept)) => {
-                    options.compile_flags.push(flag.into())
-                }
-                _ => {}
-            }
+        let keys = flags::apply(self.applying(&self.kernel_flags, op_type), &mut options)?;
+        Ok((options, keys))
+    }
+
+    /// The generated calls would take the place of hand-written ones.
+    fn refuse_own_calls(&self, op_type: &str) -> Result<()> {
+        let call = format!("aclnn{op_type}GetWorkspaceSize");
+        match self.api_sources.iter().find(|source| mentions(source, &[&call])) {
+            Some(source) => bail!("{} has its own `{call}`, and the twin cannot build it", source.display()),
+            None => Ok(()),
         }
-        options
     }
 
     fn kernel_source(&self, prototype: &Prototype) -> Result<PathBuf> {
@@ -71,13 +74,15 @@ impl Package {
             return file.canonicalize().with_context(|| format!("cannot open {}", file.display()));
         }
         let (name, stem) = (prototype.kernel_name(), prototype.kernel_file_stem());
-        let find = |folder: &PathBuf| find_kernel(folder, &name, &stem, self.host_options.chip);
+        let find = |folder: &PathBuf| find_kernel(folder, &name, &stem, self.chip);
         places.iter().find_map(|folder| find(folder).ok()).map_or_else(|| find(&self.kernel_base), Ok)
     }
 
     /// Writes `aclnn_<operator>.h` into `headers`, and the library: an archive if its name ends in `.a`.
     pub fn build(&self, toolchain: &Toolchain, headers: &Path, library: &Path) -> Result<()> {
-        let options = &self.host_options;
+        let mut options = BuildOptions { chip: self.chip, ..BuildOptions::default() };
+        flags::apply(self.host_flags.iter().map(String::as_str), &mut options)?;
+        let options = &options;
         let mut description = Host::build(toolchain, &self.host_sources, &[], options)?.describe()?;
         description.operators.retain_mut(|prototype| prototype.specialise(options.chip));
         ensure!(
@@ -90,12 +95,11 @@ impl Package {
         let mut calls = String::new();
         for prototype in &description.operators {
             ensure!(prototype.has_tiling, "{} registers no tiling function", prototype.name);
+            self.refuse_own_calls(&prototype.name)?;
+            let (kernel_options, only_keys) = self.kernel_options(&prototype.name)?;
             let (classes, source) = (description.tiling_classes.clone(), self.kernel_source(prototype)?);
-            let kernel = Kernel::new(
-                toolchain,
-                KernelSpec::of(prototype, source, classes, self.kernel_options(&prototype.name)),
-            );
-            let variants = build_kernels(toolchain, prototype, &kernel, &mut objects)?;
+            let kernel = Kernel::new(toolchain, KernelSpec::of(prototype, source, classes, kernel_options));
+            let variants = build_kernels(toolchain, prototype, &kernel, only_keys.as_deref(), &mut objects)?;
             let (header, definitions) = aclnn::generate(prototype, &variants)?;
             write_if_changed(&headers.join(format!("aclnn_{}.h", snake_case(&prototype.name))), &header)?;
             calls += &definitions;
@@ -116,17 +120,22 @@ fn build_kernels(
     toolchain: &Toolchain,
     prototype: &Prototype,
     kernel: &Kernel,
+    only_keys: Option<&[u64]>,
     objects: &mut Vec<Object>,
 ) -> Result<Vec<Variant>> {
     let shapes = prototype.outputs.iter().any(|output| output.computed_shape).then(|| "shapes".to_owned());
     let pointers = prototype.ports().map(|port| port.name.clone()).chain(shapes).map(Passing::Pointer);
     let passing: Vec<_> = pointers.chain([Passing::Workspace, Passing::Tiling]).collect();
-    let signatures = prototype.signatures()?;
+    let in_both_modes = |plain: Signature| [Signature { deterministic: true, ..plain.clone() }, plain];
+    let signatures: Vec<_> = prototype.signatures()?.into_iter().flat_map(in_both_modes).collect();
     let facts = try_map(&signatures, host_threads(), |signature| kernel.facts(signature))?;
 
     let (mut launchers, mut sources, mut variants) = (HashMap::new(), Vec::new(), Vec::new());
     for (signature, facts) in signatures.into_iter().zip(facts) {
-        let keys = facts.keys(&signature)?;
+        let mut keys = facts.keys(&signature)?;
+        if let Some((keys, only)) = keys.as_mut().zip(only_keys) {
+            keys.retain(|key| only.contains(key));
+        }
         let mut variant = Variant { is_keyed: keys.is_some(), launchers: Vec::new(), signature };
         for key in keys.unwrap_or(vec![0]) {
             let fresh = format!("asctwin_kernel_{}_{}", prototype.name, sources.len());

@@ -51,6 +51,8 @@ pub struct Prototype {
     pub has_tiling: bool,
     pub infers_shape: bool,
     pub infers_dtype: bool,
+    #[serde(default)]
+    pub strict_formats: bool,
     value_inputs: Vec<usize>,
     core: Core,
     /// The `ExtendCfgInfo` of the chosen chip.
@@ -86,9 +88,13 @@ pub struct Port {
     pub shape_of: Option<String>,
     value_depend: Option<u8>,
     pub scalar: bool,
+    pub scalar_list: bool,
+    /// What `To` converts its scalars to: a type, or that of another input.
+    pub to_dtype: Option<u32>,
+    pub to_input: Option<String>,
     pub version: u32,
     pub computed_shape: bool,
-    pub initial_values: Vec<f64>,
+    initial_values: Vec<u64>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -108,6 +114,8 @@ pub struct Signature {
     pub formats: Vec<u32>,
     /// Its place in the parallel lists of the prototype.
     pub column: usize,
+    /// The value of the kernel's macro `DETERMINISTIC_MODE`.
+    pub deterministic: bool,
 }
 
 impl Signature {
@@ -140,7 +148,7 @@ impl Port {
         matches!(self.value_depend, Some(OPTIONAL | REQUIRED))
     }
 
-    pub fn initial_value(&self, signature: &Signature) -> Option<f64> {
+    pub fn initial_value(&self, signature: &Signature) -> Option<u64> {
         self.initial_values.get(signature.column).or(self.initial_values.first()).copied()
     }
 }
@@ -254,7 +262,7 @@ impl Prototype {
             }
             signatures.extend(rows.into_iter().map(|mut dtypes| {
                 let formats = dtypes.split_off(ports.len());
-                Signature { dtypes, formats, column }
+                Signature { dtypes, formats, column, deterministic: false }
             }));
         }
         ensure!(!signatures.is_empty(), "{} declares no data types", self.name);

@@ -5,6 +5,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use asctwin_compare::counted;
+use asctwin_model::tiling::{Layout, TilingData};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -13,6 +14,11 @@ pub struct Tiling {
     pub blocks: u32,
     pub workspace_bytes: u64,
     pub data: Vec<u8>,
+    #[serde(skip_serializing)]
+    pub layouts: Vec<Layout>,
+    /// It did not call `SetNeedAtomic(true)`, without which `InitValue` does nothing.
+    #[serde(skip_serializing)]
+    pub skips_initial_values: bool,
     /// It asked for an axis that a shape lacks.
     #[serde(skip_serializing)]
     pub read_past_rank: bool,
@@ -31,6 +37,10 @@ impl fmt::Display for Tiling {
 }
 
 impl Tiling {
+    pub(crate) fn for_kernel(&self) -> TilingData {
+        TilingData { bytes: self.data.clone(), layouts: self.layouts.clone() }
+    }
+
     /// The name that the vendor's tools give to a file of tiling data.
     pub fn file_name(&self) -> String {
         format!("tiling_data_tiling_key_{}_block_dim_{}_workspace_{}.bin", self.key, self.blocks, self.workspace_bytes)

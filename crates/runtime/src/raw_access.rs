@@ -5,6 +5,7 @@ use std::ffi::c_void;
 use asctwin_model::Span;
 
 use crate::kernel::{is_device_address, try_on_core};
+use crate::operator::tiling;
 use crate::{debugger, host_access};
 
 #[inline(always)]
@@ -18,7 +19,9 @@ fn touch(pointer: *const c_void, bytes: usize, write: bool) {
 #[inline(never)]
 fn touch_device(address: u64, bytes: u64, write: bool) {
     let on_core = try_on_core(|core| {
-        core.touch(address, bytes, write);
+        if !tiling::intercepts_access(core, Span::at(address, bytes), write) {
+            core.touch(address, bytes, write);
+        }
         if write && debugger::is_attached() {
             debugger::store_follows();
         }

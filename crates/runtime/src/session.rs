@@ -13,9 +13,6 @@ use asctwin_model::{Chip, Finding, Findings, Settings, Site, lock};
 use crate::debugger::{self, DebugObserver};
 use crate::process;
 
-/// The global memory of an Ascend910B1, which programs are told of and no allocation may exceed.
-pub const GM_BYTES: u64 = 64 << 30;
-
 static DEVICE: OnceLock<Mutex<Device>> = OnceLock::new();
 static COMPILED_FOR: OnceLock<String> = OnceLock::new();
 static MONITOR: OnceLock<Arc<Monitor>> = OnceLock::new();

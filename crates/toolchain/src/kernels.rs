@@ -32,7 +32,7 @@ const CUBE_WORK: [&str; 5] = ["cube", "mmad", "fixpipe", "load_data", "matmul"];
 const COMMON_CALLS: &str = "add_queue add_slot allocate_ arch_ barrier buffer_ clean_ compiled_ control copy_ core_ \
     cube_ debug_ declare_ default_task_ dequeue dump_ end_ enqueue enter_ event_ fail_ fixpipe free_ init_ is_on_ keyed_task_ l2_ load_ mmad \
     narrowed physical_ place_ pointer pool_ print queue_ reference_ release_ reset_ round_ saturation scalar_ set_ size_ \
-    space_ spare_ store_ system_ time_ trap user_ wait_";
+    space_ spare_ store_ system_ tiling_ time_ trap user_ wait_";
 /// Those among them that have an effect on global memory.
 const STORES: [&str; 3] = ["copy_", "store_scalar", "store_word"];
 

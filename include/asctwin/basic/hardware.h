@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/basic/types.h"
+#include "asctwin/workspace.h"
 
 enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
 
@@ -81,7 +82,7 @@ constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
 constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
 constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 constexpr uint32_t CACHE_LINE_SIZE = 64;
-constexpr uint32_t RESERVED_WORKSPACE = 16 * 1024 * 1024;
+constexpr uint32_t RESERVED_WORKSPACE = asctwin::SYSTEM_WORKSPACE_BYTES;
 
 #if __NPU_ARCH__ == 2002
 constexpr uint32_t TOTAL_UB_SIZE = 256 * 1024;

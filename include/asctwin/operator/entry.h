@@ -3,6 +3,7 @@
 
 #include "asctwin/basic/system.h"
 #include "asctwin/launch.h"
+#include "asctwin/operator/kernel_tiling.h"
 
 namespace asctwin::op {
 
@@ -27,7 +28,8 @@ struct TilingArgument : Pointer {
     template <typename T, typename = char[__is_class(T) ? 1 : -1]>
     ASCTWIN_API operator T() const
     {
-        return *reinterpret_cast<const T*>(address);
+        Room<T> room;
+        return TakeTiling<T>(room, address, 0);
     }
 };
 
@@ -39,11 +41,11 @@ ASCTWIN_API T Scalar(uint64_t bits)
     return value;
 }
 
-/// The first part of a workspace is the system's, and a kernel is given the rest.
+/// The first part of a workspace is the system's, and a kernel is given the rest: never null, even with none.
 ASCTWIN_API Pointer UserWorkspace(uint64_t address)
 {
     abi::asctwin_set_system_workspace(address);
-    return {address == 0 ? 0 : address + AscendC::RESERVED_WORKSPACE};
+    return {address + AscendC::RESERVED_WORKSPACE};
 }
 
 /// `TYPE` is a `KernelMetaType` that overrides what the source says, or negative.
@@ -55,7 +57,9 @@ ASCTWIN_API void Launch(const char* name, uint32_t blocks, void* stream, const u
     config.blocks = blocks;
     config.stream = stream;
     if constexpr (TYPE >= 0) {
-        config.retype = [](abi::KernelType) { return static_cast<abi::KernelType>(TYPE); };
+        config.retype = [](ASCTWIN_UNUSED("the key overrides it") abi::KernelType own) {
+            return static_cast<abi::KernelType>(TYPE);
+        };
     }
     Words<COUNT> words{};
     __builtin_memcpy(words.at, arguments, COUNT * sizeof(uint64_t));

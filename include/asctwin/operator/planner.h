@@ -147,8 +147,13 @@ inline JsonObject InferShapes(gert::ComputeNodeInfo& node)
 inline JsonObject Tile(gert::ComputeNodeInfo& node)
 {
     gert::TilingContext context(node);
-    const ge::graphStatus status = RunTiling(node, context);
+    ge::graphStatus status = RunTiling(node, context);
+    if (context.HasFurtherWorkspaces()) {
+        std::fprintf(stderr, "%s\n", FURTHER_WORKSPACES);
+        status = ge::GRAPH_FAILED;
+    }
     JsonObject tiling;
+    tiling.Set("layouts", Json{abi::asctwin_tiling_layouts()}).Set("skips_initial_values", !context.NeedAtomic());
     tiling.Set("key", context.GetTilingKey()).Set("blocks", context.GetBlockDim()).Set("data", TilingBytes(context));
     tiling.Set("workspace_bytes", context.FirstWorkspaceBytes()).Set("read_past_rank", readPastRank);
     return JsonObject().Set("status", status).Set("result", tiling);

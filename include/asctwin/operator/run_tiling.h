@@ -5,6 +5,8 @@
 
 namespace asctwin::op {
 
+constexpr const char* FURTHER_WORKSPACES = "the tiling function asks for a second workspace, and the twin has only one";
+
 inline gert::Tensor MakeTensor(ge::DataType type, ge::Format format, const gert::Shape& shape, const void* values)
 {
     gert::Tensor tensor;
@@ -42,7 +44,11 @@ inline ge::graphStatus RunTiling(gert::ComputeNodeInfo& node, gert::TilingContex
         }
         context.SetCompileInfo(compileInfo);
     }
-    return functions.tiling(&context);
+    gert::TilingData& data = *context.GetRawTilingData();
+    abi::asctwin_tiling_begin(data.GetData(), data.GetCapacity());
+    const ge::graphStatus status = functions.tiling(&context);
+    abi::asctwin_tiling_end(data.GetDataSize());
+    return status;
 }
 
 /// No more than the buffer holds, whatever size was set.

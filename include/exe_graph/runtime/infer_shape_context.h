@@ -1,7 +1,10 @@
 // The contexts in which an operator works out its outputs' shapes and types.
 #pragma once
 
+#include "asctwin/unused.h"
 #include "exe_graph/runtime/extended_kernel_context.h"
+
+#define ASCTWIN_GRAPH_ONLY ASCTWIN_UNUSED("only the compiling of a graph uses it")
 
 namespace gert {
 
@@ -81,9 +84,9 @@ private:
 
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
-    const Range<Shape>* GetInputShapeRange(size_t) const { return nullptr; }
-    const Range<Shape>* GetOptionalInputShapeRange(size_t) const { return nullptr; }
-    Range<Shape>* GetOutputShapeRange(size_t) { return nullptr; }
+    const Range<Shape>* GetInputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) const { return nullptr; }
+    const Range<Shape>* GetOptionalInputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) const { return nullptr; }
+    Range<Shape>* GetOutputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) { return nullptr; }
 };
 
 } // namespace gert

@@ -1,6 +1,9 @@
 // The context in which an operator's tiling function runs.
 #pragma once
 
+#include <algorithm>
+
+#include "asctwin/operator/layout.h"
 #include "exe_graph/runtime/extended_kernel_context.h"
 #include "platform/platform_infos_def.h"
 
@@ -21,6 +24,9 @@ public:
             return ge::GRAPH_FAILED;
         }
         std::memcpy(bytes_.data() + size_, values, count * sizeof(T));
+        for (size_t index = 0; index < count; ++index) {
+            asctwin::op::NoteStruct(reinterpret_cast<const T*>(bytes_.data() + size_) + index, true);
+        }
         size_ += count * sizeof(T);
         return ge::GRAPH_SUCCESS;
     }
@@ -46,6 +52,7 @@ public:
     {}
 
     fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
+    /// Only operators that are written for TBE have facts there.
     const char* GetCompiledJson() const { return "{}"; }
 
     template <typename T>
@@ -64,8 +71,7 @@ public:
     using ExtendedKernelContext::ExtendedKernelContext;
 
     const StorageShape* GetInputShape(size_t index) const { return ShapeOf(node_.inputs.At(index)); }
-    /// The twin's tensors are contiguous.
-    bool InputIsView(size_t) const { return false; }
+    bool InputIsView(ASCTWIN_UNUSED("a tensor that is not contiguous is refused") size_t index) const { return false; }
     const StorageShape* GetRequiredInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const StorageShape* GetOptionalInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const StorageShape* GetDynamicInputShape(size_t index, size_t instance) const
@@ -94,6 +100,7 @@ public:
             return nullptr;
         }
         data_.SetDataSize(sizeof(T));
+        asctwin::op::NoteStruct(static_cast<const T*>(data_.GetData()), false);
         return static_cast<T*>(data_.GetData());
     }
 
@@ -108,12 +115,17 @@ public:
 
     size_t GetWorkspaceNum() const { return workspaceCount_; }
     size_t FirstWorkspaceBytes() const { return workspaces_[0]; }
+    bool HasFurtherWorkspaces() const
+    {
+        return std::any_of(workspaces_ + 1, std::end(workspaces_), [](size_t bytes) { return bytes > 0; });
+    }
 
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return Set(blocks_, blocks); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return SetSimdNumBlocks(blocks); }
     ge::graphStatus SetTilingKey(uint64_t key) { return Set(key_, key); }
     ge::graphStatus SetNeedAtomic(bool needed) { return Set(needAtomic_, needed); }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(scheduleMode_, mode); }
+    /// It is for kernels of SIMT, which no chip of the twin runs.
     ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return Set(localMemoryBytes_, bytes); }
     uint32_t GetSimdNumBlocks() const { return blocks_; }
     uint32_t GetBlockDim() const { return blocks_; }

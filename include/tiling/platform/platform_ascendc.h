@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "asctwin/operator/log.h"
 #include "platform/platform_infos_def.h"
 #include "platform/soc_spec.h"
 
@@ -18,10 +19,10 @@ enum class SocVersion {
     ASCEND310B,
     ASCEND950,
     ASCEND910_55,
-    ASCEND310,
+    ASCEND310 = 9,
     ASCEND610,
-    ASCEND910_93,
-    KIRINX90,
+    ASCEND910_93 = 12,
+    KIRINX90 = 20,
     KIRIN9030,
     ASCEND910_95 = ASCEND950,
     RESERVED_VERSION = 99999,
@@ -34,10 +35,8 @@ public:
     uint32_t GetCoreNum() const { return facts_.vector_cores; }
     uint32_t GetCoreNumAic() const { return facts_.cube_cores; }
     uint32_t GetCoreNumAiv() const { return facts_.vector_cores; }
-    /// The twin has none of the separate vector cores of the 310P.
-    uint32_t GetCoreNumVector() const { return 0; }
-    /// No chip of the twin has vector registers.
-    uint32_t GetVecRegLen() const { return 0; }
+    uint32_t GetCoreNumVector() const { return facts_.extra_vector_cores; }
+    uint32_t GetVecRegLen() const { return GetCurNpuArch() == NpuArch::DAV_3002 ? 256 : 0; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(facts_.npu_arch); }
 
     /// An Atlas A3 answers as an Atlas A2 does.
@@ -76,8 +75,8 @@ public:
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
 
     uint32_t GetLibApiWorkSpaceSize() const { return facts_.system_workspace_bytes; }
-    uint32_t GetResGroupBarrierWorkSpaceSize() const { return kGroupWorkspaceBytes; }
-    uint32_t GetResCubeGroupWorkSpaceSize() const { return kGroupWorkspaceBytes; }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return GroupWorkspaceBytes(); }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return GroupWorkspaceBytes(); }
 
     /// A block of a mixed kernel takes one cube core and its share of the vector cores.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
@@ -86,7 +85,13 @@ public:
             return slices;
         }
         const uint32_t vectorsPerBlock = vectorCores / cubeCores;
-        return (slices + vectorsPerBlock - 1) / vectorsPerBlock;
+        const uint32_t blocks = (slices + vectorsPerBlock - 1) / vectorsPerBlock;
+        if (vectorsPerBlock == 2 && blocks > cubeCores) {
+            ASCTWIN_LOG(Error, "CalcTschNumBlocks gives 0, since %u slices take more than %u cube cores", slices,
+                        cubeCores);
+            return 0;
+        }
+        return blocks;
     }
 
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
@@ -95,7 +100,8 @@ public:
     }
 
 private:
-    static constexpr uint32_t kGroupWorkspaceBytes = 1024 * 1024;
+    /// Other chips have no groups, and answer -1.
+    uint32_t GroupWorkspaceBytes() const { return GetCurNpuArch() == NpuArch::DAV_2201 ? 1U << 20 : ~0U; }
 
     asctwin::abi::Platform facts_;
     uint64_t reservedUb_ = 0;
@@ -103,7 +109,7 @@ private:
 
 class PlatformAscendCManager {
 public:
-    /// Only the first call's name counts.
+    /// Only the first call's name counts, as in the vendor's library.
     static PlatformAscendC* GetInstance(const char* soc = nullptr)
     {
         static const fe::PlatFormInfos infos(soc);

@@ -4,6 +4,7 @@
 #include "acl/acl.h"
 #include "aclnn/aclnn_base.h"
 #include "aclnn_head.h"
+#include "aclnn_offset.h"
 #include "aclnn_scaled_sum.h"
 
 static std::vector<void*> allocations;
@@ -45,6 +46,18 @@ static T Sum(T one, T other, aclDataType type)
     return Element<T>(out, 1);
 }
 
+static int32_t Offset(bool deterministic)
+{
+    float step = 3.5F;
+    aclTensor* out = Upload<int32_t>({0}, ACL_INT32);
+    uint64_t bytes = 0;
+    aclOpExecutor* executor = nullptr;
+    aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, deterministic);
+    aclnnOffsetGetWorkspaceSize(Upload<int32_t>({1}, ACL_INT32), aclCreateScalar(&step, ACL_FLOAT), out, &bytes, &executor);
+    aclnnOffset(nullptr, bytes, executor, nullptr);
+    return Element<int32_t>(out, 0);
+}
+
 int main()
 {
     aclnnInit(nullptr);
@@ -63,6 +76,7 @@ int main()
     uint64_t rank = 0;
     aclGetViewShape(out, &dims, &rank);
     std::printf("sums %g %g, head %d of %ld, status %d\n", wide, narrow, Element<int16_t>(out, 1), dims[0], refused);
+    std::printf("offsets %d %d\n", Offset(false), Offset(true));
     delete[] dims;
     for (void* allocation : allocations) {
         aclrtFree(allocation);

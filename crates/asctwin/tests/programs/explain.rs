@@ -39,6 +39,8 @@ fn each_faulty_example_gives_its_code_and_each_mended_one_does_not() {
     let folder = Folder::new();
     let list = folder.asctwin(&["explain"]).exits_with(0).stdout;
     let codes: Vec<_> = list.lines().skip(1).filter_map(|row| row.split(' ').next()).collect();
+    // Its example takes a tiling function, as those of `tests/kernels/host` have.
+    let codes: Vec<_> = codes.into_iter().filter(|code| *code != "tiling-mismatch").collect();
     assert!(codes.len() > 30, "{list}");
     let mut source = String::from("#include \"kernel_operator.h\"\n#include \"case.h\"\nusing namespace AscendC;\n");
     let mut calls = String::new();

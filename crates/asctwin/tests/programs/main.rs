@@ -19,6 +19,7 @@ mod projects;
 mod running;
 mod sanitizer;
 mod strength;
+mod tiling;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
         profile::tests(),
         operators::tests(),
         debugger::tests(),
+        tiling::tests(),
         strength::tests(),
         printing::tests(),
         process::tests(),

@@ -225,6 +225,6 @@ fn a_generated_project_builds_a_package_that_aclnn_calls() {
         source "$api/../bin/set_env.bash"
         ./app"#;
     let run = folder.shell(&format!("{generate}{build}")).exits_with(0);
-    run.says("sums 7 8, head 6 of 2, status 161002").says("does not declare these types");
+    run.says("sums 7 8, head 6 of 2, status 161002").says("offsets 65541 65651").says("does not declare these types");
     folder.shell(&generate).exits_with(2).says("would be overwritten");
 }

@@ -1,11 +1,10 @@
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use asctwin_model::Chip;
 use asctwin_operator::{Package, Scoped, chip_named};
-use asctwin_toolchain::{BuildOptions, Bundle, Toolchain};
+use asctwin_toolchain::{Bundle, Toolchain};
 
 use crate::args::inherited_settings;
 
@@ -20,7 +19,10 @@ pub struct Args {
     host_source: Vec<PathBuf>,
 
     #[arg(long)]
-    host_flag: Vec<OsString>,
+    host_flag: Vec<String>,
+
+    #[arg(long)]
+    api_source: Vec<PathBuf>,
 
     #[arg(long)]
     kernel_base: PathBuf,
@@ -63,11 +65,9 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     host_sources.dedup();
     let package = Package {
         host_sources,
-        host_options: BuildOptions {
-            chip: chip(&args.compute_unit)?,
-            compile_flags: args.host_flag,
-            ..BuildOptions::default()
-        },
+        chip: chip(&args.compute_unit)?,
+        host_flags: args.host_flag,
+        api_sources: args.api_source,
         kernel_base: open(&args.kernel_base)?,
         kernel_sources: args.kernel_source,
         kernel_flags: args.kernel_flag,

@@ -6,13 +6,15 @@
 
 use std::io;
 
-use asctwin_model::Span;
+use asctwin_model::{CoreId, CoreKind, Span};
 
 use super::mapping::Mapping;
 
 const WINDOW_PITCH: u64 = 1 << 32;
 /// A raw store this far past the start of UB is reported without a crash.
 const WINDOW_BYTES: u64 = 16 << 20;
+/// Each core has this much that is none of the device's memories, half way between the first two windows.
+const SPARE_BYTES: u64 = 4 << 20;
 const MOST_GLOBAL_BYTES: u64 = 1 << 40;
 const LEAST_GLOBAL_BYTES: u64 = 1 << 34;
 
@@ -40,6 +42,11 @@ impl Arena {
 
     pub fn span(&self) -> Span {
         Span { start: self.windows_start, end: self.global.end }
+    }
+
+    pub(super) fn spare(&self, core: CoreId) -> Span {
+        let place = 2 * u64::from(core.index) + u64::from(core.kind == CoreKind::Cube);
+        Span::at(self.windows_start + WINDOW_PITCH / 2 + place * SPARE_BYTES, SPARE_BYTES)
     }
 
     pub(super) fn window(&self, vector_core: u16) -> Span {

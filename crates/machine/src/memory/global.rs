@@ -5,22 +5,31 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Allocation, Site, Span};
+use asctwin_model::{Allocation, BLOCK_BYTES, Site, Span};
 
 use super::arena::Arena;
+use super::poison;
 
 /// The largest page size of any supported host.
 const PAGE: u64 = 64 << 10;
 const HUGE_PAGE: u64 = 2 << 20;
 const WIDEST_MARGIN: u64 = 1 << 30;
-/// `aclrtMalloc` rounds a size up to 32 bytes, and adds 32.
-const SLACK: u64 = 32;
+
+/// What follows an allocation once its size has been rounded up to whole blocks.
+#[derive(Clone, Copy, Debug)]
+pub enum Padding {
+    None = 0,
+    /// As `aclrtMalloc` adds.
+    Block = 32,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Plot {
     pub allocation: Allocation,
     /// The allocation and its margins.
     pub ground: Span,
+    /// Its pages that are copies of poison, and would not go back to zeros.
+    mapped: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -28,19 +37,23 @@ pub struct GlobalMemory {
     pub(super) arena: Arc<Arena>,
     /// Sorted by address, and disjoint.
     plots: Vec<Plot>,
+    /// What the live allocations leave of the chip's memory.
+    pub(crate) free_bytes: u64,
 }
 
 impl GlobalMemory {
-    pub fn new(arena: Arc<Arena>) -> Self {
-        Self { arena, plots: Vec::new() }
+    pub fn new(arena: Arc<Arena>, capacity: u64) -> Self {
+        Self { arena, plots: Vec::new(), free_bytes: capacity }
     }
 
     pub fn arena(&self) -> &Arena {
         &self.arena
     }
 
-    pub fn allocate(&mut self, bytes: u64, site: Site) -> Option<Allocation> {
-        let padded = bytes.checked_next_multiple_of(SLACK)?.checked_add(SLACK)?;
+    /// The bytes are zeros, and cost nothing until they are touched.
+    pub fn allocate(&mut self, bytes: u64, padding: Padding, site: Site) -> Option<Allocation> {
+        let padded = bytes.checked_next_multiple_of(BLOCK_BYTES)?.checked_add(padding as u64)?;
+        let free_bytes = self.free_bytes.checked_sub(padded)?;
         let grain = if padded >= 2 * HUGE_PAGE { HUGE_PAGE } else { PAGE };
         let pages = padded.checked_next_multiple_of(grain)?;
         let margin = pages.min(WIDEST_MARGIN);
@@ -56,8 +69,18 @@ impl GlobalMemory {
             allocated_at: site,
             freed_at: None,
         };
-        self.plots.insert(index, Plot { allocation, ground });
+        self.plots.insert(index, Plot { allocation, ground, mapped: Span::default() });
+        self.free_bytes = free_bytes;
         Some(allocation)
+    }
+
+    /// Poisons as much of a fresh allocation as it can without touching it, and gives the rest.
+    pub fn poison(&mut self, padded: Span) -> Span {
+        let rest = poison::map_over(&self.arena.mapping, padded);
+        if let Some(index) = self.index_of(padded.start) {
+            self.plots[index].mapped = Span { start: padded.start, end: rest.start };
+        }
+        rest
     }
 
     fn find_ground(&mut self, bytes: u64) -> Option<(usize, Span)> {
@@ -66,7 +89,10 @@ impl GlobalMemory {
         if all.contains(fresh) {
             return Some((self.plots.len(), fresh));
         }
-        self.plots.retain(|plot| plot.allocation.freed_at.is_none());
+        // A dangling pointer may have written to freed ground.
+        for freed in self.plots.extract_if(.., |plot| plot.allocation.freed_at.is_some()) {
+            self.arena.mapping.discard(freed.ground);
+        }
         (0..=self.plots.len()).find_map(|index| {
             let start = index.checked_sub(1).map_or(all.start, |before| self.plots[before].ground.end);
             let end = self.plots.get(index).map_or(all.end, |plot| plot.ground.start);
@@ -82,6 +108,11 @@ impl GlobalMemory {
             return None;
         }
         plot.allocation.freed_at = Some(site);
+        self.free_bytes += plot.allocation.padded.len();
+        if !plot.mapped.is_empty() {
+            // If that fails, the pages keep their poison, and are undefined either way.
+            _ = self.arena.mapping.replace(plot.mapped, None);
+        }
         self.arena.mapping.discard(plot.ground);
         Some(plot.allocation)
     }

@@ -1,5 +1,6 @@
 //! Address space from the operating system.
 
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::{io, ptr};
 
 use asctwin_model::Span;
@@ -45,6 +46,18 @@ impl Mapping {
     /// Gives the pages back. They stay open, and read as zeros.
     pub fn discard(&self, pages: Span) {
         self.advise(pages, libc::MADV_DONTNEED);
+    }
+
+    /// Replaces the pages by a private copy of the start of a file, or by zeros. A page is copied when it is written.
+    pub fn replace(&self, pages: Span, file: Option<BorrowedFd>) -> io::Result<()> {
+        assert!(self.0.contains(pages));
+        let (source, file) = file.map_or((libc::MAP_ANONYMOUS, -1), |file| (0, file.as_raw_fd()));
+        let flags = libc::MAP_PRIVATE | libc::MAP_FIXED | libc::MAP_NORESERVE | source;
+        // SAFETY: the pages belong to this mapping, and hold plain bytes that no reference outlives a call for.
+        let start = unsafe {
+            libc::mmap(pages.start as _, pages.len() as usize, libc::PROT_READ | libc::PROT_WRITE, flags, file, 0)
+        };
+        if start == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(()) }
     }
 
     fn advise(&self, pages: Span, advice: i32) {

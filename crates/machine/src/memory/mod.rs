@@ -4,6 +4,7 @@ mod arena;
 mod deferred;
 mod global;
 mod mapping;
+mod poison;
 mod transfer;
 
 use std::cell::Cell;
@@ -14,8 +15,8 @@ use asctwin_model::{Allocation, Chip, CoreId, CoreKind, Extent, MemoryView, Spac
 
 pub use self::arena::Arena;
 pub use self::deferred::{DeferredStore, DeferredStores};
-pub use self::global::GlobalMemory;
 use self::global::Plot;
+pub use self::global::{GlobalMemory, Padding};
 use self::mapping::Mapping;
 pub use self::mapping::POISON;
 
@@ -34,6 +35,8 @@ pub struct Memory {
     local: [Span; Space::COUNT],
     /// The open addresses that start with UB.
     window: Span,
+    /// Device addresses for the runtime's own use, so that raw accesses to them reach its hooks.
+    pub spare: Span,
     _cube_memories: Option<Mapping>,
     arena: Arc<Arena>,
     /// Present while this view may touch global memory.
@@ -51,7 +54,8 @@ impl Memory {
     }
 
     pub(crate) fn of_core(arena: Arc<Arena>, chip: &Chip, core: CoreId) -> io::Result<Self> {
-        let mut memory = Self::empty(arena);
+        let mut memory = Self { spare: arena.spare(core), ..Self::empty(arena) };
+        memory.arena.mapping.open(memory.spare)?;
         if core.kind == CoreKind::Vector {
             memory.window = memory.arena.window(core.index);
             memory.arena.mapping.open(memory.window)?;
@@ -84,6 +88,7 @@ impl Memory {
         Self {
             local: Default::default(),
             window: Span::default(),
+            spare: Span::default(),
             _cube_memories: None,
             arena,
             global: None,

@@ -57,7 +57,10 @@ fn type_macros(spec: &KernelSpec, signature: &Signature) -> String {
             text += &format!("#define FORMAT_{port} {}\n", format_macro(signature.formats[place]));
         }
     }
-    text + "#define ASCTWIN_OPERATOR_KERNEL\n"
+    let mode = u8::from(signature.deterministic);
+    text + &format!(
+        "#ifndef DETERMINISTIC_MODE\n#define DETERMINISTIC_MODE {mode}\n#endif\n#define ASCTWIN_OPERATOR_KERNEL\n"
+    )
 }
 
 fn include(spec: &KernelSpec) -> Result<String> {
@@ -132,7 +135,7 @@ impl Variant<'_> {
     }
 
     pub fn source(&self, launcher: &str) -> Result<String> {
-        let mut text = String::from("#include \"asctwin/tiling.h\"\n");
+        let mut text = String::from("#include \"asctwin/operator/kernel_tiling.h\"\n");
         if self.facts.reads_key {
             writeln!(text, "#undef TILING_KEY_VAR\n#define TILING_KEY_VAR {}UL", self.key)?;
         }

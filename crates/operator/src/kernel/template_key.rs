@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn a_key_holds_the_type_the_index_of_the_number_and_the_flag() {
-        let signature = Signature { dtypes: vec![27], formats: vec![2], column: 0 };
+        let signature = Signature { dtypes: vec![27], formats: vec![2], column: 0, deterministic: false };
         let keys = TemplateKeys::read(&Scan::new(SOURCE), &signature, 1).unwrap().unwrap();
         let key = |index: u64| 27 | index << 8 | 1 << 12;
         assert_eq!(keys.selected(&signature), [key(1), key(4)]);

@@ -48,9 +48,10 @@ impl JobWriter<'_> {
         let mut slot_numbers = 0..;
         for output in &call.outputs {
             let fresh = |tensor: &Operand| {
+                let bytes = tensor.dtype.bytes_of(tensor.shape.elements() as u64) as usize;
                 let filled =
-                    output.initial_value.map(|value| Tensor::from_fn(tensor.dtype, tensor.shape.clone(), |_| value));
-                self.tensor(tensor, filled.as_ref())
+                    output.initial_value.map(|word| word.to_le_bytes().repeat(bytes.div_ceil(size_of::<u64>())));
+                self.buffer(&tensor.name, tensor.dtype, &tensor.shape, filled.as_ref().map(|filled| &filled[..bytes]))
             };
             let own = match call.inputs.iter().position(|input| input.name == output.name) {
                 Some(input) => {

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use anyhow::{Result, bail};
-use asctwin_compare::{Shape, Tensor};
+use anyhow::{Context, Result, bail};
 use asctwin_model::DType;
 
 use crate::attribute::{Attribute, AttributeKind};
@@ -39,15 +38,15 @@ fn literal(value: &Attribute) -> String {
 
 fn table(prototype: &Prototype, variants: &[Variant]) -> String {
     let row = |Variant { signature, is_keyed, launchers }: &Variant| {
-        let initial_values = prototype.ports().enumerate().filter_map(|(place, port)| {
-            let (value, dtype) = (port.initial_value(signature)?, dtype_of(signature.dtypes[place])?);
-            let element = Tensor::from_fn(dtype, Shape::default(), |_| value);
-            Some(format!("{{{place}, {}UL}}", crate::data::bits_of(&element)))
-        });
+        let initial_values = prototype.ports().enumerate();
+        let initial_values = initial_values
+            .filter_map(|(place, port)| Some(format!("{{{place}, {}UL}}", port.initial_value(signature)?)));
         let kernels = launchers.iter().map(|(key, launcher)| format!("{{{key}UL, {launcher}}}"));
         format!(
-            "    {{{{{}}}, {{{}}}, {{{}}}, {is_keyed}}},\n",
+            "    {{{{{}}}, {{{}}}, {}, {{{}}}, {{{}}}, {is_keyed}}},\n",
             joined(&signature.dtypes),
+            joined(&signature.formats),
+            signature.deterministic,
             joined(initial_values),
             joined(kernels)
         )
@@ -83,7 +82,15 @@ impl Planner<'_> {
 
     fn add_port(&mut self, side: &str, port: &Port, object: &str) -> Result<()> {
         let (name, optional, list, computed) = (&port.name, port.is_optional(), port.is_list(), port.computed_shape);
-        Ok(writeln!(self.body, "    asctwinCall.{side}({{\"{name}\", {optional}, {list}, {computed}}}, {object});")?)
+        let is_scalar = side == "Input" && (port.scalar || port.scalar_list);
+        let leader = port.to_input.as_ref().map(|to| {
+            let place = self.prototype.inputs.iter().position(|input| input.name == *to);
+            place.with_context(|| format!("`{name}` is converted to the type of `{to}`, which is no input"))
+        });
+        let to_input = leader.transpose()?.map_or(-1, |place| place as i64);
+        let to_dtype = port.to_dtype.map_or(-1, i64::from);
+        let traits = format!("\"{name}\", {optional}, {list}, {computed}, {is_scalar}, {to_dtype}, {to_input}");
+        Ok(writeln!(self.body, "    asctwinCall.{side}({{{traits}}}, {object});")?)
     }
 
     fn is_in_place(&self, name: &str) -> bool {
@@ -94,9 +101,10 @@ impl Planner<'_> {
         let kind = match dtype_of(self.signature.dtypes[place]) {
             _ if port.is_list() => "aclTensorList",
             _ if port.scalar => "aclScalar",
-            Some(DType::I64) if port.is_value_dependent() => "aclIntArray",
+            _ if port.scalar_list => "aclScalarList",
             Some(DType::F32) if port.is_value_dependent() => "aclFloatArray",
             Some(DType::Bool) if port.is_value_dependent() => "aclBoolArray",
+            Some(dtype) if port.is_value_dependent() && !dtype.is_float() => "aclIntArray",
             _ => "aclTensor",
         };
         let (constant, suffix) = match self.is_in_place(&port.name) {
@@ -166,11 +174,12 @@ pub fn generate(prototype: &Prototype, variants: &[Variant]) -> Result<(String, 
         // Without debug information, a finding's stack goes on to the user's call.
         writeln!(
             definitions,
-            "ACL_API __attribute__((nodebug)) {plan}\n{{\n    asctwin::op::Call asctwinCall(\"{op_type}\", {});\n{}    \
+            "ACL_API __attribute__((nodebug)) {plan}\n{{\n    asctwin::op::Call asctwinCall(\"{op_type}\", {}, {});\n{}    \
              return asctwinCall.Plan(k{op_type}Variants, workspaceSize, executor);\n}}\n\
              ACL_API __attribute__((nodebug)) {launch}\n{{\n    \
              return asctwin::abi::asctwin_execute(workspace, workspaceSize, reinterpret_cast<size_t>(executor), stream);\n}}",
             prototype.launches_empty(),
+            prototype.strict_formats,
             planner.body
         )?;
     }

@@ -39,6 +39,11 @@ fn check_device(id: i32) -> Reply {
     }
 }
 
+/// Those that are cores of their own, where the AI Cores do vector work too.
+fn vector_cores() -> u32 {
+    if chip().extra_vector_cores > 0 { chip().extra_vector_cores } else { chip().vector_cores }
+}
+
 fn check_context(context: Handle) -> Reply {
     if context == DEFAULT_CONTEXT || lock(&CONTEXTS).contains(&context) {
         return Ok(());
@@ -57,21 +62,26 @@ pub unsafe extern "C" fn aclInit(config_path: *const c_char) -> i32 {
             return Err(Status::RepeatInitialize.because("`aclInit` has been called already"));
         }
         // SAFETY: the caller gives null or a C string.
-        let path = (!config_path.is_null()).then(|| unsafe { CStr::from_ptr(config_path) }.to_bytes());
-        if let Some(path) = path.filter(|path| !path.is_empty()) {
-            // Programs seldom look at the result, and would wonder where their dump files are.
-            read_config(Path::new(OsStr::from_bytes(path))).inspect_err(|failure| {
-                findings().warning(Code::BadArgument, process::host_site(), || failure.message.clone());
-            })?;
-        }
+        unsafe { read_config("aclInit", config_path) }?;
         INITIALIZED.store(true, Ordering::Relaxed);
         Ok(())
     })
 }
 
-fn read_config(path: &Path) -> Reply {
+/// `path` is null or a C string.
+pub unsafe fn read_config(call: &str, path: *const c_char) -> Reply {
+    // SAFETY: the caller's promise.
+    let path = (!path.is_null()).then(|| unsafe { CStr::from_ptr(path) }.to_bytes());
+    let Some(path) = path.filter(|path| !path.is_empty()) else { return Ok(()) };
+    // Programs seldom look at the result, and would wonder where their dump files are.
+    apply_config(call, Path::new(OsStr::from_bytes(path))).inspect_err(|failure| {
+        findings().warning(Code::BadArgument, process::host_site(), || failure.message.clone());
+    })
+}
+
+fn apply_config(call: &str, path: &Path) -> Reply {
     let failure = |status: Status, cause: &dyn Display| {
-        status.because(format!("`aclInit` cannot use {}: {cause}", path.display()))
+        status.because(format!("`{call}` cannot use {}: {cause}", path.display()))
     };
     let bytes = fs::read(path).map_err(|cause| failure(Status::InvalidFile, &cause))?;
     let text = String::from_utf8(bytes).map_err(|_| failure(Status::ParseFile, &"it is not UTF-8"))?;
@@ -160,7 +170,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
         check_device(id)?;
         match attribute {
             AI_CORES | CUBE_CORES => Ok(chip().cube_cores.into()),
-            VECTOR_CORES => Ok(chip().vector_cores.into()),
+            VECTOR_CORES => Ok(vector_cores().into()),
             _ => Err(Status::NotSupported.because(format!("asctwin does not know device attribute {attribute}"))),
         }
     })
@@ -170,7 +180,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
 pub extern "C" fn aclGetDeviceCapability(id: i32, capability: i32, value: Option<&mut i64>) -> i32 {
     answer_with(value, || {
         check_device(id)?;
-        let known = [chip().cube_cores.into(), chip().vector_cores.into(), i64::from(chip().l2_mb) << 20];
+        let known = [chip().cube_cores.into(), vector_cores().into(), i64::from(chip().l2_mb) << 20];
         let unknown = || Status::InvalidParameter.because(format!("there is no device capability {capability}"));
         known.get(capability as usize).copied().ok_or_else(unknown)
     })

@@ -63,8 +63,8 @@ pub extern "C" fn aclrtRecordEvent(event: Handle, stream: Handle) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn aclrtResetEvent(event: Handle, _stream: Handle) -> i32 {
-    answer(|| with_event(event, |event| *event = Event::default()))
+pub extern "C" fn aclrtResetEvent(event: Handle, stream: Handle) -> i32 {
+    answer(|| with_stream(stream, |_| ()).and_then(|()| with_event(event, |event| *event = Event::default())))
 }
 
 #[unsafe(no_mangle)]

@@ -4,6 +4,7 @@
 #![allow(non_snake_case, clippy::missing_safety_doc)]
 
 mod capture;
+mod copies;
 mod device;
 mod events;
 mod memory;
@@ -14,10 +15,11 @@ mod types;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use self::device::read_config;
 pub use self::options::{asctwin_deterministic_level, asctwin_set_deterministic};
 pub use self::status::{Failure, Status, answer};
 pub use self::streams::{is_captured, submit};
-pub use self::types::aclDataTypeSize;
+pub use self::types::{bytes_of, dtype_of};
 
 /// Names a stream, an event, a context or a captured model. 0 is the null handle.
 pub(crate) type Handle = usize;

@@ -135,7 +135,10 @@ pub extern "C" fn aclrtStreamQuery(stream: Handle, status: Option<&mut i32>) -> 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtSetStreamFailureMode(stream: Handle, mode: u64) -> i32 {
-    answer(|| with_stream(stream, |stream| stream.stops_on_failure = mode == STOP_ON_FAILURE))
+    answer(|| match mode {
+        0..=STOP_ON_FAILURE => with_stream(stream, |stream| stream.stops_on_failure = mode == STOP_ON_FAILURE),
+        _ => Err(Status::RuntimeInvalidParameter.because(format!("there is no failure mode {mode}"))),
+    })
 }
 
 #[unsafe(no_mangle)]

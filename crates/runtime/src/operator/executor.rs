@@ -7,12 +7,13 @@ use std::slice;
 use std::sync::Mutex;
 
 use asctwin_model::job::{SHAPE_SLOT_WORDS, computed_shape};
+use asctwin_model::tiling::TilingData;
 use asctwin_model::{Code, Span, lock};
 
-use super::KernelLauncher;
 use super::objects::Object;
 use super::staging::{Staging, peek};
-use crate::acl::{Failure, Handle, Status, aclDataTypeSize, answer, is_captured, new_handle};
+use super::{KernelLauncher, tiling};
+use crate::acl::{Failure, Handle, Status, answer, bytes_of, is_captured, new_handle, read_config};
 use crate::process;
 use crate::session::{findings, with_device};
 
@@ -26,7 +27,7 @@ pub struct CallArgument {
     /// The kernel writes its shape.
     pub has_computed_shape: bool,
     pub has_initial_value: bool,
-    /// The bits of the element that it is filled with before the launch.
+    /// The word that it is filled with before the launch.
     pub initial_value: u64,
 }
 
@@ -47,7 +48,7 @@ pub struct CallPlan {
 #[derive(Clone)]
 struct Executor {
     arguments: Vec<(CallArgument, Vec<Object>)>,
-    tiling: Vec<u8>,
+    tiling: TilingData,
     workspace_bytes: u64,
     blocks: u32,
     launch: KernelLauncher,
@@ -114,7 +115,7 @@ pub unsafe extern "C" fn asctwin_new_executor(plan: &CallPlan) -> usize {
         };
         let arguments = slice::from_raw_parts(plan.arguments, plan.argument_count);
         let arguments = arguments.iter().map(|argument| (*argument, tensors(argument))).collect();
-        (arguments, slice::from_raw_parts(plan.tiling, plan.tiling_bytes).to_vec())
+        (arguments, tiling::written(slice::from_raw_parts(plan.tiling, plan.tiling_bytes).to_vec()))
     };
     let (CallPlan { workspace_bytes, blocks, launch, .. }, handle) = (*plan, new_handle());
     lock(&EXECUTORS)
@@ -132,9 +133,12 @@ pub extern "C" fn aclDestroyAclOpExecutor(executor: Handle) -> i32 {
     answer(|| lock(&EXECUTORS).remove(&executor).map(drop).ok_or_else(unknown_executor))
 }
 
+/// # Safety
+/// The path is null or a C string.
 #[unsafe(no_mangle)]
-pub extern "C" fn aclnnInit(_config: *const c_char) -> i32 {
-    0
+pub unsafe extern "C" fn aclnnInit(config_path: *const c_char) -> i32 {
+    // SAFETY: the caller gives null or a C string.
+    answer(|| unsafe { read_config("aclnnInit", config_path) })
 }
 
 #[unsafe(no_mangle)]
@@ -173,11 +177,10 @@ pub unsafe extern "C" fn asctwin_execute(
     })
 }
 
-fn fill(tensor: &Object, bits: u64) {
-    let size = aclDataTypeSize(tensor.dtype).clamp(1, size_of::<u64>());
-    let span = Span::at(tensor.address(), (tensor.shape.iter().product::<usize>() * size) as u64);
+fn fill(tensor: &Object, word: u64) {
+    let span = Span::at(tensor.address(), bytes_of(tensor.dtype, tensor.shape.iter().product::<usize>() as u64));
     let repeat =
-        |bytes: &mut [u8]| bytes.chunks_mut(size).for_each(|one| one.copy_from_slice(&bits.to_le_bytes()[..size]));
+        |bytes: &mut [u8]| bytes.iter_mut().zip(word.to_le_bytes().iter().cycle()).for_each(|(to, from)| *to = *from);
     _ = with_device(|device, site| device.write(span, site, repeat));
 }
 

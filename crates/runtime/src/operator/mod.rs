@@ -4,7 +4,9 @@ mod executor;
 mod job;
 mod objects;
 mod platform;
+mod scalars;
 mod staging;
+pub mod tiling;
 
 use std::ffi::c_void;
 

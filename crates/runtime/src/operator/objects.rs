@@ -6,7 +6,7 @@
 use std::ffi::c_void;
 use std::{ptr, slice};
 
-use crate::acl::{Status, aclDataTypeSize, answer};
+use crate::acl::{Status, answer, bytes_of};
 
 const FLOAT: i32 = 0;
 const INT64: i32 = 9;
@@ -53,11 +53,12 @@ impl Object {
 }
 
 /// Null is the empty list.
-unsafe fn items<'a, T>(first: *const T, count: u64) -> &'a [T] {
+pub(super) unsafe fn items<'a, T>(first: *const T, count: u64) -> &'a [T] {
     // SAFETY: the program vouches for the count.
     if first.is_null() { &[] } else { unsafe { slice::from_raw_parts(first, count as usize) } }
 }
 
+/// The calls that are generated for an operator give its tiling function the view's shape as the storage shape too.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn aclCreateTensor(
     dims: *const i64,
@@ -74,19 +75,23 @@ pub unsafe extern "C" fn aclCreateTensor(
     let (dims, strides) = unsafe { (items(dims, rank), items(strides, rank)) };
     let Ok(shape) = dims.iter().map(|&dim| usize::try_from(dim)).collect() else { return ptr::null_mut() };
     let is_dense = |axis: usize| dims[axis] <= 1 || strides[axis] == dims[axis + 1..].iter().product::<i64>();
-    let (is_contiguous, offset) = ((0..strides.len()).all(is_dense), offset as u64 * aclDataTypeSize(dtype) as u64);
+    let Ok(offset) = offset.try_into() else { return ptr::null_mut() };
+    let (is_contiguous, offset) = (dims.contains(&0) || (0..strides.len()).all(is_dense), bytes_of(dtype, offset));
     Object { dtype, format, shape, is_contiguous, storage, offset, ..Object::default() }.into_handle()
 }
 
-unsafe fn of_values(values: *const u8, dtype: i32, shape: Vec<usize>) -> *mut Object {
-    let bytes = shape.iter().product::<usize>() * aclDataTypeSize(dtype);
+pub(super) unsafe fn of_values(values: *const u8, dtype: i32, shape: Vec<usize>) -> *mut Object {
+    let bytes = bytes_of(dtype, shape.iter().product::<usize>() as u64);
     // SAFETY: the program vouches for the count.
-    let on_host = Some(unsafe { items(values, bytes as u64) }.to_vec());
+    let on_host = Some(unsafe { items(values, bytes) }.to_vec());
     Object { dtype, format: FORMAT_ND, shape, is_contiguous: true, on_host, ..Object::default() }.into_handle()
 }
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn aclCreateScalar(value: *const u8, dtype: i32) -> *mut Object {
+    if value.is_null() {
+        return ptr::null_mut();
+    }
     // SAFETY: it points at one value of the type.
     unsafe { of_values(value, dtype, Vec::new()) }
 }
@@ -95,6 +100,12 @@ pub unsafe extern "C" fn aclCreateScalar(value: *const u8, dtype: i32) -> *mut O
 pub unsafe extern "C" fn aclCreateTensorList(tensors: *const *mut Object, count: u64) -> *mut Object {
     // SAFETY: the program vouches for the count.
     Object { members: unsafe { items(tensors, count) }.to_vec(), ..Object::default() }.into_handle()
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn aclCreateScalarList(scalars: *const *mut Object, count: u64) -> *mut Object {
+    // SAFETY: the same promise.
+    unsafe { aclCreateTensorList(scalars, count) }
 }
 
 #[unsafe(no_mangle)]
@@ -128,7 +139,14 @@ macro_rules! destructors {
     )*};
 }
 
-destructors!(aclDestroyScalar, aclDestroyIntArray, aclDestroyFloatArray, aclDestroyBoolArray, aclDestroyTensorList);
+destructors!(
+    aclDestroyScalar,
+    aclDestroyScalarList,
+    aclDestroyIntArray,
+    aclDestroyFloatArray,
+    aclDestroyBoolArray,
+    aclDestroyTensorList
+);
 
 fn with_object(object: Option<&mut Object>, work: impl FnOnce(&mut Object)) -> i32 {
     answer(|| object.map(work).ok_or_else(|| Status::NullArgument.because("the tensor is null")))

@@ -1,38 +1,51 @@
 //! The global memory that the framework, not the user's program, provides for one launch.
 
 use asctwin_machine::POISON;
+use asctwin_model::tiling::TilingData;
 use asctwin_model::{Site, Space, Span};
 
+use super::tiling::StagedTiling;
 use crate::process;
 use crate::session::with_device_at;
 
-/// A kernel may copy a larger struct than its tiling function filled, as one with several structs does before it
-/// looks at its key. The device's buffer has room for the largest.
-const TILING_SLACK: usize = 4096;
-
 /// It is freed when dropped.
 #[derive(Default)]
-pub struct Staging(Vec<u64>);
+pub struct Staging {
+    allocations: Vec<u64>,
+    tiling: Option<StagedTiling>,
+}
 
 impl Staging {
     /// Undefined memory. An empty tensor still has an address.
     pub fn allocate(&mut self, bytes: u64) -> u64 {
-        let address = with_device_at(Site::UNKNOWN, |device, site| device.allocate(bytes.max(1), POISON, site));
-        let address =
-            address.unwrap_or_else(|| process::refuse(format_args!("the device has no room for {bytes} bytes")));
-        self.0.push(address);
-        address
+        self.place(&[], bytes, POISON)
     }
 
     pub fn upload(&mut self, bytes: &[u8]) -> u64 {
-        let address = self.allocate(bytes.len() as u64);
-        let span = Span::at(address, bytes.len() as u64);
-        _ = with_device_at(Site::UNKNOWN, |device, site| device.write(span, site, |room| room.copy_from_slice(bytes)));
+        self.place(bytes, bytes.len() as u64, POISON)
+    }
+
+    /// Zeros follow it, which count as undefined.
+    pub fn tiling(&mut self, data: &TilingData) -> u64 {
+        let address = self.place(&data.bytes, data.bytes.len() as u64 + StagedTiling::SLACK, 0);
+        self.tiling = Some(StagedTiling::new(address, data.clone()));
         address
     }
 
-    pub fn tiling(&mut self, data: &[u8]) -> u64 {
-        self.upload(&[data, &[0; TILING_SLACK]].concat())
+    /// An allocation of `bytes` that starts with `contents`.
+    fn place(&mut self, contents: &[u8], bytes: u64, filler: u8) -> u64 {
+        let address = with_device_at(Site::UNKNOWN, |device, site| {
+            let address = device.allocate(bytes.max(1), filler, site)?;
+            if !contents.is_empty() {
+                let span = Span::at(address, contents.len() as u64);
+                device.write(span, site, |room| room.copy_from_slice(contents)).ok()?;
+            }
+            Some(address)
+        });
+        let address =
+            address.unwrap_or_else(|| process::refuse(format_args!("the device has no room for {bytes} bytes")));
+        self.allocations.push(address);
+        address
     }
 
     /// A tensor list: the offset of the addresses, each tensor's rank and index with its dimensions, the addresses.
@@ -50,7 +63,9 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        with_device_at(Site::UNKNOWN, |device, site| self.0.iter().for_each(|&address| _ = device.free(address, site)));
+        with_device_at(Site::UNKNOWN, |device, site| {
+            self.allocations.iter().for_each(|&address| _ = device.free(address, site))
+        });
     }
 }
 

@@ -1,0 +1,12 @@
+//! Holds the kernel's idea of its tiling data to the host's.
+//!
+//! Kernels often take a struct before they look at their key, and then use another. So a difference is a finding only
+//! when the kernel reads a field that it touches.
+
+mod compare;
+mod describe;
+mod host;
+mod kernel;
+
+pub use self::host::written;
+pub use self::kernel::{StagedTiling, intercepts_access};
