@@ -38,7 +38,7 @@
 #define __schedmode__(...)
 #define __kfc_workspace__
 // The toolchain puts this first in a kernel that marks a parameter so.
-#define ASCTWIN_SYSTEM_WORKSPACE(pointer) ::asctwin::abi::asctwin_set_system_workspace((uint64_t)(pointer))
+#define ASCTWIN_SYSTEM_WORKSPACE(pointer) ::asctwin::detail::SplitWorkspace(pointer)
 #define __BLOCK_LOCAL__ thread_local
 #define __BLOCK_LOCAL_INLINE__ inline thread_local
 

@@ -88,7 +88,22 @@ ASCTWIN_API Pack<First, Rest...> MakePack(First first, Rest... rest)
     return {first, MakePack(rest...)};
 }
 
-// With -DHAVE_WORKSPACE the last argument, or the one before the tiling, is a workspace whose start is the system's.
+// The start of a workspace is the system's, and the kernel is given the rest. The vendor's CPU debug leaves it whole.
+template <typename Pointer>
+ASCTWIN_API void SplitWorkspace(Pointer& workspace)
+{
+#ifdef ASCENDC_CPU_DEBUG
+    constexpr uint64_t SYSTEM_BYTES = 0;
+#else
+    constexpr uint64_t SYSTEM_BYTES = SYSTEM_WORKSPACE_BYTES;
+#endif
+    if (abi::asctwin_system_workspace() == 0) {
+        abi::asctwin_set_system_workspace(reinterpret_cast<uint64_t>(workspace));
+        workspace = reinterpret_cast<Pointer>(reinterpret_cast<uint64_t>(workspace) + SYSTEM_BYTES);
+    }
+}
+
+// With -DHAVE_WORKSPACE the last argument, or the one before the tiling, is such a workspace.
 template <typename Arg>
 ASCTWIN_API void KeepSystemWorkspace(Arg& argument, size_t following)
 {
@@ -100,8 +115,7 @@ ASCTWIN_API void KeepSystemWorkspace(Arg& argument, size_t following)
     if constexpr (IS_POINTER<Arg>) {
         if (following == AFTER_WORKSPACE) {
             abi::asctwin_enter_with_workspace(reinterpret_cast<uint64_t>(argument));
-            abi::asctwin_set_system_workspace(reinterpret_cast<uint64_t>(argument));
-            argument = reinterpret_cast<Arg>(reinterpret_cast<uint64_t>(argument) + SYSTEM_WORKSPACE_BYTES);
+            SplitWorkspace(argument);
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum TensorKind {
 
 /// A tensor or a pointer as the headers pass it.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tensor {
     /// An offset in an on-chip memory, or a host address in global memory.
     pub address: u64,

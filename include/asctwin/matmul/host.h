@@ -187,16 +187,24 @@ public:
         }
     }
 
-    // The documentation says that these three have no effect.
+    // HF32 changes no field of the tiling.
     int32_t SetMadType(MatrixMadType type) { return type == MatrixMadType::MXMODE ? -1 : 0; }
-    int32_t SetDoubleBuffer(bool /*a*/, bool /*b*/, bool /*c*/, bool /*bias*/, bool /*toNz*/ = true,
-                            bool /*toNd*/ = true)
+    int32_t SetDoubleBuffer(ASCTWIN_UNUSED("documented to have no effect") bool a,
+                            ASCTWIN_UNUSED("documented to have no effect") bool b,
+                            ASCTWIN_UNUSED("documented to have no effect") bool c,
+                            ASCTWIN_UNUSED("documented to have no effect") bool bias,
+                            ASCTWIN_UNUSED("documented to have no effect") bool toNz = true,
+                            ASCTWIN_UNUSED("documented to have no effect") bool toNd = true)
     {
         return 0;
     }
 
-    int32_t SetSplitRange(int32_t /*maxM*/ = -1, int32_t /*maxN*/ = -1, int32_t /*maxK*/ = -1, int32_t /*minM*/ = -1,
-                          int32_t /*minN*/ = -1, int32_t /*minK*/ = -1)
+    int32_t SetSplitRange(ASCTWIN_UNUSED("documented to have no effect") int32_t maxM = -1,
+                          ASCTWIN_UNUSED("documented to have no effect") int32_t maxN = -1,
+                          ASCTWIN_UNUSED("documented to have no effect") int32_t maxK = -1,
+                          ASCTWIN_UNUSED("documented to have no effect") int32_t minM = -1,
+                          ASCTWIN_UNUSED("documented to have no effect") int32_t minN = -1,
+                          ASCTWIN_UNUSED("documented to have no effect") int32_t minK = -1)
     {
         return 0;
     }

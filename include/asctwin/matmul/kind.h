@@ -17,7 +17,10 @@ constexpr abi::CubeTiling constantsOf(const MatmulApiStaticTiling& constant)
     return __builtin_bit_cast(abi::CubeTiling, tiling);
 }
 
-constexpr abi::CubeTiling constantsOf(const MatmulConfig& /*config*/) { return constantsOf(MatmulApiStaticTiling{}); }
+constexpr abi::CubeTiling constantsOf(ASCTWIN_UNUSED("only its type chooses this overload") const MatmulConfig& config)
+{
+    return constantsOf(MatmulApiStaticTiling{});
+}
 
 template <typename Matrix>
 inline constexpr abi::MatrixType MATRIX_TYPE = {spaceOf(Matrix::pos),
@@ -65,6 +68,25 @@ constexpr abi::MatmulCallbacks callbacksOf()
     return callbacks;
 }
 
+constexpr abi::MatmulSwitches switchesOf(const MatmulConfig& config)
+{
+    const auto serves = [&](int modes) { return (config.iterateMode & modes) != 0; };
+    return {config.enableInit,           config.enableGetTensorC,
+            config.enableSetOrgShape,    config.enableSetTail,
+            config.enableQuantVector,    config.enableSetDefineData,
+            serves(ITERATE_MODE_NORMAL), serves(ITERATE_MODE_NORMAL | ITERATE_MODE_ALL),
+            serves(ITERATE_MODE_BATCH),  serves(ITERATE_MODE_N_BATCH)};
+}
+
+constexpr abi::MatmulShape shapeOf(uint32_t m, uint32_t n, uint32_t k)
+{
+    return {static_cast<int32_t>(m), static_cast<int32_t>(n), static_cast<int32_t>(k)};
+}
+
+// These fields change only how fast the device is: enableEnd, enableReuse, enableDoubleCache, bmmOutMode, stepM, stepN,
+// baseMN, singleCoreMN and enableL1BankConflictOptimise. These act on other chips only: enVecND2NZ, isPerTensor,
+// hasAntiQuantOffset, enableUBReuse, enableL1CacheUB and sharedCO1BufferSize.
+//
 // `IS_CLIENT` is for the `Matmul` of a mixed kernel.
 template <bool IS_CLIENT, typename A, typename B, typename C, typename Bias, const auto& MM_CFG, typename Callbacks,
           template <const auto&, typename...> class Policy>
@@ -94,6 +116,13 @@ constexpr abi::MatmulKind kindOf()
     kind.takes_bias = CONFIG.enableSetBias;
     kind.bias_per_batch = CONFIG.isBiasBatch;
     kind.n_batch = CONFIG.isNBatch;
+    kind.batch_in_l1 = static_cast<abi::BatchInL1>(CONFIG.batchMode);
+    kind.whole_blocks = CONFIG.doBasicBlock || CONFIG.doSpecialBasicBlock;
+    kind.pads_with_zeros = CONFIG.enableStaticPadZeros;
+    kind.shares_l0 = CONFIG.isA2B2Shared;
+    kind.fixed_base = shapeOf(CONFIG.basicM, CONFIG.basicN, CONFIG.basicK);
+    kind.fixed_single = shapeOf(CONFIG.singleCoreM, CONFIG.singleCoreN, CONFIG.singleCoreK);
+    kind.switches = switchesOf(CONFIG);
     kind.callbacks = callbacksOf<Callbacks>();
     kind.constant = constantsOf(MM_CFG);
     return kind;

@@ -40,7 +40,8 @@ public:
     static constexpr bool IS_ACTIVE = IS_CLIENT || g_coreType != AscendC::AIV;
     static constexpr bool IS_SERVED = KIND.role == abi::MatmulRole::Client;
 
-    ASCTWIN_API void Init(const TCubeTiling* cubeTiling, AscendC::TPipe* /*tpipe*/ = nullptr)
+    ASCTWIN_API void Init(const TCubeTiling* cubeTiling,
+                          ASCTWIN_UNUSED("a kernel has one TPipe") AscendC::TPipe* tpipe = nullptr)
     {
         ASCTWIN_MATMUL_CALL(init, reinterpret_cast<const abi::CubeTiling*>(cubeTiling));
     }
@@ -55,11 +56,14 @@ public:
         ASCTWIN_MATMUL_CALL(set_whole_shape, {orgM, orgN, orgKa}, orgKb, orgKc);
     }
 
-    ASCTWIN_API void SetSingleShape(int singleM, int singleN, int singleK) { SetTail(singleM, singleN, singleK); }
+    ASCTWIN_API void SetSingleShape(int singleM, int singleN, int singleK)
+    {
+        ASCTWIN_MATMUL_CALL(set_single_shape, apiName("SetSingleShape"), {singleM, singleN, singleK});
+    }
 
     ASCTWIN_API void SetTail(int tailM = -1, int tailN = -1, int tailK = -1)
     {
-        ASCTWIN_MATMUL_CALL(set_single_shape, {tailM, tailN, tailK});
+        ASCTWIN_MATMUL_CALL(set_single_shape, apiName("SetTail"), {tailM, tailN, tailK});
     }
 
     ASCTWIN_API void SetTensorA(const TensorBase<SrcAT>& a, bool isTransposeA = false)
@@ -109,11 +113,13 @@ public:
         ASCTWIN_MATMUL_CALL(set_batch_counts, batchA, batchB);
     }
 
-    // How many results of a batch leave L0C together changes none of them.
-    ASCTWIN_API void SetNBatchOutNum(int32_t /*count*/) {}
+    ASCTWIN_API void SetNBatchOutNum(ASCTWIN_UNUSED("how many results leave L0C together changes none of them")
+                                         int32_t count)
+    {}
 
-    // Only chips whose vector unit converts the formats use it.
-    ASCTWIN_API void SetLocalWorkspace(const Local<uint8_t>& /*tmpBuffer*/) {}
+    ASCTWIN_API void SetLocalWorkspace(ASCTWIN_UNUSED("only chips whose vector unit converts the formats use it")
+                                           const Local<uint8_t>& tmpBuffer)
+    {}
 
     template <typename T>
     ASCTWIN_API void SetWorkspace(const Global<T>& addr)
@@ -145,7 +151,7 @@ public:
     ASCTWIN_API void GetTensorC(const TensorBase<DstT>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false)
     {
         const abi::MatmulOutput output = {describe(c), enAtomic, enSequentialWrite};
-        ASCTWIN_MATMUL_CALL(get_result, sync, &output, nullptr);
+        ASCTWIN_MATMUL_CALL(get_result, sync, true, &output, nullptr);
     }
 
     template <bool sync = true>
@@ -153,16 +159,22 @@ public:
                                 bool enSequentialWrite = false)
     {
         const abi::MatmulOutput output = {describe(gm), enAtomic, enSequentialWrite};
-        ASCTWIN_MATMUL_CALL(get_result, sync, &output, &describe(co2Local));
+        ASCTWIN_MATMUL_CALL(get_result, sync, true, &output, &describe(co2Local));
     }
 
-    template <bool sync = true>
-    ASCTWIN_API Global<DstT> GetTensorC(uint8_t /*enAtomic*/ = 0, bool /*enSequentialWrite*/ = false)
+    template <ASCTWIN_UNUSED("the device ignores it too") bool sync = true>
+    ASCTWIN_API Global<DstT> GetTensorC(ASCTWIN_UNUSED("the device ignores it too") uint8_t enAtomic = 0,
+                                        ASCTWIN_UNUSED("the device ignores it too") bool enSequentialWrite = false)
     {
-        return Global<DstT>(abi::asctwin_matmul_parked_result(Handle(), apiName("GetTensorC")));
+        return Global<DstT>(abi::asctwin_matmul_parked_result(Handle(), apiName("GetTensorC"), nullptr));
     }
 
-    ASCTWIN_API void AsyncGetTensorC(const Local<DstT>& c) { GetTensorC<false>(c); }
+    ASCTWIN_API void AsyncGetTensorC(const Local<DstT>& c)
+    {
+        const abi::MatmulOutput output = {describe(c), 0, false};
+        ASCTWIN_MATMUL_CALL(get_result, false, false, &output, nullptr);
+    }
+
     ASCTWIN_API void WaitGetTensorC() { abi::asctwin_matmul_wait_for_fetch(); }
 
     template <bool sync = true>
@@ -230,7 +242,7 @@ public:
 
     ASCTWIN_API void IterateBatch(const asctwin::TensorBase<typename C_TYPE::T>& c, bool enPartialSum, uint8_t enAtomic,
                                   bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                  uint32_t /*matrixStrideC*/ = 0)
+                                  ASCTWIN_UNUSED("the device ignores it too") uint32_t matrixStrideC = 0)
     {
         const asctwin::abi::MatmulBatch batch = {{0, 0}, {matrixStrideA, matrixStrideB}, enPartialSum};
         const asctwin::abi::MatmulOutput output = {asctwin::describe(c), enAtomic, enSequentialWrite};
@@ -253,7 +265,8 @@ public:
     template <bool sync = true, bool waitIterateBatch = false>
     ASCTWIN_API void IterateBatch(const asctwin::TensorBase<DstT>& c, uint32_t batchA, uint32_t batchB,
                                   bool enSequentialWrite, uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                  uint32_t /*matrixStrideC*/ = 0, bool enPartialSum = false, uint8_t enAtomic = 0)
+                                  ASCTWIN_UNUSED("the device ignores it too") uint32_t matrixStrideC = 0,
+                                  bool enPartialSum = false, uint8_t enAtomic = 0)
     {
         const asctwin::abi::MatmulBatch batch = {{batchA, batchB}, {matrixStrideA, matrixStrideB}, enPartialSum};
         const asctwin::abi::MatmulOutput output = {asctwin::describe(c), enAtomic, enSequentialWrite};
@@ -263,25 +276,27 @@ public:
     template <bool sync = true, bool waitIterateBatch = false>
     ASCTWIN_API void IterateNBatch(uint32_t batchLoop, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
                                    uint32_t matrixStrideA = 0, uint32_t matrixStrideB = 0,
-                                   uint32_t /*matrixStrideC*/ = 0)
+                                   ASCTWIN_UNUSED("the device ignores it too") uint32_t matrixStrideC = 0)
     {
         const asctwin::abi::MatmulBatch batch = {{batchA, batchB}, {matrixStrideA, matrixStrideB}, false};
         ASCTWIN_MATMUL_CALL(iterate_batches, batchLoop, &batch, enSequentialWrite, WaitOf(sync, waitIterateBatch));
     }
 
-    template <bool sync = true>
-    ASCTWIN_API GlobalTensor<DstT> GetBatchTensorC(uint32_t /*batchA*/, uint32_t /*batchB*/,
-                                                   bool /*enSequentialWrite*/ = false)
+    template <ASCTWIN_UNUSED("the device ignores it too") bool sync = true>
+    ASCTWIN_API GlobalTensor<DstT> GetBatchTensorC(
+        uint32_t batchA, uint32_t batchB, ASCTWIN_UNUSED("the device ignores it too") bool enSequentialWrite = false)
     {
+        const asctwin::abi::MatmulBatch batch = {{batchA, batchB}, {}, false};
         return GlobalTensor<DstT>(
-            asctwin::abi::asctwin_matmul_parked_result(Handle(), asctwin::apiName("GetBatchTensorC")));
+            asctwin::abi::asctwin_matmul_parked_result(Handle(), asctwin::apiName("GetBatchTensorC"), &batch));
     }
 
-    template <bool sync = true>
-    ASCTWIN_API void GetBatchTensorC(const LocalTensor<DstT>& c, uint32_t /*batchA*/, uint32_t /*batchB*/,
-                                     bool /*enSequentialWrite*/ = false)
+    template <ASCTWIN_UNUSED("the device ignores it too") bool sync = true>
+    ASCTWIN_API void GetBatchTensorC(const LocalTensor<DstT>& c, uint32_t batchA, uint32_t batchB,
+                                     ASCTWIN_UNUSED("the device ignores it too") bool enSequentialWrite = false)
     {
-        ASCTWIN_MATMUL_CALL(get_batch_result, asctwin::apiName("GetBatchTensorC"), sync, &asctwin::describe(c));
+        const asctwin::abi::MatmulBatch batch = {{batchA, batchB}, {}, false};
+        ASCTWIN_MATMUL_CALL(get_batch_result, asctwin::apiName("GetBatchTensorC"), &batch, &asctwin::describe(c));
     }
 
     template <bool sync = true, typename... Args>

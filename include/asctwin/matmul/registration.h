@@ -14,12 +14,18 @@ public:
     static constexpr bool SERVES = IS_SERVED && g_coreType == AscendC::AIC;
     static constexpr bool CONNECTS = IS_SERVED && g_coreType == AscendC::AIV;
 
-    ASCTWIN_API MatmulSession()
+    ASCTWIN_API explicit MatmulSession(const void* workspace)
     {
+        const auto address = reinterpret_cast<uint64_t>(workspace);
+#ifdef ASCENDC_CPU_DEBUG
+        constexpr bool IS_THE_TOOLS = true;
+#else
+        constexpr bool IS_THE_TOOLS = false;
+#endif
         if constexpr (SERVES) {
-            abi::asctwin_matmul_serve();
+            abi::asctwin_matmul_serve(IS_THE_TOOLS ? nullptr : &address);
         } else if constexpr (CONNECTS) {
-            abi::asctwin_matmul_connect();
+            abi::asctwin_matmul_connect(IS_THE_TOOLS ? nullptr : &address);
         }
     }
 
@@ -51,12 +57,13 @@ ASCTWIN_API void initMatmuls(Object& object, const TCubeTiling* tiling, Rest&&..
 }
 
 template <typename Object, typename... Rest>
-ASCTWIN_API MatmulSession<Object::IS_SERVED> registerMatmuls(AscendC::TPipe* /*tpipe*/, const void* /*workspace*/,
-                                                             Object& object, Rest&&... rest)
+ASCTWIN_API MatmulSession<Object::IS_SERVED> registerMatmuls(ASCTWIN_UNUSED("a kernel has one TPipe")
+                                                                 AscendC::TPipe* tpipe,
+                                                             const void* workspace, Object& object, Rest&&... rest)
 {
     static_assert(sizeof...(Rest) < 8, "REGIST_MATMUL_OBJ takes at most 4 objects");
     initMatmuls(object, rest...);
-    return {};
+    return MatmulSession<Object::IS_SERVED>(workspace);
 }
 
 } // namespace asctwin

@@ -177,6 +177,7 @@ impl Core {
             }
             if operand.access.writes() {
                 self.polling.note_progress();
+                self.check_outside_system_workspace(instruction.name, operand);
             } else {
                 self.note_global_read(bounds.start);
             }

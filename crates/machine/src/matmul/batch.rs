@@ -1,14 +1,14 @@
 //! Where each matrix of a batch lies.
 
-use asctwin_model::DType;
+use asctwin_model::{Code, DType, Space};
 
 use super::input::{Input, Source};
 use super::job::{Job, count};
 use super::kind::row_elements;
 use super::task::Target;
 use super::tiling::BatchAxes;
-use super::{BatchLayout, MatmulTemplate, MatrixFormat, Side};
-use crate::{Core, Step};
+use super::{BatchInL1, BatchLayout, MatmulTemplate, MatrixFormat, ROWS, Side};
+use crate::{Core, Rejected, Step};
 
 /// The arguments of `IterateBatch`.
 #[repr(C)]
@@ -150,6 +150,34 @@ impl Batch {
                 })?;
             }
         }
-        job.check(core, api, &Side::BOTH.map(|side| self.input(job, side, 0)))
+        let inputs = Side::BOTH.map(|side| self.input(job, side, 0));
+        job.check(core, api, &inputs)?;
+        self.check_room_in_l1(core, api, job, &inputs)
+    }
+
+    /// The device loads as much of a batch at once as its `BatchMode` promises, and all of one that is not NORMAL.
+    fn check_room_in_l1(&self, core: &mut Core, api: &str, job: &Job, inputs: &[Input; 2]) -> Step {
+        let is_normal = job.kind.a.layout == BatchLayout::Normal;
+        let (counts, what, remedy) = match job.kind.batch_in_l1 {
+            BatchInL1::Part if is_normal => return Ok(()),
+            BatchInL1::OnePair if is_normal => ([1, 1], "one A and one B", "use `BatchMode::SINGLE_LARGE_THAN_L1`"),
+            _ if is_normal => (self.call.counts, "the whole batch", "use `BatchMode::BATCH_LARGE_THAN_L1`"),
+            _ => (self.call.counts, "the whole batch", "compute fewer matrices in one call"),
+        };
+        let bytes_of = |input: &Input| {
+            let (rows, columns) = input.stored(input.outer, input.k);
+            let padded = rows.next_multiple_of(ROWS) * columns.next_multiple_of(row_elements(input.dtype));
+            input.dtype.bytes_of(padded).saturating_mul(counts[input.side as usize].into())
+        };
+        let bytes = inputs.iter().filter(|input| !input.is_in_l1()).map(bytes_of).fold(0, u64::saturating_add);
+        let size = core.chip.size_of(Space::L1);
+        if bytes <= size {
+            return Ok(());
+        }
+        let message = || format!("`{api}` loads {what} to L1 at once: {bytes} bytes, and L1 has {size}");
+        if let Some(finding) = core.error(Code::MemoryExhausted, message) {
+            finding.help(remedy);
+        }
+        Err(Rejected)
     }
 }

@@ -3,11 +3,11 @@
 use asctwin_model::{AtomicOp, Code, CoreKind, Dim, Pipe, Space};
 
 use super::batch::Batch;
-use super::client::{self, Topic};
+use super::client::{self, Fetch, Topic};
 use super::job::{Job, count};
 use super::object::{Object, Parked, Readiness, object};
 use super::task::{Area, Patch, Target, Task};
-use super::{MatmulBatch, MatmulOutput, MatmulRole};
+use super::{MatmulBatch, MatmulOutput, MatmulRole, MatrixFormat, unsent};
 use crate::{Core, Rejected, Step, Tensor};
 
 /// When a call returns.
@@ -29,6 +29,7 @@ fn checked_job(core: &mut Core, handle: u32, api: &str) -> Step<Job> {
 }
 
 fn ready_job(core: &mut Core, handle: u32, api: &str) -> Step<Job> {
+    unsent::send(core, handle, api)?;
     let this = object(core, handle)?;
     match this.readiness {
         Readiness::Ready => Ok(this.job.clone()),
@@ -61,7 +62,7 @@ fn target(core: &mut Core, api: &str, job: &Job, output: &MatmulOutput) -> Step<
     }
     let mut target = Target::new(job, tensor, atomic, sequential);
     target.tensor = match tensor.space {
-        Space::Ub => client::relay_of(core, &tensor)?,
+        Space::Ub => client::relay_of(core, api, &tensor)?,
         _ => client::for_cube(core, &tensor),
     };
     Ok(target)
@@ -89,9 +90,11 @@ fn deliver(core: &mut Core, api: &'static str, job: Job, task: Task, output: &Te
         return perform(core, api, job, task, wait).map(drop);
     }
     core.require(wait == MatmulWait::Now, || format!("an asynchronous `{api}` can write to global memory only"))?;
+    let is_part = matches!(&task, Task::Store(targets) if targets.iter().any(|target| !target.sequential));
+    let fetch = Fetch { waits: true, fills_tensor: !is_part && job.kind.c.format != MatrixFormat::NdAlign };
     let patches = perform(core, api, job, task, wait)?;
-    let relay = client::relay_of(core, output)?;
-    client::fetch(core, api, output, &relay, &patches, true);
+    let relay = client::relay_of(core, api, output)?;
+    client::fetch(core, api, output, &relay, &patches, fetch);
     Ok(())
 }
 
@@ -100,6 +103,7 @@ pub fn iterate(core: &mut Core, handle: u32, sync: bool, adds: bool, into: Optio
     const API: &str = "Iterate";
     let job = checked_job(core, handle, API)?;
     refuse_dual_master(core, &job, API)?;
+    job.kind.require_served(core, API, "iterateMode", job.kind.switches.iterate)?;
     core.require(into.is_some() == (job.kind.c.space == Space::L0C), || {
         format!("`{API}` takes a tensor for C if, and only if, the position of C is CO1")
     })?;
@@ -172,8 +176,9 @@ fn take_parked(core: &mut Core, handle: u32, api: &'static str) -> Step<Parked> 
     Ok(parked)
 }
 
-/// `GetTensorC` to one output, or to one in global memory and one in UB.
-pub fn get_result(core: &mut Core, handle: u32, sync: bool, outputs: &[MatmulOutput]) -> Step {
+/// `GetTensorC` to one output, or to one in global memory and one in UB. Only `AsyncGetTensorC` leaves the vector unit
+/// to wait for the copy itself.
+pub fn get_result(core: &mut Core, handle: u32, sync: bool, waits: bool, outputs: &[MatmulOutput]) -> Step {
     const API: &str = "GetTensorC";
     let this = object(core, handle)?;
     let (job, has_parked, has_iterated) = (this.job.clone(), !this.parked.is_empty(), this.iterations > 0);
@@ -181,21 +186,24 @@ pub fn get_result(core: &mut Core, handle: u32, sync: bool, outputs: &[MatmulOut
         return Err(Rejected);
     }
     refuse_dual_master(core, &job, API)?;
+    job.kind.require_served(core, API, "enableGetTensorC", job.kind.switches.get_result)?;
     core.require(!job.kind.partial_output || outputs.iter().all(|output| output.sequential), || {
         format!("with `isPartialOutput`, `{API}` needs `enSequentialWrite`")
     })?;
     if !has_iterated && (has_parked || !sync && job.kind.role == MatmulRole::Client) {
         let parked = take_parked(core, handle, API)?;
-        return outputs.iter().try_for_each(|output| unpark(core, API, &job, &parked, output, sync));
+        return outputs.iter().try_for_each(|output| unpark(core, API, &job, &parked, output, waits));
     }
+    unsent::displace(core, handle, API)?;
     let targets = outputs.iter().map(|output| target(core, API, &job, output)).collect::<Step<_>>()?;
     let last = outputs.last().map_or(Tensor::INVALID, |output| output.tensor);
     deliver(core, API, job, Task::Store(targets), &last, MatmulWait::Now)
 }
 
-fn unpark(core: &mut Core, api: &'static str, job: &Job, parked: &Parked, output: &MatmulOutput, sync: bool) -> Step {
+fn unpark(core: &mut Core, api: &'static str, job: &Job, parked: &Parked, output: &MatmulOutput, waits: bool) -> Step {
     if output.tensor.space == Space::Ub && parked.requested {
-        client::fetch(core, api, &output.tensor, &parked.tensor, &parked.patches, sync);
+        let fetch = Fetch { waits, fills_tensor: job.kind.c.format != MatrixFormat::NdAlign };
+        client::fetch(core, api, &output.tensor, &parked.tensor, &parked.patches, fetch);
         return Ok(());
     }
     core.require(parked.tile.is_some(), || format!("the results of `IterateNBatch` are not for `{api}` to store"))?;
@@ -205,17 +213,27 @@ fn unpark(core: &mut Core, api: &'static str, job: &Job, parked: &Parked, output
 }
 
 /// The forms of `GetTensorC` and `GetBatchTensorC` that give a result where it lies in the workspace.
-pub fn parked_result(core: &mut Core, handle: u32, api: &'static str) -> Step<Tensor> {
+pub fn parked_result(core: &mut Core, handle: u32, api: &'static str, counts: Option<&[u32; 2]>) -> Step<Tensor> {
     let parked = take_parked(core, handle, api)?;
+    counts.map_or(Ok(()), |counts| require_same_batch(core, handle, api, counts))?;
     core.require(parked.requested, || format!("this form of `{api}` needs a C whose position is VECIN"))?;
     Ok(parked.tensor)
 }
 
+/// The device finds the next round's results by the counts that it is given here.
+fn require_same_batch(core: &mut Core, handle: u32, api: &str, counts: &[u32; 2]) -> Step {
+    let (given, computed) = (counts[0].max(counts[1]), object(core, handle)?.round_products);
+    core.require(u64::from(given) == computed, || {
+        format!("`{api}` is given a batch of {given}, but `IterateNBatch` computed {computed} products a round")
+    })
+}
+
 /// `GetBatchTensorC` to UB.
-pub fn get_batch_result(core: &mut Core, handle: u32, api: &'static str, sync: bool, output: &Tensor) -> Step {
+pub fn get_batch_result(core: &mut Core, handle: u32, api: &'static str, counts: &[u32; 2], output: &Tensor) -> Step {
     core.require_space(api, "c", output, &[Space::Ub])?;
     let parked = take_parked(core, handle, api)?;
-    client::fetch(core, api, output, &parked.tensor, &parked.patches, sync);
+    require_same_batch(core, handle, api, counts)?;
+    client::fetch(core, api, output, &parked.tensor, &parked.patches, Fetch { waits: true, fills_tensor: false });
     Ok(())
 }
 
@@ -230,6 +248,7 @@ pub fn iterate_all(core: &mut Core, handle: u32, output: &MatmulOutput, wait: Ma
     let this = object(core, handle)?;
     this.restart();
     let job = if fake { this.job.clone() } else { checked_job(core, handle, API)? };
+    job.kind.require_served(core, API, "iterateMode", job.kind.switches.iterate_all)?;
     core.require(!job.kind.partial_output, || format!("`{API}` cannot be used with `isPartialOutput`"))?;
     if job.kind.role == MatmulRole::DualMaster && core.id.kind == CoreKind::Vector {
         return follow_cube(core, handle, wait);
@@ -311,6 +330,7 @@ pub fn iterate_batch(
 ) -> Step {
     const API: &str = "IterateBatch";
     let (job, batch) = checked_batch(core, handle, API, call, output.sequential)?;
+    job.kind.require_served(core, API, "iterateMode", job.kind.switches.iterate_batch)?;
     let task = Task::Batch(batch, target(core, API, &job, output)?);
     deliver(core, API, job, task, &output.tensor, wait)
 }
@@ -328,7 +348,9 @@ pub fn iterate_batches(
     let (job, first) = checked_batch(core, handle, API, call, sequential)?;
     core.require(job.kind.n_batch, || format!("`{API}` needs `isNBatch` in the `MatmulConfig`"))?;
     core.require_range(API, "batchLoop", rounds, 1..=u32::MAX.into())?;
+    job.kind.require_served(core, API, "iterateMode", job.kind.switches.iterate_batches)?;
     let this = object(core, handle)?;
+    this.round_products = first.products();
     let Some(whole) = this.workspace.map(|workspace| this.workspace_target(workspace, sequential)) else {
         return core.require(false, || format!("`{API}` needs `SetWorkspace` first"));
     };

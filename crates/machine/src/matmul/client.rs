@@ -3,9 +3,10 @@
 //! A request follows the vector core's earlier copies out of UB, as it leaves by the same pipe. Only a reply that the
 //! vector core has waited for orders the cube core's work before its own.
 
-use asctwin_model::{Author, BLOCK_BYTES, Code, CoreId, CoreKind, Dim, Instruction, Pipe, Region, Site, Space};
+use asctwin_model::{Author, BLOCK_BYTES, Code, CoreId, CoreKind, Dim, Flow, Instruction, Pipe, Region, Site, Space};
 
 use super::job::Job;
+use super::system_workspace;
 use super::task::{Patch, Task};
 use crate::isa::copy::blocks::BlockCopy;
 use crate::isa::copy::padded::{PaddedCopy, data_copy_pad};
@@ -61,12 +62,16 @@ fn cube_of(core: &Core) -> CoreId {
     CoreId { kind: CoreKind::Cube, index: (core.facts.physical / core.facts.sub_blocks) as u16 }
 }
 
-/// `REGIST_MATMUL_OBJ` on a vector core.
-pub fn connect(core: &mut Core) {
+/// `REGIST_MATMUL_OBJ` on a vector core. The vendor's CPU debug has a system workspace of its own, and gives none.
+pub fn connect(core: &mut Core, workspace: Option<u64>) {
     core.matmul.connected = core.launch().kernel_type.cores_per_block(CoreKind::Cube) > 0;
+    if let Some(address) = workspace.filter(|_| core.matmul.connected) {
+        system_workspace::claim(core, address);
+    }
 }
 
 pub fn disconnect(core: &mut Core) {
+    core.matmul.system_workspace = None;
     if std::mem::take(&mut core.matmul.connected) {
         core.send(cube_of(core), &[], Message::Quit);
     }
@@ -123,7 +128,8 @@ pub(super) fn for_cube(core: &Core, tensor: &Tensor) -> Tensor {
 }
 
 /// The place in global memory that mirrors a tensor in UB.
-pub(super) fn relay_of(core: &mut Core, tensor: &Tensor) -> Step<Tensor> {
+pub(super) fn relay_of(core: &mut Core, api: &str, tensor: &Tensor) -> Step<Tensor> {
+    system_workspace::claim_mirrors(core, api);
     let relay = core.matmul.relay;
     if relay.is_empty() {
         return Err(core.unsupported(|| "a matrix in UB for a `Matmul` that no vector core sends".to_owned()));
@@ -133,7 +139,7 @@ pub(super) fn relay_of(core: &mut Core, tensor: &Tensor) -> Step<Tensor> {
 
 /// Copies all of a tensor in UB to its relay.
 pub(super) fn relay(core: &mut Core, api: &'static str, tensor: &Tensor) -> Step<Tensor> {
-    let relay = relay_of(core, tensor)?;
+    let relay = relay_of(core, api, tensor)?;
     core.handoff(Pipe::V, Pipe::Mte3);
     copy_out(core, api, &relay, tensor, |start| Region::at(start, tensor.size));
     Ok(relay)
@@ -145,16 +151,31 @@ fn copy_out(core: &mut Core, api: &'static str, relay: &Tensor, tensor: &Tensor,
     core.issue(&Instruction::copy(api, Pipe::Mte3, &operands), |memory| memory.copy(&operands[0], &operands[1]));
 }
 
-/// Copies a result from global memory to UB, once the vector unit has finished with what was there.
-pub(super) fn fetch(core: &mut Core, api: &'static str, to: &Tensor, from: &Tensor, patches: &[Patch], waits: bool) {
-    core.handoff(Pipe::V, Pipe::Mte2);
+#[derive(Clone, Copy)]
+pub(super) struct Fetch {
+    /// Whether the vector unit waits for the copy. No other pipe does.
+    pub waits: bool,
+    /// Whether the device copies as much as the tensor holds, however little of that is the result.
+    pub fills_tensor: bool,
+}
+
+/// Copies a result from global memory to UB.
+pub(super) fn fetch(core: &mut Core, api: &'static str, to: &Tensor, from: &Tensor, patches: &[Patch], how: Fetch) {
+    let mut end = to.address;
     for patch in patches {
         let region = |tensor: &Tensor| Region::strided(tensor.address + patch.offset, patch.run, &[patch.runs]);
         let operands = [to.write("c", region(to)), from.read("workspace", region(from))];
+        end = end.max(operands[0].region.bounds().end.next_multiple_of(BLOCK_BYTES));
         core.issue(&Instruction::copy(api, Pipe::Mte2, &operands), |memory| memory.copy(&operands[0], &operands[1]));
     }
-    if waits {
-        core.handoff(Pipe::Mte2, Pipe::S);
+    let rest = (to.address + to.size / BLOCK_BYTES * BLOCK_BYTES).saturating_sub(end);
+    if how.fills_tensor && rest > 0 && !patches.is_empty() {
+        let operands = [to.spoiled("c", Region::at(end, rest))];
+        let filling = Instruction::copy(api, Pipe::Mte2, &operands).with_flow(Flow::Mixed);
+        core.issue(&filling, |memory| memory.spoil(&operands[0]));
+    }
+    if how.waits {
+        core.handoff(Pipe::Mte2, Pipe::V);
     }
 }
 
@@ -170,7 +191,7 @@ pub(crate) fn copy_to_l1(core: &mut Core, mut copy: L1Copy) -> Step {
     let local = *src;
     if local.space == Space::Ub {
         require_connection(core, "DataCopy")?;
-        *src = relay_of(core, &local)?;
+        *src = relay_of(core, "DataCopy", &local)?;
         let relay = *src;
         copy_out(core, "DataCopy", &relay, &local, |start| copy.source(start));
     }
@@ -188,7 +209,7 @@ pub fn padded_copy_to_l1(core: &mut Core, rows: &PaddedCopy, fractals: &NdToNz) 
     if u64::from(rows.rows) * (u64::from(rows.row_bytes) + u64::from(rows.dst_gap)) > ub_bytes {
         return Err(core.unsupported(|| format!("a `{api}` to L1 whose rows and gaps take more bytes than UB has")));
     }
-    let spare = relay_of(core, &Tensor { address: ub_bytes, ..rows.src })?;
+    let spare = relay_of(core, api, &Tensor { address: ub_bytes, ..rows.src })?;
     core.barrier(Pipe::Mte3, Author::Library);
     data_copy_pad(core, &PaddedCopy { dst: spare, ..*rows })?;
     send_copy(core, L1Copy::NdToNz(NdToNz { dst: for_cube(core, &rows.dst), src: spare, ..*fractals }), true)

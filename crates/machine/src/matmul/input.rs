@@ -6,7 +6,7 @@ use super::kind::{row_elements, square_side};
 use super::{MatmulCopyIn, MatrixFormat, ROWS, Side};
 use crate::Tensor;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Source {
     /// A part of a whole matrix.
     Part(Tensor),

@@ -29,8 +29,14 @@ pub struct MatmulShape {
     pub k: i32,
 }
 
+impl MatmulShape {
+    pub(super) fn lengths(self) -> [i32; 3] {
+        [self.m, self.n, self.k]
+    }
+}
+
 /// The whole matrices that one core's are parts of.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Whole {
     pub m: u64,
     pub n: u64,
@@ -40,7 +46,7 @@ pub(super) struct Whole {
     pub c_columns: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Quant {
     Scalar(u64),
     Vector(Tensor),

@@ -2,7 +2,7 @@
 
 use asctwin_model::{DType, Space};
 
-use super::{CubeTiling, ROW_BYTES, ROWS};
+use super::{CubeTiling, MatmulShape, ROW_BYTES, ROWS};
 use crate::{Core, Step, Tensor};
 
 #[repr(u8)]
@@ -116,6 +116,32 @@ pub struct MatmulCallbacks {
     pub copy_b: Option<extern "C" fn(&MatmulCopyIn)>,
 }
 
+/// The switches of a `MatmulConfig` that leave the code of a call out of the cube core's server.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct MatmulSwitches {
+    pub init: bool,
+    pub get_result: bool,
+    pub set_whole_shape: bool,
+    pub set_tail: bool,
+    pub set_quant: bool,
+    pub set_user_data: bool,
+    pub iterate: bool,
+    pub iterate_all: bool,
+    pub iterate_batch: bool,
+    pub iterate_batches: bool,
+}
+
+/// `BatchMode`: how much of a batch L1 is promised to hold.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BatchInL1 {
+    Unstated,
+    All,
+    OnePair,
+    Part,
+}
+
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct MatmulKind {
@@ -140,6 +166,17 @@ pub struct MatmulKind {
     pub takes_bias: bool,
     pub bias_per_batch: bool,
     pub n_batch: bool,
+    pub batch_in_l1: BatchInL1,
+    /// The BasicBlock templates, which know no tails.
+    pub whole_blocks: bool,
+    /// `enableStaticPadZeros`.
+    pub pads_with_zeros: bool,
+    /// `isA2B2Shared`.
+    pub shares_l0: bool,
+    /// `basicM`, `basicN` and `basicK`, and `singleCoreM` and its kin; 0 where they are not fixed.
+    pub fixed_base: MatmulShape,
+    pub fixed_single: MatmulShape,
+    pub switches: MatmulSwitches,
     pub callbacks: MatmulCallbacks,
     /// The fields that are fixed at compile time; the others are -1.
     pub constant: CubeTiling,
@@ -148,6 +185,13 @@ pub struct MatmulKind {
 impl MatmulKind {
     pub(super) fn sum_type(&self) -> DType {
         if self.a.dtype.is_float() { DType::F32 } else { DType::I32 }
+    }
+
+    /// Refuses a vector core's call that its cube core has no code for.
+    pub(super) fn require_served(&self, core: &mut Core, api: &str, switch: &str, is_on: bool) -> Step {
+        core.require(is_on || self.role != MatmulRole::Client, || {
+            format!("the cube core ignores `{api}`, since `{switch}` of the `MatmulConfig` leaves it out")
+        })
     }
 
     pub(super) fn check(&self, core: &mut Core) -> Step {
@@ -177,6 +221,10 @@ impl MatmulKind {
         let is_mdl = self.loading == MatmulTemplate::Mdl;
         let rules = [
             (!self.sparse || b.dtype == I8 && is_mdl, "a sparse `Matmul` needs int8_t and the MDL template"),
+            (
+                !self.whole_blocks || a.dtype.is_float() && !matches!(a.format, Vector | Scalar) && !self.outer_product,
+                "the BasicBlock template takes no integers, no vector or scalar A, and no `OUTER_PRODUCT`",
+            ),
             (!self.partial_output || is_mdl, "`isPartialOutput` needs the MDL template"),
             (self.policy != MatmulPolicy::Buffer33 || is_mdl, "`NBuffer33MatmulPolicy` needs the MDL template"),
             (

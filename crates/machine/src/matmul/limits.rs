@@ -8,6 +8,8 @@ use super::kind::row_elements;
 use super::{MatmulPolicy, MatmulShape, MatmulTemplate, MatrixFormat, ROWS, Side};
 use crate::{Core, Step};
 
+const AXES: [char; 3] = ['M', 'N', 'K'];
+
 impl Job {
     /// The limits of a tiling, which hold whatever the shapes are.
     pub fn check_tiling(&self, core: &mut Core) -> Step {
@@ -29,6 +31,12 @@ impl Job {
             core.require_range(API, name, value, 1..=u16::MAX.into())?;
         }
         core.require_range(API, "iterateOrder", tiling.order, 0..=1)?;
+        let base = [tiling.base_m, tiling.base_n, tiling.base_k];
+        for (axis, (fixed, given)) in AXES.into_iter().zip(self.kind.fixed_base.lengths().into_iter().zip(base)) {
+            core.require(fixed == 0 || fixed == given || !self.kind.whole_blocks, || {
+                format!("`base{axis}` of the tiling is {given}, but `basic{axis}` of the `MatmulConfig` is {fixed}")
+            })?;
+        }
         let [a, b] = self.inputs();
         let blocks = [
             ("baseM * baseK", a.l0_bytes(), Space::L0A, "dbL0A", tiling.buffers_l0a),
@@ -39,6 +47,9 @@ impl Job {
             let size = core.chip.size_of(space);
             core.require(bytes <= size, || {
                 format!("`{product}` of the tiling takes {bytes} bytes of {space}, which has {size}")
+            })?;
+            core.require(!self.kind.shares_l0 || space == Space::L0C || 2 * bytes <= size, || {
+                format!("`{product}` of the tiling takes {bytes} bytes, but `isA2B2Shared` leaves it half of {space}")
             })?;
             if buffers == 2 && 2 * bytes > size {
                 let message = || format!("`{field}` is 2, but {space} has no room for two blocks of `{product}`");
@@ -56,6 +67,7 @@ impl Job {
         core.require(m > 0 && n > 0 && k > 0, || {
             format!("`{api}` is to compute M = {m}, N = {n} and K = {k} on this core, but each must be at least 1")
         })?;
+        self.check_tails(core, api)?;
         for input in inputs {
             let side = input.side;
             core.require(self.sources[side as usize].is_some(), || {
@@ -75,6 +87,24 @@ impl Job {
             core.require(steps.iter().all(|&step| step <= 3) && k <= tiling.step_ka * tiling.base_k, || {
                 "`NBuffer33MatmulPolicy` needs `stepM`, `stepKa` and `stepKb` of at most 3, and all of K in them"
                     .to_owned()
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The templates and switches that take the code for tails out.
+    fn check_tails(&self, core: &mut Core, api: &str) -> Step {
+        let (kind, tiling) = (&self.kind, &self.tiling);
+        let base = [tiling.base_m, tiling.base_n, tiling.base_k];
+        for (index, axis) in AXES.into_iter().enumerate() {
+            let (length, fixed, base) = (self.single.lengths()[index], kind.fixed_single.lengths()[index], base[index]);
+            core.require(!kind.whole_blocks || length % base == 0, || {
+                format!(
+                    "`{api}` is to compute {axis} = {length}, but the BasicBlock template needs a multiple of {base}"
+                )
+            })?;
+            core.require(kind.switches.set_tail || kind.pads_with_zeros || fixed == 0 || fixed == length, || {
+                format!("`{api}` is to compute {axis} = {length}, but with no `enableSetTail` it is fixed at {fixed}")
             })?;
         }
         Ok(())
@@ -103,6 +133,14 @@ impl Job {
                 input.chunk.0
             )
         })?;
+        let is_padded = !input.is_in_l1() && input.format == MatrixFormat::Nd && input.callback.is_none();
+        if self.kind.pads_with_zeros && !is_padded && !input.k.is_multiple_of(input.base_k) {
+            return Err(core.unsupported(|| {
+                format!(
+                    "`enableStaticPadZeros` with a tail along K of a matrix {side:?} that the kernel has to pad itself"
+                )
+            }));
+        }
         let (rows, columns) = input.stored(input.outer, input.k);
         match input.format {
             MatrixFormat::Vector => core.require(input.outer == 1 && !input.k_is_rows, || {

@@ -14,8 +14,10 @@ mod limits;
 mod object;
 pub mod planner;
 mod server;
+mod system_workspace;
 mod task;
 mod tiling;
+mod unsent;
 
 use asctwin_model::Span;
 
@@ -50,6 +52,8 @@ pub(crate) struct MatmulState {
     connected: bool,
     /// Global memory for data on its way to or from the cube core. Its first half mirrors this core's UB.
     pub relay: Span,
+    /// The part of the system workspace that is in use, if the kernel has to provide one.
+    system_workspace: Option<Span>,
     /// The matrix that the engine is moving. Findings call the operands of its instructions by this name.
     pub matrix: Option<&'static str>,
 }

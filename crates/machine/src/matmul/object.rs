@@ -7,6 +7,7 @@ use asctwin_model::{Code, DType, Space};
 use super::input::Source;
 use super::job::{Job, Owner, Quant, Tile, Whole, count};
 use super::task::{Patch, Target};
+use super::unsent::{self, Setting, Unsent};
 use super::{CubeTiling, MatmulKind, MatmulRole, MatmulShape, Side, client};
 use crate::isa::cube;
 use crate::{Core, Rejected, Step, Tensor, TensorKind};
@@ -37,10 +38,13 @@ pub(super) struct Object {
     pub tiles: Option<Vec<Tile>>,
     pub iterations: u64,
     pub batch_counts: [u32; 2],
+    /// How many products each round of the last `IterateNBatch` had.
+    pub round_products: u64,
     pub workspace: Option<Tensor>,
     pub parked: VecDeque<Parked>,
     /// The asynchronous calls that `WaitIterateAll` or `WaitIterateBatch` has yet to wait for.
     pub awaited: u32,
+    pub unsent: Unsent,
 }
 
 impl Object {
@@ -79,9 +83,11 @@ pub fn create(core: &mut Core, kind: &MatmulKind) -> u32 {
         tiles: None,
         iterations: 0,
         batch_counts: [0; 2],
+        round_products: 0,
         workspace: None,
         parked: VecDeque::new(),
         awaited: 0,
+        unsent: Unsent::default(),
     });
     handle
 }
@@ -99,7 +105,13 @@ pub(super) fn object(core: &mut Core, handle: u32) -> Step<&mut Object> {
 
 /// `Init`, and what `REGIST_MATMUL_OBJ` does for each object. With no tiling, only a constant one makes it ready.
 pub fn init(core: &mut Core, handle: u32, tiling: Option<&CubeTiling>) -> Step {
+    // A vector core connects after `REGIST_MATMUL_OBJ` has set its objects up, so this is a call of the kernel's own.
+    if core.matmul.connected {
+        let kind = object(core, handle)?.job.kind;
+        kind.require_served(core, "Init", "enableInit", kind.switches.init)?;
+    }
     let this = object(core, handle)?;
+    this.unsent = Unsent::default();
     let job = &mut this.job;
     if tiling.is_none() && !job.kind.constant.is_constant() {
         return Ok(());
@@ -134,14 +146,17 @@ pub fn set_whole_shape(core: &mut Core, handle: u32, shape: MatmulShape, kb: i32
     }
     let this = object(core, handle)?;
     let c_columns = count(if c_columns == 0 { n } else { c_columns });
-    this.job.whole = Whole { m: count(m), n: count(n), ka: count(ka), kb: count(kb), c_columns };
+    let whole = Whole { m: count(m), n: count(n), ka: count(ka), kb: count(kb), c_columns };
+    let (kind, changes) = (this.job.kind, std::mem::replace(&mut this.job.whole, whole) != whole);
     this.job.pass += 1;
-    Ok(())
+    unsent::displace(core, handle, "SetOrgShape")?;
+    kind.require_served(core, "SetOrgShape", "enableSetOrgShape", kind.switches.set_whole_shape || !changes)
 }
 
 /// `SetSingleShape` and `SetTail`. A length of -1 stays as it is.
-pub fn set_single_shape(core: &mut Core, handle: u32, shape: MatmulShape) -> Step {
+pub fn set_single_shape(core: &mut Core, handle: u32, api: &'static str, shape: MatmulShape) -> Step {
     let this = object(core, handle)?;
+    let (kind, before) = (this.job.kind, this.job.single);
     let single = &mut this.job.single;
     for (length, new) in [(&mut single.m, shape.m), (&mut single.n, shape.n), (&mut single.k, shape.k)] {
         if new != -1 {
@@ -149,7 +164,9 @@ pub fn set_single_shape(core: &mut Core, handle: u32, shape: MatmulShape) -> Ste
         }
     }
     this.restart();
-    Ok(())
+    let changes = this.job.single != before;
+    unsent::note(core, handle, Setting::Shape, api, changes)?;
+    kind.require_served(core, api, "enableSetTail", kind.switches.set_tail || !changes)
 }
 
 /// A tensor as the cube core can reach it.
@@ -164,8 +181,12 @@ fn reachable(core: &mut Core, api: &'static str, tensor: &Tensor, spaces: &[Spac
     }
 }
 
+fn setter_of(side: Side) -> &'static str {
+    ["SetTensorA", "SetTensorB"][side as usize]
+}
+
 pub fn set_input(core: &mut Core, handle: u32, side: Side, tensor: &Tensor, transposed: bool) -> Step {
-    let api = if side == Side::A { "SetTensorA" } else { "SetTensorB" };
+    let api = setter_of(side);
     let kind = object(core, handle)?.job.kind;
     let matrix = if side == Side::A { kind.a } else { kind.b };
     core.require(!transposed || (side, matrix.dtype) != (Side::A, DType::I4), || {
@@ -195,16 +216,17 @@ pub fn set_scalar_input(core: &mut Core, handle: u32, side: Side, bits: u32) -> 
 
 fn set_source(core: &mut Core, handle: u32, side: Side, source: Source, transposed: bool) -> Step {
     let this = object(core, handle)?;
+    let changes = (this.job.sources[side as usize], this.job.transposed[side as usize]) != (Some(source), transposed);
     (this.job.sources[side as usize], this.job.transposed[side as usize]) = (Some(source), transposed);
     this.restart();
-    Ok(())
+    unsent::note(core, handle, Setting::Input(side), setter_of(side), changes)
 }
 
 /// `SetBias`, or with no tensor `DisableBias`.
 pub fn set_bias(core: &mut Core, handle: u32, bias: Option<&Tensor>) -> Step {
     const API: &str = "SetBias";
     let this = object(core, handle)?;
-    this.job.bias = None;
+    let before = this.job.bias.take();
     let Some(bias) = bias else { return Ok(()) };
     let (kind, is_allowed) = (this.job.kind, this.job.tiling.has_bias != 0 || this.readiness != Readiness::Ready);
     core.require(kind.takes_bias, || format!("`{API}` is called, but `enableSetBias` is false"))?;
@@ -218,18 +240,23 @@ pub fn set_bias(core: &mut Core, handle: u32, bias: Option<&Tensor>) -> Step {
     )?;
     let bias = reachable(core, API, bias, &[Space::Gm, Space::Ub, Space::L1])?;
     object(core, handle)?.job.bias = Some(bias);
-    Ok(())
+    unsent::note(core, handle, Setting::Bias, API, before != Some(bias))
 }
 
 pub fn set_quant_scalar(core: &mut Core, handle: u32, word: u64) -> Step {
-    object(core, handle)?.job.quant = Some(Quant::Scalar(word));
-    Ok(())
+    set_quant(core, handle, "SetQuantScalar", Quant::Scalar(word))
 }
 
 pub fn set_quant_vector(core: &mut Core, handle: u32, words: &Tensor) -> Step {
     let words = reachable(core, "SetQuantVector", words, &[Space::Gm, Space::L1])?;
-    object(core, handle)?.job.quant = Some(Quant::Vector(words));
-    Ok(())
+    set_quant(core, handle, "SetQuantVector", Quant::Vector(words))
+}
+
+fn set_quant(core: &mut Core, handle: u32, api: &'static str, quant: Quant) -> Step {
+    let job = &mut object(core, handle)?.job;
+    let (kind, changes) = (job.kind, job.quant.replace(quant) != Some(quant));
+    unsent::note(core, handle, Setting::Quant, api, changes)?;
+    kind.require_served(core, api, "enableQuantVector", kind.switches.set_quant)
 }
 
 pub fn set_sparse_index(core: &mut Core, handle: u32, index: &Tensor) -> Step {
@@ -245,7 +272,7 @@ pub fn set_hf32(core: &mut Core, handle: u32, enabled: bool, mode: i32) -> Step 
     if !enabled && core.has_memory(Space::L0C) {
         cube::set_hf32(core, false);
     }
-    Ok(())
+    unsent::displace(core, handle, "SetHF32")
 }
 
 /// `SetUserDefInfo` if `is_info`, else `SetSelfDefineData`.
@@ -253,7 +280,9 @@ pub fn set_user_word(core: &mut Core, handle: u32, is_info: bool, word: u64) -> 
     let job = &mut object(core, handle)?.job;
     *(if is_info { &mut job.user_info } else { &mut job.user_data }) = word;
     job.pass += 1;
-    Ok(())
+    let (kind, api) = (job.kind, if is_info { "SetUserDefInfo" } else { "SetSelfDefineData" });
+    kind.require_served(core, api, "enableSetDefineData", kind.switches.set_user_data)?;
+    if is_info { unsent::displace(core, handle, api) } else { Ok(()) }
 }
 
 pub fn set_batch_counts(core: &mut Core, handle: u32, a: i32, b: i32) -> Step {

@@ -3,6 +3,7 @@
 use asctwin_model::{Author, Code, CoreId, CoreKind, Pipe};
 
 use super::client::{L1Copy, Message, Reply, Request};
+use super::system_workspace;
 use super::task::{Patch, Task};
 use crate::Core;
 use crate::isa::{copy, cube};
@@ -16,7 +17,7 @@ struct Server {
 }
 
 /// `REGIST_MATMUL_OBJ` on a cube core.
-pub fn serve(core: &mut Core) {
+pub fn serve(core: &mut Core, workspace: Option<u64>) {
     let per_cube = core.launch().kernel_type.cores_per_block(CoreKind::Vector) as u16;
     if per_cube == 0 {
         let message = || format!("`{API}` waits for ever for vector cores, and this kernel has none");
@@ -24,6 +25,9 @@ pub fn serve(core: &mut Core) {
             finding.help("define `ASCENDC_CUBE_ONLY` before `#include \"lib/matmul_intf.h\"`");
         }
         return;
+    }
+    if let Some(address) = workspace {
+        system_workspace::claim(core, address);
     }
     let first = core.id.index * per_cube;
     let clients = (first..first + per_cube).map(|index| CoreId { kind: CoreKind::Vector, index }).collect();

@@ -18,13 +18,13 @@ pub extern "C" fn asctwin_matmul_create(kind: &MatmulKind) -> u32 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_serve() {
-    on_core(matmul::serve);
+pub extern "C" fn asctwin_matmul_serve(workspace: Option<&u64>) {
+    on_core(|core| matmul::serve(core, workspace.copied()));
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_connect() {
-    ask_core(matmul::connect);
+pub extern "C" fn asctwin_matmul_connect(workspace: Option<&u64>) {
+    on_core(|core| matmul::connect(core, workspace.copied()));
 }
 
 #[unsafe(no_mangle)]
@@ -43,8 +43,8 @@ pub extern "C" fn asctwin_matmul_set_whole_shape(object: u32, shape: MatmulShape
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_set_single_shape(object: u32, shape: MatmulShape) {
-    on_core(|core| matmul::set_single_shape(core, object, shape).ok());
+pub extern "C" fn asctwin_matmul_set_single_shape(object: u32, api: ApiName, shape: MatmulShape) {
+    on_core(|core| matmul::set_single_shape(core, object, api.get(), shape).ok());
 }
 
 #[unsafe(no_mangle)]
@@ -104,21 +104,27 @@ pub extern "C" fn asctwin_matmul_iterate(object: u32, sync: bool, adds: bool, in
 
 /// `copy` is a second place for the same result.
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_get_result(object: u32, sync: bool, output: &MatmulOutput, copy: Option<&Tensor>) {
+pub extern "C" fn asctwin_matmul_get_result(
+    object: u32,
+    sync: bool,
+    waits: bool,
+    output: &MatmulOutput,
+    copy: Option<&Tensor>,
+) {
     let copy = copy.map(|&tensor| MatmulOutput { tensor, atomic: 0, ..*output });
     let outputs: Vec<_> = [*output].into_iter().chain(copy).collect();
-    on_core(|core| matmul::get_result(core, object, sync, &outputs).ok());
+    on_core(|core| matmul::get_result(core, object, sync, waits, &outputs).ok());
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_parked_result(object: u32, api: ApiName) -> Tensor {
+pub extern "C" fn asctwin_matmul_parked_result(object: u32, api: ApiName, batch: Option<&MatmulBatch>) -> Tensor {
     let none = Tensor { space: Space::Gm, ..Tensor::INVALID };
-    on_core(|core| matmul::parked_result(core, object, api.get())).unwrap_or(none)
+    on_core(|core| matmul::parked_result(core, object, api.get(), batch.map(|batch| &batch.counts))).unwrap_or(none)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_matmul_get_batch_result(object: u32, api: ApiName, sync: bool, output: &Tensor) {
-    on_core(|core| matmul::get_batch_result(core, object, api.get(), sync, output).ok());
+pub extern "C" fn asctwin_matmul_get_batch_result(object: u32, api: ApiName, batch: &MatmulBatch, output: &Tensor) {
+    on_core(|core| matmul::get_batch_result(core, object, api.get(), &batch.counts, output).ok());
 }
 
 #[unsafe(no_mangle)]
