@@ -20,7 +20,7 @@ constexpr uint64_t ASC_BT_SIZE = ASCTWIN_BYTES_BT;
 // Runs before the program's own constructors, which may already use the device.
 __attribute__((constructor(101), nodebug)) static void asctwinNameChip()
 {
-    asctwin::abi::asctwin_compiled_for(ASCTWIN_CHIP);
+    asctwin::abi::asctwin_compiled_for(ASCTWIN_CHIP, __FILE__);
 }
 
 #endif

@@ -1,12 +1,13 @@
 //! Integer wrap and narrowing in the kernel's own code.
 //!
-//! Unsigned wrap is legal C++ and often meant, so a place is judged by all that it did in a block, and when the block
-//! ends. These are taken as meant: a wrapped difference that a later sum brings back, adding a negative offset,
-//! counting down with `--`, negation, the arithmetic of hashes and random numbers, and cutting a word into bytes.
+//! Signed overflow and shifts by too much are undefined, and always reported. Unsigned wrap is legal C++, and the usual
+//! way to write a signed difference, a ring index or a hash. It is reported only if something comes of it: the core then
+//! reaches outside a tensor or is stopped, or the wrapped product is the offset of a copy. A narrowing is reported if
+//! it loses bits of what can be a count or a stride.
 
 use asctwin_model::{
-    Arithmetic, Code, Context, CoreId, CoreObserver, IntegerType, LaunchInfo, Observer, Outcome, Overflow,
-    ScalarAccess, Site,
+    Arithmetic, Code, Context, CoreId, CoreObserver, Extent, Finding, Instruction, IntegerType, LaunchInfo, Observer,
+    Outcome, Overflow, ScalarAccess, Site,
 };
 
 pub struct OverflowCheck;
@@ -17,25 +18,25 @@ impl Observer for OverflowCheck {
     }
 }
 
-/// No size or offset is this large, so a product above it is a hash's.
-const LARGEST_SIZE: i128 = 1 << 40;
-/// How many wrapped results are kept for a later operation to be traced to.
-const RECENT_RESULTS: usize = 8;
-
+/// One expression of the kernel.
 struct Place {
     site: Site,
     first: Arithmetic,
     result_type: IntegerType,
-    /// Wraps that nothing has undone.
     count: u64,
-    is_meant: bool,
+    /// How many bad accesses the core had made when it first wrapped.
+    faults_before: u64,
+    /// What it did shows a fault, whatever follows.
+    is_suspect: bool,
+    /// It has cut a value that is no count, such as a word into bytes.
+    cuts_data: bool,
 }
 
 #[derive(Default)]
 struct Places {
     places: Vec<Place>,
-    /// The latest wrapped results, each with the index of its place.
-    recent: Vec<(i128, usize)>,
+    /// The place of the last overflow and its result, until the next access.
+    last: Option<(usize, i128)>,
 }
 
 fn exact(arithmetic: Arithmetic) -> i128 {
@@ -48,54 +49,32 @@ fn exact(arithmetic: Arithmetic) -> i128 {
     }
 }
 
-/// Whether `value` is what a negative number of modest size becomes in the unsigned type `of`.
-fn stands_for_negative(value: i128, of: IntegerType) -> bool {
-    (1 << of.bits) - value <= 1 << (of.bits - 8)
+/// The most that a count or a stride can be which is meant for a field of this width. Those of 8 bits are of on-chip
+/// blocks and repeats; the others can be of global memory.
+fn largest_count(field: IntegerType) -> i128 {
+    if field.bits <= 8 { 1 << 16 } else { 1 << 40 }
 }
 
-/// Sizes and offsets are round numbers; the constants and states of hashes are not.
-fn looks_random(value: i128) -> bool {
-    value >= 1 << 28 && value % 2 == 1 && (value ^ value >> 1).count_ones() >= 12
+/// Whether the bits of `value` survive in `to`, taken as signed or as unsigned. `~x` is a negative number, whatever its type.
+fn keeps_bits(value: i128, to: IntegerType) -> bool {
+    let as_signed = [value, value - (1 << 32), value - (1 << 64)];
+    (0..1 << to.bits).contains(&value) || as_signed.iter().any(|value| (-(1 << (to.bits - 1))..0).contains(value))
 }
 
-fn takes_word_apart(line: &str) -> bool {
-    let shifts_by_bytes = line.split(">>").skip(1).any(|count| {
-        let count = count.trim_start();
-        let digits = count.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default();
-        count.starts_with('(') && count.contains('8') || digits.parse::<u32>().is_ok_and(|count| count % 8 == 0)
-    });
-    shifts_by_bytes || line.contains(['~', '^'])
+/// Whether it is a product of sizes. A factor with its top bit set is a negative number, or a hash's.
+fn passes_the_top(arithmetic: Arithmetic, ty: IntegerType) -> bool {
+    matches!(arithmetic, Arithmetic::Multiply(a, b) if a.max(b) < 1 << (ty.bits - 1))
 }
 
-/// Whether one overflow shows that its place is meant to wrap.
-fn is_meant(overflow: &Overflow) -> bool {
-    let Overflow { arithmetic, result_type: ty, text_before, text_after } = *overflow;
-    match arithmetic {
-        Arithmetic::Shift(..) => false,
-        Arithmetic::Narrow(value) => {
-            let is_bit_pattern = ty.signed && (0..1 << ty.bits).contains(&value);
-            let statement = text_after.split([';', '/']).next().unwrap_or_default();
-            is_bit_pattern || takes_word_apart(statement) || statement.starts_with("-1")
-        }
-        _ if ty.signed => false,
-        Arithmetic::Negate(_) => true,
-        Arithmetic::Subtract(a, b) => {
-            text_after.starts_with("--") || a == 0 && is_literal_zero(text_before) || stands_for_negative(b, ty)
-        }
-        Arithmetic::Add(a, b) => {
-            ty.bits == 64 || stands_for_negative(b, ty) || (1 << ty.bits) - a == 1 && b == 1 || looks_random(b)
-        }
-        Arithmetic::Multiply(a, b) => {
-            ty.bits == 64
-                || a * b >= LARGEST_SIZE
-                || a.max(b) >= 1 << 31 && (looks_random(a.max(b)) || stands_for_negative(a.max(b), ty))
-        }
-    }
-}
-
-fn is_literal_zero(text: &str) -> bool {
-    let number = text.trim_end().trim_end_matches(['u', 'U', 'l', 'L']);
-    number.strip_suffix('0').is_some_and(|before| !before.ends_with(|c: char| c.is_alphanumeric() || c == '_'))
+fn bad_accesses(findings: &[Finding]) -> u64 {
+    use Code::*;
+    let is_bad = |finding: &&Finding| {
+        matches!(
+            finding.code,
+            ReadOutOfBounds | WriteOutOfBounds | ReadUnallocated | WriteUnallocated | BadArgument | MemoryExhausted
+        )
+    };
+    findings.iter().filter(is_bad).map(|finding| finding.count).sum()
 }
 
 impl CoreObserver for Places {
@@ -104,36 +83,64 @@ impl CoreObserver for Places {
     }
 
     fn overflow(&mut self, overflow: &Overflow, cx: &mut Context) {
-        let Overflow { arithmetic, result_type, .. } = *overflow;
-        let mut meant = is_meant(overflow);
-        if let Arithmetic::Add(a, b) | Arithmetic::Multiply(a, b) | Arithmetic::Subtract(a, b) = arithmetic
-            && !result_type.signed
-            && let Some(index) = self.recent.iter().rposition(|&(result, _)| result == a || result == b)
-        {
-            let earlier = &mut self.places[self.recent.remove(index).1];
-            if matches!((earlier.first, arithmetic), (Arithmetic::Subtract(..), Arithmetic::Add(..))) {
-                earlier.count -= 1;
-                return;
-            }
-            // It only carries on what the earlier place began.
-            meant |= earlier.site != cx.site;
-        }
+        let Overflow { arithmetic, result_type } = *overflow;
         let index = self.places.iter().position(|place| place.site == cx.site).unwrap_or_else(|| {
-            self.places.push(Place { site: cx.site, first: arithmetic, result_type, count: 0, is_meant: false });
+            let (site, faults_before) = (cx.site, bad_accesses(cx.findings.list()));
+            let (is_suspect, cuts_data) = (false, false);
+            self.places.push(Place {
+                site,
+                first: arithmetic,
+                result_type,
+                count: 0,
+                faults_before,
+                is_suspect,
+                cuts_data,
+            });
             self.places.len() - 1
         });
-        self.places[index].count += 1;
-        self.places[index].is_meant |= meant;
-        if self.recent.len() == RECENT_RESULTS {
-            self.recent.remove(0);
+        let place = &mut self.places[index];
+        place.count += 1;
+        match arithmetic {
+            Arithmetic::Narrow(value) => {
+                place.is_suspect |= !keeps_bits(value, result_type);
+                place.cuts_data |= value.abs() > largest_count(result_type);
+            }
+            Arithmetic::Shift(..) => place.is_suspect = true,
+            _ => place.is_suspect |= result_type.signed,
         }
-        self.recent.push((result_type.wrap(exact(arithmetic)), index));
+        self.last = Some((index, result_type.wrap(exact(arithmetic))));
     }
 
-    fn block_ends(&mut self, _: Outcome, cx: &mut Context) {
-        for place in std::mem::take(self).places.iter().filter(|place| place.count > 0 && !place.is_meant) {
+    #[inline]
+    fn scalar(&mut self, access: &ScalarAccess, _: bool, _: &mut Context) {
+        if let Some((index, _)) = self.last.take() {
+            let place = &mut self.places[index];
+            let is_stored = access.write && access.width * 8 == u64::from(place.result_type.bits);
+            place.cuts_data |= is_stored && matches!(place.first, Arithmetic::Narrow(_));
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, instruction: &Instruction, _: bool, _: &mut Context) {
+        let Some((index, result)) = self.last.take() else { return };
+        let place = &mut self.places[index];
+        place.is_suspect |= passes_the_top(place.first, place.result_type)
+            && instruction.operands.iter().any(|operand| match operand.extent {
+                Extent::Global { origin } => {
+                    i128::from(operand.address.wrapping_sub(origin)) == result * i128::from(operand.dtype.size())
+                }
+                _ => false,
+            });
+    }
+
+    fn block_ends(&mut self, outcome: Outcome, cx: &mut Context) {
+        let faults = bad_accesses(cx.findings.list());
+        let is_reported = |place: &&Place| {
+            !place.cuts_data && (place.is_suspect || faults > place.faults_before || outcome == Outcome::Stopped)
+        };
+        for place in std::mem::take(self).places.iter().filter(is_reported) {
             let (message, help) = describe(place.first, place.result_type);
-            if let Some(finding) = cx.findings.warning(Code::IntegerOverflow, place.site, || message) {
+            if let Some(finding) = cx.findings.report(Code::IntegerOverflow, place.site, || message) {
                 finding.help(help).count = place.count;
             }
         }

@@ -13,6 +13,7 @@ use crate::memory::{Arena, GlobalMemory, POISON, Padding};
 use crate::scheduler::{Assignment, Scheduler};
 use crate::{Baton, CoreFacts, Memory, Monitor};
 
+#[derive(Clone)]
 pub struct Launch {
     pub kernel: String,
     pub kernel_type: KernelType,
@@ -47,7 +48,7 @@ pub struct Device {
     /// Everything found so far, in an order that is the same on every run.
     pub findings: Findings,
     global: Arc<GlobalMemory>,
-    observers: Vec<Box<dyn Observer>>,
+    pub(crate) observers: Vec<Box<dyn Observer>>,
     scheduler: Scheduler,
 }
 

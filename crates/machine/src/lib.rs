@@ -9,6 +9,7 @@ pub mod isa;
 pub mod matmul;
 mod memory;
 mod name;
+mod rehearsal;
 mod scheduler;
 mod tensor;
 

@@ -35,10 +35,7 @@ pub enum Arithmetic {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Overflow<'a> {
+pub struct Overflow {
     pub arithmetic: Arithmetic,
     pub result_type: IntegerType,
-    /// The source line, cut at the operator or at the converted expression. Empty if the file cannot be read.
-    pub text_before: &'a str,
-    pub text_after: &'a str,
 }

@@ -9,7 +9,7 @@ use crate::Code;
 pub enum Check {
     /// Bounds, alignment and use after free.
     Memory,
-    /// Undefined bytes, and results that nothing reads.
+    /// Undefined bytes, bytes that a copy leaves out, and results that nothing reads.
     Init,
     /// Races inside a core and between cores, and the scalar data cache.
     Race,
@@ -78,11 +78,11 @@ impl Code {
         Some(match self {
             ReadUnallocated | ReadOutOfBounds | ReadMisaligned | WriteUnallocated | WriteOutOfBounds
             | WriteMisaligned | TensorInvalid | GmBadFree => Check::Memory,
-            ReadUninitialized | WriteUnread => Check::Init,
-            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | CoreOverlap | StaleCache => Check::Race,
+            ReadUninitialized | WriteUnread | CopyTruncated => Check::Init,
+            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | CoreOverlap | AtomicUnordered | StaleCache => Check::Race,
             FlagUnpaired | FlagSetTwice | FlagOverflow | StateNotReset => Check::Sync,
             TensorLeak | TensorDoubleFree | BufferNotInitialized | QueueMismatch | QueueState | PoolNotInitialized
-            | MemoryExhausted | BadArgument | CopyTruncated => Check::Api,
+            | MemoryExhausted | BadArgument => Check::Api,
             IntegerOverflow => Check::Overflow,
             GmLeak | GmUnused => Check::Leak,
             Deadlock | AssertFailed | Unsupported | KernelCrash | Timeout | GmHostAccess | TilingMismatch => {

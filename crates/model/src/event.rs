@@ -1,6 +1,6 @@
 //! Everything but instructions that observers are told.
 
-use crate::{AtomicOp, CoreId, DType, Extent, Pipe, Position, Site, Space, Span};
+use crate::{AtomicOp, CoreId, DType, Extent, Operand, Pipe, Position, Site, Space, Span};
 
 /// How the scalar unit reached memory. It decides what automatic synchronisation and the data cache do.
 #[repr(u8)]
@@ -24,6 +24,16 @@ pub struct ScalarAccess {
     /// The bytes of one load or store. Where several were gathered, `span` holds them all.
     pub width: u64,
     pub extent: Extent,
+}
+
+/// A copy of `count` elements that moves only whole blocks. The operands hold the bytes that are left out.
+#[derive(Clone, Debug)]
+pub struct TruncatedCopy {
+    pub api: &'static str,
+    pub pipe: Pipe,
+    pub count: u64,
+    pub dst: Operand,
+    pub src: Operand,
 }
 
 /// One of the flags between two pipes of a core.

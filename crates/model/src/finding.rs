@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{CoreId, Pipe, Site, Space, Span};
+use crate::{Case, CoreId, Pipe, Severity, Site, Space, Span};
 
 macro_rules! codes {
     ($($variant:ident = $name:literal,)*) => {
@@ -41,6 +41,7 @@ codes! {
     RaceWaw = "race-waw",
     RaceCrossCore = "race-cross-core",
     CoreOverlap = "core-overlap",
+    AtomicUnordered = "atomic-unordered",
     FlagUnpaired = "flag-unpaired",
     FlagSetTwice = "flag-set-twice",
     FlagOverflow = "flag-overflow",
@@ -73,14 +74,6 @@ impl Code {
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|code| code.name() == name)
     }
-}
-
-/// An error can give a wrong result, a hang or a fault on the device. What is only suspicious is a warning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Warning,
-    Error,
 }
 
 /// The access that a finding or a related place is about.
@@ -138,8 +131,24 @@ pub struct Findings {
 
 impl Findings {
     /// Records a finding. Only the first of its kind at a site is worded, and returned so that more can be said.
+    pub fn report(
+        &mut self,
+        case: impl Into<Case>,
+        site: Site,
+        message: impl FnOnce() -> String,
+    ) -> Option<&mut Finding> {
+        let case = case.into();
+        self.add(case.severity(), case.code, site, message)
+    }
+
+    /// The finding that a `report` of this case would be a repeat of.
+    pub fn known(&mut self, case: impl Into<Case>, site: Site) -> Option<&mut Finding> {
+        let case = case.into();
+        self.index.get(&(case.code, case.severity(), site)).map(|&index| &mut self.list[index])
+    }
+
     #[cold]
-    pub fn add(
+    fn add(
         &mut self,
         severity: Severity,
         code: Code,

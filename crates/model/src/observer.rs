@@ -4,8 +4,8 @@
 //! and signals and atomic stores take effect in core order. Rounds do not depend on the number of host threads.
 
 use crate::{
-    Allocation, BufferEvent, Chip, CoreId, Findings, HostEvent, Instruction, KernelType, Mode, Overflow, ScalarAccess,
-    Site, Space, Span, SyncEvent, TimingHint,
+    Allocation, BufferEvent, Chip, CoreId, Findings, HostEvent, Instruction, KernelType, Mode, Operand, Overflow,
+    ScalarAccess, Site, Space, Span, SyncEvent, TimingHint, TruncatedCopy,
 };
 
 #[derive(Clone, Debug)]
@@ -72,6 +72,13 @@ pub trait CoreObserver: Send {
     /// Called before the instruction runs. One that `fits` lies within real memory, and will run. Any other will not, and
     /// its regions may be absurdly large: look at their bounds only.
     fn instruction(&mut self, instruction: &Instruction, fits: bool, cx: &mut Context) {}
+    /// Called before the copy of the whole blocks, if there are any.
+    fn truncated(&mut self, copy: &TruncatedCopy, cx: &mut Context) {}
+    /// The offsets in `table` name places that the call cannot reach. Says whether that has now been reported, as
+    /// their being undefined.
+    fn explains_offsets(&mut self, api: &'static str, table: &Operand, cx: &mut Context) -> bool {
+        false
+    }
     /// Whether to call `executed`.
     fn wants_results(&self) -> bool {
         false
@@ -85,6 +92,8 @@ pub trait CoreObserver: Send {
         ahead.span.start
     }
     fn sync(&mut self, event: &SyncEvent, cx: &mut Context) {}
+    /// The core has found its own word of a barrier in software to be 0, so this is the first barrier on `words`.
+    fn first_barrier(&mut self, words: Span) {}
     fn buffer(&mut self, event: &BufferEvent, cx: &mut Context) {}
     fn mode(&mut self, mode: Mode, cx: &mut Context) {}
     fn overflow(&mut self, overflow: &Overflow, cx: &mut Context) {}

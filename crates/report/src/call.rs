@@ -13,7 +13,7 @@ pub struct Call {
     pub whole: Range<usize>,
 }
 
-fn is_word(byte: u8) -> bool {
+pub fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_'
 }
 

@@ -11,12 +11,14 @@ mod names;
 pub mod npuchk;
 mod report;
 mod sarif;
+mod signatures;
 mod sources;
 mod symbols;
 mod text;
 
 pub use locator::Locator;
 pub use report::{Diagnostic, Place, Program, RelatedPlace, Report};
+pub use signatures::set_header_folder;
 pub use sources::Sources;
 pub use symbols::{Frame, Symbolizer, frames_in_binary, program_imports_any};
 pub use text::describe_cores;

@@ -6,8 +6,9 @@ use asctwin_model::{Finding, Pipe, Site, Subject};
 
 use crate::allow::Allowance;
 use crate::call::Call;
+use crate::names::{UserCall, on_one_line};
 use crate::report::Excerpt;
-use crate::{Diagnostic, Frame, Place, RelatedPlace, Sources, Symbolizer, names};
+use crate::{Diagnostic, Frame, Place, RelatedPlace, Sources, Symbolizer};
 
 /// How far a call is followed when it goes on over several lines.
 const CALL_LINES: usize = 8;
@@ -21,16 +22,17 @@ pub struct Locator {
 impl Locator {
     pub(crate) fn diagnostic(&mut self, finding: &Finding) -> Diagnostic {
         let place = self.place(finding.site, finding.subject);
-        let message = match (&place.name, finding.subject) {
-            (Some(name), Some(Subject { parameter, .. })) if !parameter.is_empty() => {
-                finding.message.replacen(&format!("`{parameter}`"), &format!("`{name}`"), 1)
-            }
-            _ => finding.message.clone(),
-        };
-        let related = finding.related.iter().map(|related| RelatedPlace {
-            place: self.place(related.site, related.subject),
-            label: related.label.clone(),
+        let call = place.frame.as_ref().and_then(|frame| self.call_at(frame));
+        let mut message =
+            call.map_or_else(|| finding.message.clone(), |call| call.name_tensors(&finding.message, finding.subject));
+        let mut renamed = self.name_call(&mut message, 0, &place);
+        let related = finding.related.iter().map(|related| {
+            let (place, mut label) = (self.place(related.site, related.subject), related.label.clone());
+            renamed = self.name_call(&mut message, renamed, &place);
+            self.name_call(&mut label, 0, &place);
+            RelatedPlace { place, label }
         });
+        let related = related.filter(|related| related.place.frame.is_some()).collect();
         Diagnostic {
             code: finding.code,
             severity: finding.severity,
@@ -39,9 +41,19 @@ impl Locator {
             cores: finding.cores.clone(),
             count: finding.count,
             place,
-            related: related.filter(|related| related.place.frame.is_some()).collect(),
+            related,
             help: finding.help.clone(),
         }
+    }
+
+    /// See `UserCall::name_call`.
+    fn name_call(&mut self, message: &mut String, from: usize, place: &Place) -> usize {
+        let call = place.frame.as_ref().and_then(|frame| self.call_at(frame));
+        call.zip(place.subject).map_or(from, |(call, subject)| call.name_call(message, from, &subject))
+    }
+
+    fn call_at(&mut self, frame: &Frame) -> Option<UserCall<'_>> {
+        user_call(self.sources.lines(&frame.file, frame.line, CALL_LINES), frame)
     }
 
     /// Whether a comment allows it, at its line or at a call that leads there. One that is misspelt goes into the help.
@@ -60,19 +72,17 @@ impl Locator {
     pub fn place(&mut self, site: Site, subject: Option<Subject>) -> Place {
         let mut frames = self.symbolizer.frames(site).into_iter();
         let frame = frames.next();
-        let (name, excerpt) = frame.as_ref().and_then(|frame| self.read(frame, subject.as_ref())).unzip();
+        let (name, excerpt) = frame.as_ref().and_then(|frame| self.read(frame, subject)).unzip();
         Place { frame, name: name.flatten(), called_from: frames.collect(), site, subject, excerpt }
     }
 
     /// The name of the subject, or of the object that is called, and the source to show.
-    fn read(&mut self, frame: &Frame, subject: Option<&Subject>) -> Option<(Option<String>, Excerpt)> {
+    fn read(&mut self, frame: &Frame, subject: Option<Subject>) -> Option<(Option<String>, Excerpt)> {
         let text = self.sources.lines(&frame.file, frame.line, CALL_LINES);
         let line = text.split(|&byte| byte == b'\n').next().filter(|line| !line.trim_ascii().is_empty())?;
-        // A launch is compiled from rewritten text, whose columns are not the file's.
-        let is_launch = line.windows(3).any(|letters| letters == b"<<<");
-        let column = (frame.column as usize).checked_sub(1).filter(|&column| column < line.len() && !is_launch);
-        let call = column.and_then(|column| Call::at(text, column));
-        let argument = call.as_ref().zip(subject).and_then(|(call, subject)| names::subject_in(text, call, subject));
+        let call = user_call(text, frame);
+        let argument = call.as_ref().zip(subject).and_then(|(call, subject)| call.subject(&subject));
+        let call = call.map(|user| user.call);
         // The object of a call such as `mm.IterateAll` is none of the tensors that its instructions touch.
         let is_object = subject.is_none_or(|subject| subject.pipe == Pipe::S);
         let named = argument.clone().or(call.as_ref().and_then(|call| call.receiver.clone()).filter(|_| is_object));
@@ -80,11 +90,20 @@ impl Locator {
         let marked = argument.or(whole).unwrap_or_else(|| statement(line));
 
         let decode = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let name = named.map(|range| decode(&text[range]).split_whitespace().collect::<Vec<_>>().join(" "));
+        let name = named.map(|range| on_one_line(&text[range]));
         let [before, inside] = [&text[..marked.start], &text[marked.clone()]].map(decode);
         let marked_text = before.len()..before.len() + inside.len();
         Some((name, Excerpt { text: before + &inside + &decode(&text[marked.end..]), marked: marked_text }))
     }
+}
+
+/// `text` starts with the frame's line.
+fn user_call<'a>(text: &'a [u8], frame: &Frame) -> Option<UserCall<'a>> {
+    let line = text.split(|&byte| byte == b'\n').next()?;
+    // A launch is compiled from rewritten text, whose columns are not the file's.
+    let is_launch = line.windows(3).any(|letters| letters == b"<<<");
+    let column = (frame.column as usize).checked_sub(1).filter(|&column| column < line.len() && !is_launch)?;
+    Some(UserCall { text, call: Call::at(text, column)? })
 }
 
 /// A line without its indentation and its comment.

@@ -1,38 +1,82 @@
-//! Finds the user's name for the tensor that a finding is about: the argument that the call gave for its parameter.
+//! Puts the user's words into a finding: the call that the line makes, and the arguments that it gives for tensors.
 
 use std::ops::Range;
 
 use asctwin_model::Subject;
 
 use crate::call::Call;
+use crate::signatures::Signatures;
 
-/// The leading parameters of calls, by their names. A call that is not listed is only known to start with `dst`.
-const SIGNATURES: &[(&[&str], &str)] = &[
-    (&["dst", "src0", "src1"], "Add Sub Mul Div Max Min And Or AddRelu SubRelu AddReluCast SubReluCast AddDeqRelu"),
-    (&["dst", "src0", "src1"], "MulAddDst FusedMulAdd FusedMulAddRelu MulAddRelu MulCast Sort32"),
-    (&["dst", "src"], "DataCopy DataCopyPad Copy LoadData LoadDataWithTranspose Fixpipe Cast CastDeq Transpose Brcb"),
-    (&["dst", "src"], "Abs Exp Ln Sqrt Rsqrt Reciprocal Not Relu LeakyRelu Axpy ShiftLeft ShiftRight"),
-    (&["dst", "src"], "Adds Muls Maxs Mins WholeReduceSum WholeReduceMax WholeReduceMin RepeatReduceSum"),
-    (&["dst", "src"], "BlockReduceSum BlockReduceMax BlockReduceMin PairReduceSum"),
-    (&["dst", "src", "sharedTmpBuffer"], "ReduceSum ReduceMax ReduceMin"),
-    (&["dst", "selMask", "src0", "src1"], "Select"),
-    (&["dst", "src", "srcOffset"], "Gather"),
-    (&["dst", "src0", "src1Pattern"], "GatherMask"),
-    (&["dst", "src0"], "CompareScalar Compares"),
-    (&["dst", "fm", "filter"], "Mmad"),
-    (&["gmWorkspaceAddr"], "Fill InitOutput InitGlobalMemory"),
-];
+/// The names that most instructions have for their tensors. They mean nothing to someone who passed `x`.
+const USUAL_TENSORS: [&str; 4] = ["dst", "src", "src0", "src1"];
 
-/// Where in `text` the call names its subject.
-pub fn subject_in(text: &[u8], call: &Call, subject: &Subject) -> Option<Range<usize>> {
-    let called = &text[call.name.clone()];
-    if matches!(called, b"GetValue" | b"SetValue") {
-        return call.receiver.clone();
+/// A call in the user's source.
+pub struct UserCall<'a> {
+    pub text: &'a [u8],
+    pub call: Call,
+}
+
+pub fn on_one_line(text: &[u8]) -> String {
+    String::from_utf8_lossy(text).split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+impl UserCall<'_> {
+    fn name(&self) -> String {
+        on_one_line(&self.text[self.call.name.clone()])
     }
-    if called != subject.api.as_bytes() || call.receiver.is_some() {
-        return None;
+
+    /// Whether it calls a function of ours, and not a macro or a tensor of the user's. `api` is known to be one.
+    fn is_ours(&self, api: Option<&str>) -> bool {
+        let name = self.name();
+        api == Some(&name) || Signatures::ours().has(&name)
     }
-    let listed = SIGNATURES.iter().find(|(_, calls)| calls.split(' ').any(|api| api == subject.api));
-    let place = listed.and_then(|(parameters, _)| parameters.iter().position(|&name| name == subject.parameter));
-    call.arguments.get(place.or((subject.parameter == "dst").then_some(0))?).cloned()
+
+    /// `tensor(i)`, which a finding knows as `GetValue` or `SetValue`.
+    fn is_element(&self, subject: &Subject) -> bool {
+        matches!(subject.api, "GetValue" | "SetValue")
+            && self.call.arguments.len() == 1
+            && !self.is_ours(Some(subject.api))
+    }
+
+    fn argument(&self, api: Option<&str>, parameter: &str) -> Option<Range<usize>> {
+        let place = self
+            .is_ours(api)
+            .then(|| Signatures::ours().place_of(&self.name(), self.call.arguments.len(), parameter))?;
+        self.call.arguments.get(place?).cloned()
+    }
+
+    /// Where in the text it names the subject.
+    pub fn subject(&self, subject: &Subject) -> Option<Range<usize>> {
+        match subject.parameter {
+            "" if self.is_element(subject) => Some(self.call.name.clone()),
+            "" if matches!(subject.api, "GetValue" | "SetValue") => self.call.receiver.clone(),
+            "" => None,
+            parameter => self.argument(Some(subject.api), parameter),
+        }
+    }
+
+    /// Puts the arguments for the parameters that hold tensors.
+    pub fn name_tensors(&self, message: &str, subject: Option<Subject>) -> String {
+        let name = self.name();
+        let api = message.contains(&format!("`{name}`")).then_some(&*name);
+        let is_tensor =
+            |word| subject.is_some_and(|subject| subject.parameter == word) || USUAL_TENSORS.contains(&word);
+        let parts = message.split('`').enumerate().map(|(index, part)| {
+            let argument = (index % 2 == 1 && is_tensor(part)).then(|| self.argument(api, part)).flatten();
+            argument.map_or_else(|| part.to_owned(), |range| on_one_line(&self.text[range]))
+        });
+        parts.collect::<Vec<_>>().join("`")
+    }
+
+    /// Puts this call for the first mention of the subject's instruction from `from` on, and gives the position after it.
+    pub fn name_call(&self, message: &mut String, from: usize, subject: &Subject) -> usize {
+        let Some(at) = message[from..].find(&format!("`{}`", subject.api)).map(|at| from + at + 1) else { return from };
+        let name = match self.name() {
+            _ if self.is_element(subject) => on_one_line(&self.text[self.call.whole.clone()]),
+            name if self.is_ours(None) && !subject.api.ends_with(&format!("::{name}")) => name,
+            _ => subject.api.to_owned(),
+        };
+        message.replace_range(at..at + subject.api.len(), &name);
+        at + name.len() + 1
+    }
 }

@@ -44,7 +44,7 @@ impl Diagnostic {
     pub fn to_text(&self, coloured: bool) -> String {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
         let mut group = Group::with_title(level.primary_title(&self.message).id(self.code.name()));
-        group = group.elements(show(&self.place, AnnotationKind::Primary, self.primary_label()));
+        group = group.elements(show(&self.place, AnnotationKind::Primary, None));
         for related in &self.related {
             group = group.elements(show(&related.place, AnnotationKind::Context, Some(self.label_of(related))));
         }
@@ -88,12 +88,6 @@ impl Diagnostic {
             Some(caller) => format!("{}, called from {}:{}", related.label, caller.file, caller.line),
             None => related.label.clone(),
         }
-    }
-
-    fn primary_label(&self) -> Option<String> {
-        let subject =
-            self.place.subject.filter(|subject| self.place.name.is_some() && !subject.parameter.is_empty())?;
-        Some(format!("`{}` of `{}`", subject.parameter, subject.api))
     }
 
     fn notes(&self) -> Vec<String> {

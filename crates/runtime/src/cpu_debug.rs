@@ -1,8 +1,22 @@
 //! `GmAlloc` and `GmFree`: device memory that the host reads and writes through plain pointers.
 
-use asctwin_model::Span;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
+use asctwin_model::{Span, lock};
 
 use crate::session::with_device;
+
+/// For each allocation's address, its end, and the span around all that the host has been seen to read of it.
+static READ: Mutex<BTreeMap<u64, (u64, Option<Span>)>> = Mutex::new(BTreeMap::new());
+
+pub fn note_host_read(span: Span) {
+    if let Some((&start, (end, read))) = lock(&READ).range_mut(..=span.start).next_back()
+        && let Some(span) = span.intersection(Span { start, end: *end })
+    {
+        *read = Some(read.map_or(span, |read| read.hull(span)));
+    }
+}
 
 /// The memory starts as zeros, and all of it counts as written, since the host's stores are not seen.
 #[unsafe(no_mangle)]
@@ -12,17 +26,19 @@ pub extern "C" fn asctwin_shared_allocate(bytes: u64) -> u64 {
     let address = with_device(|device, site| {
         let address = device.allocate(bytes, 0, site)?;
         device.write(Span::at(address, bytes), site, |_| ()).ok()?;
+        lock(&READ).insert(address, (address + bytes, None));
         Some(address)
     });
     address.unwrap_or(0)
 }
 
-/// The host may have read any of it, so that is announced first: what a kernel left undefined there is then found.
+/// What the host has read of it is announced first: what a kernel left undefined there is then found.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_shared_free(address: u64) {
     with_device(|device, site| {
-        if let Some(allocation) = device.live_allocations().iter().find(|live| live.span.start == address) {
-            device.read(allocation.span, site, |_| {}).ok();
+        let read = lock(&READ).remove(&address).and_then(|(_, read)| read);
+        if let Some(read) = read {
+            device.read(read, site, |_| {}).ok();
         }
         // A bad address has become a finding.
         device.free(address, site).ok();

@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use asctwin_model::{Code, HostEvent, MemoryView, Space, Span};
 
+use crate::cpu_debug;
 use crate::session::{is_device_free, with_device};
 
 static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
@@ -15,7 +16,13 @@ pub fn allow() {
 
 #[cold]
 pub fn report(span: Span, write: bool) {
-    if IS_ALLOWED.load(Relaxed) || !is_device_free() {
+    if IS_ALLOWED.load(Relaxed) {
+        if !write {
+            cpu_debug::note_host_read(span);
+        }
+        return;
+    }
+    if !is_device_free() {
         return;
     }
     with_device(|device, site| {

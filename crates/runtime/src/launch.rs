@@ -8,7 +8,7 @@ use asctwin_machine::{Device, Launch};
 use asctwin_model::{Code, CoreKind, KernelType, Outcome, Site};
 
 use crate::acl::{self, Failure, Status};
-use crate::{debugger, printing, process};
+use crate::{debugger, printing, process, zero_divisors};
 
 const MOST_BLOCKS: u32 = 65535;
 
@@ -79,9 +79,12 @@ fn run(device: &mut Device, launch: Launch) -> Result<(), Failure> {
     check_blocks(device, launch.blocks, launch.site)?;
     process::refuse_lost_results(launch.site);
     let result = device
-        .launch(launch)
+        .launch(launch.clone())
         .unwrap_or_else(|cause| process::refuse(format_args!("cannot start the cores of `{kernel}`: {cause}")));
     printing::show(&kernel, kernel_type, &result.printed);
+    if result.outcome == Outcome::Finished && !debugger::is_attached() {
+        zero_divisors::judge(device, &launch);
+    }
     match (result.outcome, kernel_type.cores_per_block(CoreKind::Cube)) {
         (Outcome::Finished, _) => Ok(()),
         (Outcome::Stopped, 0) => Err(Status::VectorCoreException.because(stopped(&kernel))),

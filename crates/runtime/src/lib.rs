@@ -18,3 +18,4 @@ mod process;
 mod raw_access;
 mod session;
 mod timing;
+mod zero_divisors;

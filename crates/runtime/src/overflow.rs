@@ -1,10 +1,6 @@
 //! Integer wrap and narrowing. The program is compiled as if for UndefinedBehaviorSanitizer, and we serve its hooks.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::{CStr, OsStr, c_char};
-use std::fs;
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::c_char;
 
 use asctwin_model::{Arithmetic, IntegerType, Overflow};
 
@@ -39,36 +35,11 @@ impl ClangType {
     }
 }
 
-impl ClangLocation {
-    /// The source line, cut at this column.
-    fn text(&self) -> Option<(String, String)> {
-        // SAFETY: clang gives a C string, or null.
-        let file = (!self.file.is_null()).then(|| unsafe { CStr::from_ptr(self.file) })?;
-        let source = fs::read(OsStr::from_bytes(file.to_bytes())).ok()?;
-        let line = source.split(|&byte| byte == b'\n').nth(self.line.checked_sub(1)? as usize)?;
-        let (before, after) = line.split_at_checked(self.column.checked_sub(1)? as usize)?;
-        Some((String::from_utf8_lossy(before).into(), String::from_utf8_lossy(after).into()))
-    }
-}
-
-thread_local! {
-    static TEXTS: RefCell<HashMap<*const ClangLocation, (String, String)>> = RefCell::default();
-}
-
 #[inline(always)]
-fn announce(
-    location: &ClangLocation,
-    result_type: &ClangType,
-    arithmetic: impl FnOnce(IntegerType) -> Option<Arithmetic>,
-) {
+fn announce(result_type: &ClangType, arithmetic: impl FnOnce(IntegerType) -> Option<Arithmetic>) {
     try_on_core(|core| {
         let result_type = result_type.integer()?;
-        let arithmetic = arithmetic(result_type)?;
-        TEXTS.with_borrow_mut(|texts| {
-            let (text_before, text_after) =
-                texts.entry(location).or_insert_with(|| location.text().unwrap_or_default());
-            core.announce_overflow(&Overflow { arithmetic, result_type, text_before, text_after });
-        });
+        core.announce_overflow(&Overflow { arithmetic: arithmetic(result_type)?, result_type });
         Some(())
     });
 }
@@ -78,7 +49,7 @@ macro_rules! binary_hooks {
         #[unsafe(no_mangle)]
         pub extern "C" fn $hook(place: &ClangPlace<1>, left: u64, right: u64) {
             let operation = |ty: IntegerType| Some(Arithmetic::$operation(ty.wrap(left.into()), ty.wrap(right.into())));
-            announce(&place.location, place.types[0], operation);
+            announce(place.types[0], operation);
         }
     )*};
 }
@@ -91,26 +62,26 @@ binary_hooks! {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn __ubsan_handle_negate_overflow(place: &ClangPlace<1>, value: u64) {
-    announce(&place.location, place.types[0], |ty| Some(Arithmetic::Negate(ty.wrap(value.into()))));
+    announce(place.types[0], |ty| Some(Arithmetic::Negate(ty.wrap(value.into()))));
 }
 
 /// The least value divided by -1.
 #[unsafe(no_mangle)]
 pub extern "C" fn __ubsan_handle_divrem_overflow(place: &ClangPlace<1>, value: u64, _divisor: u64) {
-    announce(&place.location, place.types[0], |ty| Some(Arithmetic::Negate(ty.wrap(value.into()))));
+    announce(place.types[0], |ty| Some(Arithmetic::Negate(ty.wrap(value.into()))));
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn __ubsan_handle_shift_out_of_bounds(place: &ClangPlace<2>, value: u64, count: u64) {
     let [shifted, by] = place.types;
     let shift = |ty: IntegerType| Some(Arithmetic::Shift(ty.wrap(value.into()), by.integer()?.wrap(count.into())));
-    announce(&place.location, shifted, shift);
+    announce(shifted, shift);
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn __ubsan_handle_implicit_conversion(place: &ClangPlace<2>, value: u64, _result: u64) {
     let [from, to] = place.types;
-    announce(&place.location, to, |_| Some(Arithmetic::Narrow(from.integer()?.wrap(value.into()))));
+    announce(to, |_| Some(Arithmetic::Narrow(from.integer()?.wrap(value.into()))));
 }
 
 /// An explicit cast to an unsigned type of `bits` has cut `value`.
@@ -118,5 +89,5 @@ pub extern "C" fn __ubsan_handle_implicit_conversion(place: &ClangPlace<2>, valu
 pub extern "C" fn asctwin_narrowed(value: u64, is_signed: bool, bits: u8) {
     let arithmetic = Arithmetic::Narrow(IntegerType { bits: 64, signed: is_signed }.wrap(value.into()));
     let result_type = IntegerType { bits: bits.into(), signed: false };
-    try_on_core(|core| core.announce_overflow(&Overflow { arithmetic, result_type, text_before: "", text_after: "" }));
+    try_on_core(|core| core.announce_overflow(&Overflow { arithmetic, result_type }));
 }

@@ -89,3 +89,23 @@ pub unsafe extern "C" fn __tsan_memset(to: *mut c_void, value: i32, bytes: usize
     // SAFETY: the caller's promise.
     unsafe { libc::memset(to, value, bytes) }
 }
+
+/// The linker leads the program's own calls of `write` and `fwrite` here, since that is how a host saves an output.
+///
+/// # Safety
+/// As for `write`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __wrap_write(file: i32, from: *const c_void, bytes: usize) -> isize {
+    touch(from, bytes, false);
+    // SAFETY: the caller's promise.
+    unsafe { libc::write(file, from, bytes) }
+}
+
+/// # Safety
+/// As for `fwrite`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __wrap_fwrite(from: *const c_void, size: usize, count: usize, file: *mut c_void) -> usize {
+    touch(from, size.saturating_mul(count), false);
+    // SAFETY: the caller's promise.
+    unsafe { libc::fwrite(from, size, count, file.cast()) }
+}

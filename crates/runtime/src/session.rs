@@ -1,8 +1,10 @@
 //! The process's one device, made when the program first needs it.
 
 use std::cell::Cell;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, OsStr, c_char};
 use std::num::NonZeroUsize;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
 use std::{env, thread};
@@ -39,11 +41,14 @@ pub fn settings() -> &'static Settings {
 /// Called before `main` by each source file.
 ///
 /// # Safety
-/// `chip` is a C string.
+/// `chip` and `prelude`, the path of that header, are C strings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_compiled_for(chip: *const c_char) {
+pub unsafe extern "C" fn asctwin_compiled_for(chip: *const c_char, prelude: *const c_char) {
     // SAFETY: the caller's promise.
     COMPILED_FOR.get_or_init(|| unsafe { CStr::from_ptr(chip) }.to_string_lossy().into_owned());
+    // SAFETY: the caller's promise.
+    let prelude = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(prelude) }.to_bytes()));
+    prelude.parent().into_iter().for_each(asctwin_report::set_header_folder);
 }
 
 pub fn chip() -> &'static Chip {

@@ -17,10 +17,11 @@ pub fn stop_watching(elf: &mut Elf) {
         _ => return,
     };
     let is_call = |instruction: &[u8]| if lead == 1 { instruction[0] == 0xe8 } else { instruction[3] & 0xfc == 0x94 };
+    // Only its loads tell the outputs of `GmAlloc` from scratch.
+    let reads_device = elf.symbols.iter().any(|symbol| symbol.name == "asctwin_shared_allocate");
     let is_hook = |name: &str| {
-        ["__tsan_read", "__tsan_write", "__tsan_unaligned_", "__ubsan_handle_"]
-            .iter()
-            .any(|hook| name.starts_with(hook))
+        ["__tsan_write", "__tsan_unaligned_", "__ubsan_handle_"].iter().any(|hook| name.starts_with(hook))
+            || name.starts_with("__tsan_read") && !reads_device
     };
     let hooks: HashSet<_> = (0..elf.symbols.len()).filter(|&id| is_hook(&elf.symbols[id].name)).collect();
     let kernels: Vec<_> = kernels::kernels(elf).iter().map(|kernel| kernel.section).collect();

@@ -11,6 +11,7 @@ pub fn tests() -> Vec<Trial> {
 const KERNEL: &str = r#"
 __global__ __mix__(0, 1) void NAME(GM_ADDR xs, GM_ADDR ys, GM_ADDR both)
 {
+    InitSocState();
     GlobalTensor<float> x, y, shared;
     x.SetGlobalBuffer((__gm__ float*)xs + GetBlockIdx() * 256, 256);
     y.SetGlobalBuffer((__gm__ float*)ys + GetBlockIdx() * 256, 256);
@@ -55,6 +56,7 @@ fn each_faulty_example_gives_its_code_and_each_mended_one_does_not() {
     }
     source += &format!(
         "int main(int argc, char** argv) {{ host::Device device; void (*runs[])(host::Device&) = {{{calls}}};
+        aclrtSetSysParamOpt(ACL_OPT_DETERMINISTIC, 1);
         runs[host::variant(argc, argv)](device); }}\n"
     );
     folder.write("examples.asc", source);

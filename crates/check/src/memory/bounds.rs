@@ -1,8 +1,8 @@
 //! Bounds, alignment and use after free, judged against the buffer or allocation that a tensor came from.
 
 use asctwin_model::{
-    Allocation, BufferId, BufferKind, Chip, Code, Context, DType, Extent, Finding, Operand, Severity, Space, Span,
-    Subject,
+    Allocation, BufferId, BufferKind, Chip, Code, Context, DType, Evidence, Extent, Finding, Findings, Operand, Space,
+    Span, Subject,
 };
 
 use super::buffers::{Buffer, Buffers, State};
@@ -38,7 +38,7 @@ impl Touch {
 
     fn report<'a>(
         &self,
-        severity: Severity,
+        evidence: Option<Evidence>,
         fault: Fault,
         cx: &'a mut Context,
         rest: impl FnOnce() -> String,
@@ -51,21 +51,28 @@ impl Touch {
             (Fault::Misaligned, false) => Code::ReadMisaligned,
             (Fault::Misaligned, true) => Code::WriteMisaligned,
         };
-        let finding = cx.findings.add(severity, code, cx.site, || format!("{} {}", self.action(), rest()))?;
+        let finding = cx.findings.report(code.given(evidence), cx.site, || format!("{} {}", self.action(), rest()))?;
         finding.subject = Some(self.subject);
         Some(finding)
+    }
+
+    /// How large `home` would have to be, unless the offset is plainly wild.
+    fn room_needed(&self, home: Span) -> Option<String> {
+        let Span { start, end } = self.subject.span;
+        let needed = end.checked_sub(home.start).filter(|&needed| start >= home.start && needed < 1 << 20)?;
+        Some(format!("as the count, offset and strides stand, they need {}", size(needed, self.dtype)))
     }
 
     /// Reports that the access leaves `home`, which is called `name`.
     fn report_overrun<'a>(
         &self,
-        severity: Severity,
+        evidence: Option<Evidence>,
         home: Span,
         name: &str,
         cx: &'a mut Context,
     ) -> Option<&'a mut Finding> {
         let span = self.subject.span;
-        self.report(severity, Fault::OutOfBounds, cx, || {
+        self.report(evidence, Fault::OutOfBounds, cx, || {
             let excess = if span.start < home.start {
                 format!("{} before the start", counted(home.start - span.start, "byte"))
             } else if span.end - home.end > u64::from(u32::MAX) << 8 {
@@ -88,6 +95,8 @@ pub struct Bounds {
     /// The usable buffer that the last raw on-chip pointer lay in.
     raw_home: (Space, Span),
     neighbours: Neighbours,
+    /// Since the last instruction, the scalar unit has been reported for reading an undefined integer.
+    pub has_undefined_index: bool,
 }
 
 impl Bounds {
@@ -99,12 +108,14 @@ impl Bounds {
             next_recent: 0,
             raw_home: (Space::Gm, Span::default()),
             neighbours: Neighbours::default(),
+            has_undefined_index: false,
         }
     }
 
     pub fn block_begins(&mut self) {
         self.buffers_changed();
         self.neighbours = Neighbours::default();
+        self.has_undefined_index = false;
     }
 
     #[inline]
@@ -139,6 +150,14 @@ impl Bounds {
     /// Reports what is wrong with an access, and returns whether any of it was an error.
     #[cold]
     pub fn examine(&mut self, touch: &Touch, buffers: &Buffers, cx: &mut Context) -> bool {
+        // An address that comes from an undefined index is no fault of its own.
+        if self.has_undefined_index {
+            return self.find_faults(touch, buffers, &mut Context { findings: &mut Findings::default(), ..*cx });
+        }
+        self.find_faults(touch, buffers, cx)
+    }
+
+    fn find_faults(&mut self, touch: &Touch, buffers: &Buffers, cx: &mut Context) -> bool {
         let Subject { space, span, .. } = touch.subject;
         let is_outside = match touch.extent {
             Extent::Invalid => return report_invalid(touch, cx),
@@ -156,7 +175,7 @@ impl Bounds {
     #[cold]
     pub fn report_refused(touch: &Touch, cx: &mut Context) {
         let space = touch.subject.space;
-        touch.report(Severity::Error, Fault::OutOfBounds, cx, || format!("outside {space}, or over and over again"));
+        touch.report(None, Fault::OutOfBounds, cx, || format!("outside {space}, or over and over again"));
     }
 
     fn examine_placed(&mut self, touch: &Touch, home: Span, buffers: &Buffers, cx: &mut Context) -> bool {
@@ -164,14 +183,13 @@ impl Bounds {
         let is_harmless = is_cube_memory(space)
             && span.end <= self.chip.size_of(space)
             && self.neighbours.is_harmless(touch.subject, home, buffers, cx.site);
-        let (severity, help) = match is_harmless {
-            true => {
-                (Severity::Warning, "no other tensor lies there so far; give this one the size of its whole fractals")
+        let evidence = is_harmless.then_some(Evidence::HarmsNoTensor);
+        if let Some(finding) = touch.report_overrun(evidence, home, "the tensor", cx) {
+            if is_harmless {
+                finding.help("no other tensor lies there so far; give this one the size of its whole fractals");
+            } else {
+                finding.help = touch.room_needed(home).map(|need| format!("{need}; a tensor's size counts elements"));
             }
-            false => (Severity::Error, "a tensor's size is given in elements, and its address in bytes"),
-        };
-        if let Some(finding) = touch.report_overrun(severity, home, "the tensor", cx) {
-            finding.help(help);
         }
         !is_harmless
     }
@@ -182,7 +200,7 @@ impl Bounds {
         if span.end <= capacity {
             return false;
         }
-        touch.report(Severity::Error, Fault::OutOfBounds, cx, || {
+        touch.report(None, Fault::OutOfBounds, cx, || {
             let (bytes, chip) = (elements(span, 0, DType::Opaque), self.chip.name);
             format!("past the end of {space}: it spans {bytes}, and {space} has {capacity} bytes on {chip}")
         });
@@ -210,7 +228,7 @@ impl Bounds {
             Some(buffer) => examine_state(touch, buffer, buffers, cx),
             None => {
                 let rest = || format!("at {space} offset {}, which lies in no buffer of the pipe", span.start);
-                touch.report(Severity::Warning, Fault::Unallocated, cx, rest);
+                touch.report(Some(Evidence::HarmsNoTensor), Fault::Unallocated, cx, rest);
                 false
             }
         }
@@ -229,7 +247,7 @@ impl Bounds {
         self.touched.insert(home.span.start);
         if let Some(freed_at) = home.freed_at {
             let rest = || format!("in an allocation of {} that the host has freed", counted(home.span.len(), "byte"));
-            if let Some(finding) = touch.report(Severity::Error, Fault::Unallocated, cx, rest) {
+            if let Some(finding) = touch.report(None, Fault::Unallocated, cx, rest) {
                 finding.related(freed_at, "freed here").related(home.allocated_at, "allocated here");
                 finding.help("free device memory only after the stream has been synchronised");
             }
@@ -243,8 +261,8 @@ impl Bounds {
             return false;
         }
         let in_slack = home.padded.contains(span);
-        let severity = if in_slack { Severity::Warning } else { Severity::Error };
-        if let Some(finding) = touch.report_overrun(severity, home.span, "its allocation", cx) {
+        let evidence = in_slack.then_some(Evidence::HarmsNoTensor);
+        if let Some(finding) = touch.report_overrun(evidence, home.span, "its allocation", cx) {
             finding.related(home.allocated_at, "allocated here");
             if in_slack {
                 finding.help(
@@ -261,7 +279,7 @@ impl Bounds {
 
 fn report_invalid(touch: &Touch, cx: &mut Context) -> bool {
     let message = || format!("{} through a tensor that was never given memory", touch.action());
-    if let Some(finding) = cx.findings.error(Code::TensorInvalid, cx.site, message) {
+    if let Some(finding) = cx.findings.report(Code::TensorInvalid, cx.site, message) {
         finding.subject = Some(touch.subject);
         finding.help(if touch.subject.space == Space::Gm {
             "call SetGlobalBuffer on it first"
@@ -275,7 +293,7 @@ fn report_invalid(touch: &Touch, cx: &mut Context) -> bool {
 fn report_not_device_memory(touch: &Touch, origin: u64, cx: &mut Context) -> bool {
     let is_null = origin < 1 << 16;
     let rest = if is_null { "through a null pointer" } else { "at an address that is not device memory" };
-    if let Some(finding) = touch.report(Severity::Error, Fault::Unallocated, cx, || rest.into())
+    if let Some(finding) = touch.report(None, Fault::Unallocated, cx, || rest.into())
         && !is_null
     {
         finding.help("a kernel cannot reach the host's memory: allocate with aclrtMalloc, and copy with aclrtMemcpy");
@@ -295,16 +313,11 @@ fn report_buffer_overrun(touch: &Touch, home: Span, buffer: Option<&Buffer>, cx:
         Some(_) => "its TBuf".into(),
         None => "its buffer".into(),
     };
-    if let Some(finding) = touch.report_overrun(Severity::Error, home, &name, cx)
+    if let Some(finding) = touch.report_overrun(None, home, &name, cx)
         && let Some(buffer) = buffer
     {
         finding.related(buffer.carved_at, format!("{} are set aside here", counted(buffer.span.len(), "byte")));
-        let needed = touch.subject.span.end.saturating_sub(buffer.span.start);
-        if touch.dtype.size() > 1 && needed == buffer.span.len() * u64::from(touch.dtype.size()) {
-            finding.help(format!("InitBuffer takes bytes: multiply the length by sizeof({})", touch.dtype));
-        } else if touch.subject.span.start >= home.start && needed < 1 << 20 {
-            finding.help(format!("check the count, offset and strides; as they stand, they need {needed} bytes"));
-        }
+        finding.help = touch.room_needed(buffer.span).map(|need| format!("{need}; `InitBuffer` counts bytes"));
     }
     true
 }
@@ -314,14 +327,14 @@ fn examine_state(touch: &Touch, buffer: &Buffer, buffers: &Buffers, cx: &mut Con
         State::Usable => false,
         State::Idle => {
             let rest = || "in a queue's buffer that AllocTensor has not handed out".into();
-            if let Some(finding) = touch.report(Severity::Error, Fault::Unallocated, cx, rest) {
+            if let Some(finding) = touch.report(None, Fault::Unallocated, cx, rest) {
                 finding.related(buffer.carved_at, "the queue gets its buffers here");
             }
             true
         }
         State::Freed(site) => {
             let rest = || "after its tensor was freed".into();
-            if let Some(finding) = touch.report(Severity::Error, Fault::Unallocated, cx, rest) {
+            if let Some(finding) = touch.report(None, Fault::Unallocated, cx, rest) {
                 finding.related(site, "freed here");
                 finding.help("move FreeTensor after the last use: it lets the next tile overwrite the buffer");
             }
@@ -334,9 +347,9 @@ fn examine_state(touch: &Touch, buffer: &Buffer, buffers: &Buffers, cx: &mut Con
             if successor.is_none() && buffer.kind == BufferKind::TBuf {
                 return false;
             }
-            let severity = if successor.is_some() { Severity::Error } else { Severity::Warning };
+            let evidence = successor.is_none().then_some(Evidence::HarmsNoTensor);
             let rest = || "after its pipe or pool was reset".into();
-            if let Some(finding) = touch.report(severity, Fault::Unallocated, cx, rest) {
+            if let Some(finding) = touch.report(evidence, Fault::Unallocated, cx, rest) {
                 finding.related(site, "reset here");
                 if let Some(successor) = successor {
                     finding.related(successor.carved_at, "its bytes go to another buffer here");
@@ -357,7 +370,7 @@ fn examine_alignment(touch: &Touch, cx: &mut Context) -> bool {
         let (excess, space) = (counted(excess, "byte"), touch.subject.space);
         format!("at an address that is {excess} past a multiple of {alignment}, which it must be in {space}")
     };
-    if let Some(finding) = touch.report(Severity::Error, Fault::Misaligned, cx, rest) {
+    if let Some(finding) = touch.report(None, Fault::Misaligned, cx, rest) {
         let step = alignment * 8 / u64::from(touch.dtype.bits());
         if step > 1 {
             finding.help(format!("keep offsets into the tensor to multiples of {step} elements of {}", touch.dtype));

@@ -63,7 +63,7 @@ impl Leaks {
         for (span, site) in std::mem::take(&mut self.live).into_values() {
             self.check_used(span, site, cx);
             let message = || format!("{} of device memory are never freed", counted(span.len(), "byte"));
-            if let Some(finding) = cx.findings.warning(Code::GmLeak, site, message) {
+            if let Some(finding) = cx.findings.report(Code::GmLeak, site, message) {
                 about(finding, span).help("pass the pointer to aclrtFree once the stream has been synchronised");
             }
         }
@@ -82,7 +82,7 @@ impl Leaks {
             return;
         }
         let message = || format!("{} of device memory are never read or written", counted(span.len(), "byte"));
-        if let Some(finding) = cx.findings.warning(Code::GmUnused, site, message) {
+        if let Some(finding) = cx.findings.report(Code::GmUnused, site, message) {
             about(finding, span).help("drop the allocation, or check that the kernel is given this pointer");
         }
     }

@@ -10,8 +10,8 @@ mod partly_unused;
 mod unread;
 
 use asctwin_model::{
-    BufferEvent, Check, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer, Operand,
-    Outcome, Pipe, ScalarAccess, ScalarPath, Settings, Site, Subject, SyncEvent,
+    BufferEvent, Check, Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer,
+    Operand, Outcome, Pipe, ScalarAccess, ScalarPath, Settings, Site, Subject, SyncEvent, TruncatedCopy,
 };
 
 use crate::undefined::{Definedness, Tracker};
@@ -26,12 +26,13 @@ use unread::Unread;
 pub struct MemoryChecks {
     leaks: Leaks,
     definedness: Option<Definedness>,
+    reports_undefined: bool,
 }
 
 impl MemoryChecks {
     pub fn new(settings: &Settings) -> Self {
         let definedness = settings.runs(Check::Init).then(|| Definedness::new(settings.exact_outputs));
-        Self { leaks: Leaks::default(), definedness }
+        Self { leaks: Leaks::default(), definedness, reports_undefined: settings.reports(Code::ReadUninitialized) }
     }
 }
 
@@ -48,6 +49,7 @@ impl Observer for MemoryChecks {
             buffers: Buffers::default(),
             bounds: Bounds::new(launch.chip, self.leaks.touched.clone()),
             modes: Modes::default(),
+            reports_undefined: self.reports_undefined,
             contents: self
                 .definedness
                 .as_mut()
@@ -55,7 +57,8 @@ impl Observer for MemoryChecks {
         }))
     }
 
-    fn launch_ends(&mut self, outcome: Outcome, _: &mut Context) {
+    fn launch_ends(&mut self, outcome: Outcome, cx: &mut Context) {
+        self.definedness.iter_mut().for_each(|definedness| definedness.launch_ends(cx));
         if outcome == Outcome::Stopped {
             self.leaks.kernel_stopped();
             self.definedness.iter_mut().for_each(Definedness::kernel_stopped);
@@ -75,6 +78,8 @@ struct CoreChecks {
     bounds: Bounds,
     modes: Modes,
     contents: Option<(Tracker, Unread)>,
+    /// Only then can that finding stand in for those that follow from it.
+    reports_undefined: bool,
 }
 
 /// What a finding calls a scalar access.
@@ -131,6 +136,7 @@ impl CoreObserver for CoreChecks {
         {
             Bounds::report_refused(&operand_touch(instruction, operand), cx);
         }
+        self.bounds.has_undefined_index = false;
         match &mut self.contents {
             Some((tracker, unread)) if fits && !has_error => {
                 tracker.instruction(instruction, cx);
@@ -156,11 +162,24 @@ impl CoreObserver for CoreChecks {
             }
         }
         if let Some((tracker, unread)) = &mut self.contents {
-            tracker.scalar(access, cx);
+            if tracker.scalar(access, cx) && !access.dtype.is_float() && self.reports_undefined {
+                self.bounds.has_undefined_index = true;
+            }
             if !access.write {
                 unread.read(access.space, access.span);
             }
         }
+    }
+
+    fn truncated(&mut self, copy: &TruncatedCopy, cx: &mut Context) {
+        if let Some((tracker, _)) = &mut self.contents {
+            tracker.truncated(copy, cx);
+        }
+    }
+
+    fn explains_offsets(&mut self, api: &'static str, table: &Operand, cx: &mut Context) -> bool {
+        self.reports_undefined
+            && self.contents.as_mut().is_some_and(|(tracker, _)| tracker.explains_offsets(api, table, cx))
     }
 
     fn gathers_up_to(&mut self, ahead: &ScalarAccess, _: Site) -> u64 {
@@ -192,10 +211,12 @@ impl CoreObserver for CoreChecks {
 
     fn block_ends(&mut self, outcome: Outcome, cx: &mut Context) {
         let modes = std::mem::take(&mut self.modes);
-        let unread = self.contents.as_mut().map(|(_, unread)| std::mem::take(unread));
+        if let Some((tracker, unread)) = &mut self.contents {
+            tracker.block_ends(cx);
+            *unread = Unread::default();
+        }
         if outcome == Outcome::Finished {
             modes.kernel_ends(cx);
-            unread.into_iter().for_each(|unread| unread.kernel_ends(cx));
         }
     }
 

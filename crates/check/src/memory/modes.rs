@@ -33,7 +33,7 @@ impl Modes {
     pub fn kernel_ends(self, cx: &mut Context) {
         let mut report = |site, what: &str, help: &str| {
             let message = || format!("{what} when the kernel ends, and the next kernel on this core inherits it");
-            if let Some(finding) = cx.findings.warning(Code::StateNotReset, site, message) {
+            if let Some(finding) = cx.findings.report(Code::StateNotReset, site, message) {
                 finding.help(help);
             }
         };

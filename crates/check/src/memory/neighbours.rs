@@ -45,7 +45,7 @@ impl Neighbours {
             let message = || {
                 format!("`{api}` {verb} `{parameter}` outside the tensor, into another at {space} byte {}", span.start)
             };
-            if let Some(finding) = cx.findings.error(code, site, message) {
+            if let Some(finding) = cx.findings.report(code, site, message) {
                 finding.subject = Some(subject);
                 finding.related(cx.site, "the other tensor is used here");
             }

@@ -50,7 +50,7 @@ impl PartlyUnused {
         let message =
             || format!("{unused} of {} of device memory are never read or written", counted(span.len(), "byte"));
         if (1..span.len()).contains(&unused)
-            && let Some(finding) = cx.findings.warning(Code::GmUnused, site, message)
+            && let Some(finding) = cx.findings.report(Code::GmUnused, site, message)
         {
             about(finding, Span::at(gaps[0].start, unused)).help("allocate only what the kernels use");
         }

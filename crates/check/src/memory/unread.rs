@@ -1,6 +1,7 @@
 //! Results that are overwritten before anything reads them.
 //!
-//! Only a result that is lost whole counts, since padding and cleared buffers are lost in part as a matter of course.
+//! Only a result that is lost whole counts, since padding is lost in part as a matter of course. A fill is no result: a
+//! buffer is often cleared for the sake of a short tile that this input does not have.
 
 use std::collections::VecDeque;
 
@@ -9,15 +10,6 @@ use asctwin_model::{Access, Code, Context, Flow, Instruction, Math, Operand, Reg
 struct Write {
     region: Region,
     api: &'static str,
-    site: Site,
-    /// It had no source: a buffer is often cleared for the sake of the last tile alone.
-    is_fill: bool,
-}
-
-/// A fill that was lost, and the write that did it.
-struct LostFill {
-    fill: Write,
-    by: Subject,
     site: Site,
 }
 
@@ -53,19 +45,13 @@ impl Writes {
 pub struct Unread {
     /// For each memory, the latest results of which no byte has been read.
     writes: [Writes; Space::COUNT],
-    lost_fills: Vec<LostFill>,
-    useful_fills: Vec<Site>,
 }
 
 impl Unread {
     #[inline(always)]
     pub fn read(&mut self, space: Space, bounds: Span) {
         let writes = &mut self.writes[space as usize];
-        while let Some(write) = writes.take(|written| written.overlaps(bounds), |_| true) {
-            if write.is_fill && !self.useful_fills.contains(&write.site) {
-                self.useful_fills.push(write.site);
-            }
-        }
+        while writes.take(|written| written.overlaps(bounds), |_| true).is_some() {}
     }
 
     /// Other cores may read global memory from now on.
@@ -102,26 +88,16 @@ impl Unread {
                 space,
                 span: bounds,
             };
-            if lost.is_fill {
-                if self.lost_fills.iter().all(|known| known.fill.site != lost.site) {
-                    self.lost_fills.push(LostFill { fill: lost, by, site: cx.site });
-                }
-            } else if space != Space::Gm || lost.site == cx.site {
+            if space != Space::Gm || lost.site == cx.site {
                 // In global memory, clearing an output and then storing to it is usual.
                 report(&lost, by, cx.site, cx);
             }
         }
         // A reduction leaves its result in a register too, and a kernel may read only that.
-        if matches!((instruction.math, instruction.flow), (Math::Sum | Math::Max | Math::Min, Flow::Mixed)) {
+        if is_fill || matches!((instruction.math, instruction.flow), (Math::Sum | Math::Max | Math::Min, Flow::Mixed)) {
             return;
         }
-        writes.push(bounds, Write { region: region.clone(), api: instruction.name, site: cx.site, is_fill });
-    }
-
-    pub fn kernel_ends(self, cx: &mut Context) {
-        for lost in self.lost_fills.iter().filter(|lost| !self.useful_fills.contains(&lost.fill.site)) {
-            report(&lost.fill, lost.by, lost.site, cx);
-        }
+        writes.push(bounds, Write { region: region.clone(), api: instruction.name, site: cx.site });
     }
 }
 
@@ -132,7 +108,7 @@ fn report(lost: &Write, by: Subject, site: Site, cx: &mut Context) {
         let earlier = if is_repeat { "its own earlier result".into() } else { format!("the result of `{}`", lost.api) };
         format!("`{}` writes `{}` over {earlier}, which nothing has read", by.api, by.parameter)
     };
-    let Some(finding) = cx.findings.warning(Code::WriteUnread, site, message) else { return };
+    let Some(finding) = cx.findings.report(Code::WriteUnread, site, message) else { return };
     finding.subject = Some(by);
     if is_repeat {
         finding.help("the destination is the same each time: check that its offset advances with the loop");

@@ -11,12 +11,17 @@ pub enum Effect {
     Read,
     Write,
     Atomic,
+    /// Goes with an atomic addition of floats in deterministic mode, where the order of two of them shows in the sum.
+    Addend,
 }
 
 impl Effect {
     #[inline]
     pub fn conflicts_with(self, other: Self) -> bool {
-        self != other || self == Self::Write
+        match (self, other) {
+            (Self::Addend, _) | (_, Self::Addend) => self == other,
+            _ => self != other || self == Self::Write,
+        }
     }
 }
 
@@ -140,4 +145,11 @@ pub struct Hit {
     pub origin: Origin,
     pub tick: Tick,
     pub shared: Span,
+}
+
+impl Hit {
+    /// Whether it is a scalar load, made no later than `tick`.
+    pub fn is_load_up_to(&self, tick: Tick) -> bool {
+        self.origin.pipe == Pipe::S && !self.origin.writes() && self.tick <= tick
+    }
 }

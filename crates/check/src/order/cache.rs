@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use asctwin_model::{Code, Finding, Findings, Severity, Span};
+use asctwin_model::{Code, Finding, Findings, Span};
 use rangemap::RangeMap;
 use rustc_hash::FxHashSet;
 
@@ -257,7 +257,7 @@ fn report<'a>(
     shared: Span,
     message: impl FnOnce() -> String,
 ) -> Option<&'a mut Finding> {
-    let finding = findings.add(Severity::Error, Code::StaleCache, this.site, message)?;
+    let finding = findings.report(Code::StaleCache, this.site, message)?;
     wording::name_both(finding, this, other, other.pipe.name(), place.space, shared);
     Some(finding)
 }

@@ -5,17 +5,18 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Context, CoreId, Pipe, Space, Span};
+use asctwin_model::{Context, CoreId, MemoryView, Pipe, Space, Span};
 use rangemap::RangeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Effect, Footprint, Origin};
+use super::barrier::{self, FirstBarrier};
 use super::cache::{Flush, WriteBack, lines_of};
 use super::clock::Tick;
 use super::history::Log;
 use super::memories::{Memory, Place};
 use super::signals::Knowledge;
-use super::stored::{self, StoredValues};
+use super::stored::{self, Agreement, StoredValues};
 use super::wording;
 
 /// How an access bears on other cores.
@@ -57,13 +58,14 @@ pub struct CoreRecord {
     pub memories: Vec<Memory>,
     pub flushes: Vec<Flush>,
     pub stored: StoredValues,
+    pub first_barriers: Vec<FirstBarrier>,
 }
 
 pub struct Visit<'a> {
     pub core: CoreId,
     pub role: Role,
     pub origin: Origin,
-    footprint: Footprint,
+    pub footprint: Footprint,
     /// What its core knew when it began.
     pub knowledge: &'a Knowledge,
     /// The tick of its pipe at which it is over.
@@ -76,6 +78,10 @@ pub enum Fault {
     Overlap,
     /// An overlap in which all cores store the same values.
     SameValues,
+    /// A read that follows a store, and races only with that call's storing the same values again.
+    ReadOfRewrite,
+    /// Both add to the same floats, in deterministic mode.
+    UnorderedSum,
     /// A race if the read is not a poll after all.
     MaybePoll,
     NotCleaned,
@@ -120,6 +126,9 @@ impl Visit<'_> {
         if !writer.origin.writes() {
             return None;
         }
+        if [self, writer].iter().any(|visit| visit.origin.effect == Effect::Addend) {
+            return (self.origin.effect == writer.origin.effect).then_some(Fault::UnorderedSum);
+        }
         let reads = !self.origin.writes();
         let knows_scalar = |tick: Tick| self.knowledge.of(writer.core).complete[Pipe::S] >= tick;
         match (self.role, writer.role) {
@@ -157,16 +166,8 @@ pub fn check(mut cores: Vec<CoreRecord>, cx: &mut Context) {
         keep_those_that_meet(&mut visits, |footprint, visit| footprint.for_each_run(visit));
         visits.sort_by_cached_key(|visit| visit.knowledge.rank());
         let mut clashes = find_clashes(place, &visits);
-        let mut verdicts = FxHashMap::default();
-        for clash in clashes.iter_mut().filter(|clash| clash.fault == Fault::Overlap) {
-            let origins = [clash.this.origin, clash.other.origin];
-            let sites = origins.map(|origin| origin.site);
-            let agree =
-                || stored::all_agree(&cores.iter().map(|core| &core.stored).collect::<Vec<_>>(), sites, cx.memory);
-            if origins.iter().all(|origin| origin.pipe != Pipe::S) && *verdicts.entry(sites).or_insert_with(agree) {
-                clash.fault = Fault::SameValues;
-            }
-        }
+        compare_values(&mut clashes, &cores, cx.memory);
+        barrier::excuse_clearing(&mut clashes, &cores, &visits);
         // Where two calls race, the cache is the lesser trouble.
         let sites = |clash: &Clash| (clash.this.origin.site, clash.other.origin.site);
         let races = clashes.iter().filter(|clash| matches!(clash.fault, Fault::Race | Fault::Overlap));
@@ -176,6 +177,25 @@ pub fn check(mut cores: Vec<CoreRecord>, cx: &mut Context) {
                 wording::report_between_cores(clash, cx.findings);
             }
         }
+    }
+}
+
+/// Tells the stores that leave the same bytes from those that do not.
+fn compare_values(clashes: &mut [Clash], cores: &[CoreRecord], memory: &dyn MemoryView) {
+    let mut verdicts = FxHashMap::default();
+    for clash in clashes {
+        let allocation = || memory.allocation(clash.shared.start).map_or(clash.shared, |home| home.padded);
+        let mut agreement = |sites| {
+            let stored = cores.iter().map(|core| &core.stored);
+            *verdicts.entry(sites).or_insert_with(|| stored::agreement(stored, sites, allocation(), memory))
+        };
+        let (this, other) = (clash.this.origin, clash.other.origin);
+        let are_copies = this.pipe != Pipe::S && other.pipe != Pipe::S;
+        clash.fault = match clash.fault {
+            Fault::Overlap if are_copies && agreement([this.site, other.site]).is_some() => Fault::SameValues,
+            Fault::ReadOfRewrite if agreement([other.site; 2]) != Some(Agreement::Data) => Fault::Race,
+            fault => fault,
+        };
     }
 }
 
@@ -264,7 +284,18 @@ fn find_clashes<'a>(place: Place, visits: &'a [Visit<'a>]) -> Vec<Clash<'a>> {
         let Some((fault, this, other)) = either_way.find_map(|(a, b)| Some((a.fault_against(b)?, a, b))) else {
             return;
         };
-        if found.insert((fault, this.origin.site, other.origin.site, this.core)) {
+        let key = |fault| (fault, this.origin.site, other.origin.site, this.core);
+        let is_rewritten = |first: &Visit| {
+            (first.origin, &first.footprint) == (other.origin, &other.footprint)
+                && first.core != this.core
+                && this.follows(first)
+        };
+        let is_rewrite = fault == Fault::Race
+            && other.origin.pipe != Pipe::S
+            && !found.contains(&key(fault))
+            && visits.iter().any(is_rewritten);
+        let fault = if is_rewrite { Fault::ReadOfRewrite } else { fault };
+        if found.insert(key(fault)) {
             clashes.push(Clash { fault, this, other, place, shared });
         }
     };

@@ -8,11 +8,14 @@
 //! Only the paths that this input takes are checked, and hand-made polling is known by its shape (`polling`).
 
 mod access;
+mod addends;
 mod advice;
+mod barrier;
 mod cache;
 mod clock;
 mod cross_core;
 mod history;
+mod loads;
 mod memories;
 mod overlap;
 mod pipes;

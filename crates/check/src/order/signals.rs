@@ -126,7 +126,7 @@ impl Signals {
             let Some(&site) = pile.values().nth(COUNTER_LIMIT) else { continue };
             let message =
                 || format!("cross-core flag {id} is set {} times with no wait; its counter holds 15", pile.len());
-            if let Some(finding) = findings.error(Code::FlagOverflow, site, message) {
+            if let Some(finding) = findings.report(Code::FlagOverflow, site, message) {
                 finding.help(format!("match each set with a `CrossCoreWaitFlag({id})` on the cores that receive it"));
                 finding.cores.insert(core);
             }

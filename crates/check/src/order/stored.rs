@@ -1,31 +1,23 @@
 //! What a core's copies stored to global memory, to tell cores that all store the same values from a real overlap.
-//!
-//! Only a core's first stores are kept, so that large kernels pay nothing. Past those, an overlap counts as real unless
-//! the calls store one value throughout, which the first elements of other data rule out.
 
 use std::hash::BuildHasher;
 
-use asctwin_model::{Access, Instruction, Math, MemoryView, Operand, Region, Site, Space};
-use rustc_hash::FxBuildHasher;
+use asctwin_model::{Access, Instruction, MemoryView, Operand, Region, Site, Space, Span};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-const MOST_STORES: usize = 32;
-const MOST_BYTES: u64 = 128 << 10;
+use super::access::Footprint;
 
-struct Call {
-    site: Site,
-    /// Some store of it was not kept.
-    is_missed: bool,
-    /// The bytes of the only element that it has stored.
-    filler: Option<Vec<u8>>,
+/// What one call stored to one place.
+struct Store {
+    footprint: Footprint,
+    /// A hash of its sources, which for a copy are the bytes stored. `None` if they are not known, or were not the same each time.
+    hash: Option<u64>,
+    /// The only element that they held, repeated to fill a word.
+    filler: Option<u64>,
 }
 
 #[derive(Default)]
-pub struct StoredValues {
-    /// Each with a hash of its source, if it is a copy.
-    stores: Vec<(Site, Region, Option<u64>)>,
-    bytes: u64,
-    calls: Vec<Call>,
-}
+pub struct StoredValues(FxHashMap<(Site, Span), Store>);
 
 fn hash_of(space: Space, region: &Region, memory: &dyn MemoryView) -> Option<u64> {
     let bounds = region.bounds();
@@ -38,50 +30,68 @@ fn hash_of(space: Space, region: &Region, memory: &dyn MemoryView) -> Option<u64
     Some(FxBuildHasher.hash_one(bytes))
 }
 
-fn only_element<'a>(source: &Operand, memory: &'a dyn MemoryView) -> Option<&'a [u8]> {
+fn only_element(source: &Operand, memory: &dyn MemoryView) -> Option<u64> {
     let all = memory.bytes(source.space, source.region.bounds())?;
-    let (first, rest) = all.split_at_checked(source.dtype.size() as usize)?;
-    all.starts_with(rest).then_some(first)
+    let (first, rest) = all.split_at_checked(source.dtype.size().max(1) as usize)?;
+    all.starts_with(rest).then(|| u64::from_le_bytes(std::array::from_fn(|byte| first[byte % first.len()])))
 }
 
 impl StoredValues {
-    /// Called before an instruction stores to `region`.
+    /// Called before an instruction stores to `footprint`.
     #[inline]
-    pub fn note(&mut self, instruction: &Instruction, region: &Region, site: Site, memory: &dyn MemoryView) {
-        let source = match (instruction.operands, instruction.math) {
-            ([to, from], Math::Move) if to.access == Access::Write => Some(from),
-            _ => None,
-        };
-        let filler =
-            || source.filter(|source| source.space == Space::Ub).and_then(|source| only_element(source, memory));
-        let index = self.calls.iter().position(|call| call.site == site).unwrap_or_else(|| {
-            self.calls.push(Call { site, is_missed: false, filler: filler().map(Vec::from) });
-            self.calls.len() - 1
+    pub fn note(&mut self, instruction: &Instruction, footprint: &Footprint, site: Site, memory: &dyn MemoryView) {
+        let is_plain = instruction.operands[0].access == Access::Write;
+        let mut sources = instruction.operands.iter().filter(|operand| is_plain && operand.access == Access::Read);
+        let filler = sources.clone().next().and_then(|from| only_element(from, memory));
+        let hash_of = |from: &Operand| hash_of(from.space, &from.region, memory);
+        let first = sources.next().and_then(hash_of);
+        let hash = sources.fold(first, |hash, from| Some(FxBuildHasher.hash_one((hash?, hash_of(from)?))));
+        let store = self.0.entry((site, footprint.bounds)).or_insert_with(|| Store {
+            footprint: footprint.clone(),
+            hash,
+            filler,
         });
-        let call = &mut self.calls[index];
-        call.filler.take_if(|known| filler() != Some(known));
-
-        self.bytes = self.bytes.saturating_add(region.bytes());
-        if self.stores.len() == MOST_STORES || self.bytes > MOST_BYTES {
-            call.is_missed = true;
-        } else {
-            self.stores.push((site, region.clone(), source.and_then(|from| hash_of(from.space, &from.region, memory))));
-        }
+        store.hash.take_if(|known| hash != Some(*known) || store.footprint != *footprint);
+        store.filler.take_if(|known| filler != Some(*known));
     }
 }
 
-/// Whether the order of these calls' stores cannot matter: all store one value, or each put there what `memory` now
-/// holds, or those that meet are the same store.
-pub fn all_agree(cores: &[&StoredValues], sites: [Site; 2], memory: &dyn MemoryView) -> bool {
-    let calls: Vec<_> = cores.iter().flat_map(|core| &core.calls).filter(|call| sites.contains(&call.site)).collect();
-    if calls.iter().all(|call| call.filler.is_some() && call.filler == calls[0].filler) {
-        return true;
+impl Store {
+    fn still_stands(&self, memory: &dyn MemoryView) -> bool {
+        let whole = Region::Span(self.footprint.bounds);
+        self.hash == hash_of(Space::Gm, self.footprint.sparse.as_deref().unwrap_or(&whole), memory)
     }
-    let stores: Vec<_> = cores.iter().flat_map(|core| &core.stores).filter(|(site, ..)| sites.contains(site)).collect();
-    let is_known = calls.iter().all(|call| !call.is_missed) && stores.iter().all(|(.., hash)| hash.is_some());
-    let all_stand = || stores.iter().all(|(_, region, hash)| *hash == hash_of(Space::Gm, region, memory));
-    let are_copies = || {
-        stores.iter().all(|one| stores.iter().all(|other| one == other || !one.1.bounds().overlaps(other.1.bounds())))
+}
+
+/// How stores come to have the same values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Agreement {
+    /// One value throughout, which the tiles of a test with constant input have too.
+    Filler,
+    /// Those that meet are the same store, or each put there what memory now holds.
+    Data,
+}
+
+/// `None` if the order of these calls' stores to `allocation` can matter.
+pub fn agreement<'a>(
+    cores: impl Iterator<Item = &'a StoredValues>,
+    sites: [Site; 2],
+    allocation: Span,
+    memory: &dyn MemoryView,
+) -> Option<Agreement> {
+    let is_chosen = |(site, bounds): &(Site, Span)| sites.contains(site) && allocation.overlaps(*bounds);
+    let mut stores: Vec<_> =
+        cores.flat_map(|core| &core.0).filter(|(key, _)| is_chosen(key)).map(|(_, store)| store).collect();
+    if stores.iter().all(|store| store.filler.is_some() && store.filler == stores[0].filler) {
+        return Some(Agreement::Filler);
+    }
+    stores.sort_unstable_by_key(|store| store.footprint.bounds);
+    let is_same_or_apart = |pair: &[&Store]| {
+        let (one, next) = (pair[0], pair[1]);
+        (&one.footprint, one.hash) == (&next.footprint, next.hash)
+            || !one.footprint.bounds.overlaps(next.footprint.bounds)
     };
-    is_known && (all_stand() || are_copies())
+    let agree = stores.iter().all(|store| store.hash.is_some())
+        && (stores.windows(2).all(is_same_or_apart) || stores.iter().all(|store| store.still_stands(memory)));
+    agree.then_some(Agreement::Data)
 }

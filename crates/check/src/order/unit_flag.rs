@@ -92,7 +92,7 @@ impl UnitFlags {
             ),
             false => format!("`{name}` waits for the unit flag of L0C byte {offset}, and no `Mmad` before it sets it"),
         };
-        let Some(finding) = cx.findings.error(Code::Deadlock, cx.site, message) else { return };
+        let Some(finding) = cx.findings.report(Code::Deadlock, cx.site, message) else { return };
         finding.subject =
             Some(Origin::of_operand(instruction, operand, cx.site).subject(Space::L0C, operand.region.bounds()));
         if is_mmad {
@@ -110,7 +110,7 @@ impl UnitFlags {
     pub fn report_left_set(&self, cx: &mut Context) {
         let Some(fractal) = self.units.chunks(2).find(|fractal| fractal.iter().all(|unit| unit.full)) else { return };
         let message = || "unit flags that this `Mmad` set are still set when the kernel ends".to_owned();
-        if let Some(finding) = cx.findings.warning(Code::StateNotReset, fractal[0].filled_at, message) {
+        if let Some(finding) = cx.findings.report(Code::StateNotReset, fractal[0].filled_at, message) {
             finding.help("copy the whole result out with `unitFlag` 3, or clear the flags with `SetFixPipeConfig`");
         }
     }

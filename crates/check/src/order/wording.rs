@@ -1,6 +1,6 @@
 //! The words of race reports.
 
-use asctwin_model::{Code, CoreKind, DType, Finding, Findings, Pipe, Position, Related, Severity, Site, Space, Span};
+use asctwin_model::{Code, CoreKind, DType, Evidence, Finding, Findings, Pipe, Position, Related, Site, Space, Span};
 
 use super::access::{Effect, Hit, Origin, Visibility};
 use super::cross_core::{Clash, Fault};
@@ -9,6 +9,8 @@ use super::pipes::{compiler_orders, has_event};
 use crate::words::elements;
 
 pub const CLEAN_LINE: &str = "`DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CACHE_LINE>`";
+
+const SUM_NEEDS_ORDER: &str = "Deterministic mode is on, and a sum of floats depends on the order of its terms";
 
 pub fn call(origin: &Origin) -> String {
     match (origin.api, origin.writes()) {
@@ -32,6 +34,7 @@ fn verb(origin: &Origin) -> &'static str {
         Effect::Read => "reads",
         Effect::Write => "writes",
         Effect::Atomic => "atomically updates",
+        Effect::Addend => "atomically adds to",
     }
 }
 
@@ -45,6 +48,7 @@ pub fn name_both(finding: &mut Finding, this: &Origin, other: &Origin, actor: &s
 /// Two accesses of one core with no order, and what the fix depends on.
 pub struct Race {
     pub code: Code,
+    pub evidence: Option<Evidence>,
     pub this: Origin,
     /// The address and type of its operand.
     pub tensor: Option<(u64, DType)>,
@@ -64,8 +68,8 @@ impl Race {
     pub fn report(&self, findings: &mut Findings) {
         let (this, earlier) = (&self.this, &self.earlier.origin);
         let disputed = self.auto_sync && self.compiler_could_order() && !self.any_is(Visibility::Hidden);
-        let severity = if disputed || self.is_between_loads() { Severity::Warning } else { Severity::Error };
-        let Some(finding) = findings.add(severity, self.code, this.site, || self.message()) else { return };
+        let evidence = self.evidence.or((disputed || self.is_between_loads()).then_some(Evidence::ManualUnclear));
+        let Some(finding) = findings.report(self.code.given(evidence), this.site, || self.message()) else { return };
         name_both(finding, this, earlier, earlier.pipe.name(), self.place.space, self.earlier.shared);
         if let Some(site) = self.reversed_wait {
             let label = format!("`{}_{}` makes {0} go first, which is the other direction", this.pipe, earlier.pipe);
@@ -122,7 +126,13 @@ impl Race {
 
     fn note(&self) -> Option<String> {
         let (from, to) = (self.earlier.origin.pipe, self.this.pipe);
-        let note = if self.compiler_could_order() {
+        let note = if self.code == Code::AtomicUnordered {
+            SUM_NEEDS_ORDER
+        } else if self.evidence == Some(Evidence::EqualBytes) {
+            "Here it writes the values that are there already, so the order does not matter"
+        } else if self.evidence == Some(Evidence::MayFeedAddress) {
+            "It is not needed if a copy in between takes its address from the value that was read"
+        } else if self.compiler_could_order() {
             if self.any_is(Visibility::Hidden) {
                 "Automatic synchronisation does not see accesses through pointers"
             } else if self.any_is(Visibility::Disputed) {
@@ -164,17 +174,19 @@ impl Race {
 }
 
 pub fn report_between_cores(clash: &Clash, findings: &mut Findings) {
-    let (severity, code) = match clash.fault {
-        Fault::Race => (Severity::Error, Code::RaceCrossCore),
-        Fault::MaybePoll => (Severity::Warning, Code::RaceCrossCore),
-        Fault::Overlap => (Severity::Error, Code::CoreOverlap),
-        Fault::SameValues => (Severity::Warning, Code::CoreOverlap),
-        Fault::NotCleaned | Fault::StaleLoad | Fault::SharedLine => (Severity::Error, Code::StaleCache),
-        Fault::NotSettled => (Severity::Warning, Code::StaleCache),
+    let case = match clash.fault {
+        Fault::Race => Code::RaceCrossCore.into(),
+        Fault::MaybePoll => Code::RaceCrossCore.given(Evidence::ShapedAsPoll),
+        Fault::ReadOfRewrite => Code::RaceCrossCore.given(Evidence::EqualBytes),
+        Fault::Overlap => Code::CoreOverlap.into(),
+        Fault::SameValues => Code::CoreOverlap.given(Evidence::EqualBytes),
+        Fault::UnorderedSum => Code::AtomicUnordered.into(),
+        Fault::NotCleaned | Fault::StaleLoad | Fault::SharedLine => Code::StaleCache.into(),
+        Fault::NotSettled => Code::StaleCache.given(Evidence::StoreWasSent),
     };
     let (this, other) = (clash.this, clash.other);
     let mut one = Findings::default();
-    if let Some(finding) = one.add(severity, code, this.origin.site, || clash_message(clash)) {
+    if let Some(finding) = one.report(case, this.origin.site, || clash_message(clash)) {
         let actor = format!("{} of {}", other.origin.pipe, other.core);
         name_both(finding, &this.origin, &other.origin, &actor, Space::Gm, clash.shared);
         finding.help(clash_help(clash)).cores.extend([this.core, other.core]);
@@ -190,9 +202,10 @@ fn clash_message(clash: &Clash) -> String {
         (parameter, bytes) => format!("`{parameter}` ({bytes})"),
     };
     match clash.fault {
-        Fault::Race | Fault::Overlap => {
+        Fault::Race | Fault::Overlap | Fault::UnorderedSum => {
             format!("{this} {this_verb} {bytes}, which {other} {other_verb}, with no order between the two")
         }
+        Fault::ReadOfRewrite => format!("{this} reads {bytes}, to which {other} can be writing the same values again"),
         Fault::SameValues => format!("{this} writes {bytes}, to which {other} writes the same values"),
         Fault::MaybePoll => {
             format!("{this} reads {bytes}, which {other} {other_verb} at any time; this is taken to be polling")
@@ -216,6 +229,10 @@ fn clash_help(clash: &Clash) -> String {
     let (this, other) = (clash.this, clash.other);
     match clash.fault {
         Fault::Race => race_help(clash),
+        Fault::UnorderedSum => format!(
+            "let the cores take turns with `WaitPreBlock` and `NotifyNextBlock`, or let one core add up their parts. \
+             {SUM_NEEDS_ORDER}"
+        ),
         Fault::Overlap if this.origin.effect == Effect::Atomic || other.origin.effect == Effect::Atomic => format!(
             "only two atomic stores need no order: put `{}` between the plain store and the atomic one",
             barrier_for(clash)
@@ -225,9 +242,11 @@ fn clash_help(clash: &Clash) -> String {
              `SetAtomicAdd` if the values are to be summed, or put `{}` between the two stores",
             barrier_for(clash)
         ),
-        Fault::SameValues => "with this input the order does not matter, but the cores repeat each other's work: \
+        Fault::SameValues | Fault::ReadOfRewrite => {
+            "with this input the order does not matter, but the cores repeat each other's work: \
              check that the offset depends on `GetBlockIdx()`, or launch one block"
-            .to_owned(),
+                .to_owned()
+        }
         Fault::MaybePoll => format!(
             "a loop that waits for this value is in order. If the value is read only once, put `{}` between the two",
             barrier_for(clash)

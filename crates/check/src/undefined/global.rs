@@ -19,17 +19,17 @@ const CHUNK_BITS: u64 = (256 << 10) * 8;
 pub struct Store {
     pub by: Use,
     pub hull: Span,
-    /// Its core had read an integer from a global tensor, such as a length, so the data may say how much is stored.
-    pub follows_data: bool,
 }
 
 fn note_store(stores: &mut Vec<Store>, new: Store) {
     match stores.iter_mut().find(|store| store.by.site == new.by.site) {
-        Some(store) => {
-            (store.hull, store.follows_data) = (store.hull.hull(new.hull), store.follows_data | new.follows_data)
-        }
+        Some(store) => store.hull = store.hull.hull(new.hull),
         None => stores.push(new),
     }
+}
+
+fn widen(hull: &mut Option<Span>, span: Span) {
+    *hull = Some(hull.map_or(span, |hull| hull.hull(span)));
 }
 
 pub struct AllocationShadow {
@@ -42,13 +42,15 @@ pub struct AllocationShadow {
     pub read_by_kernel: AtomicBool,
     pub read_by_host: AtomicBool,
     pub stores: Mutex<Vec<Store>>,
+    /// The bytes that kernels have read as integers.
+    pub integers: Mutex<Option<Span>>,
 }
 
 impl AllocationShadow {
     pub fn new(span: Span, padded: Span, allocated_at: Site, taint: Taint) -> Self {
         let chunks = (0..(padded.len() * 8).div_ceil(CHUNK_BITS)).map(|_| Mutex::new(Shadow::filled(taint))).collect();
-        let (complete, read_by_kernel, read_by_host, stores) = Default::default();
-        Self { span, padded, allocated_at, chunks, complete, read_by_kernel, read_by_host, stores }
+        let (complete, read_by_kernel, read_by_host, stores, integers) = Default::default();
+        Self { span, padded, allocated_at, chunks, complete, read_by_kernel, read_by_host, stores, integers }
     }
 
     /// The parts of `bits` that lie in this allocation: each one's chunk, that chunk's first bit, and its range there.
@@ -123,7 +125,8 @@ pub struct Window {
     /// Bytes that this core has defined, and not yet told the shadow of.
     held: Span,
     stores: Vec<Store>,
-    pub was_read: bool,
+    was_read: bool,
+    integers: Option<Span>,
 }
 
 impl Window {
@@ -167,6 +170,14 @@ impl Window {
         note_store(&mut self.stores, store);
     }
 
+    #[inline]
+    pub fn note_read(&mut self, integers: Option<Span>) {
+        self.was_read = true;
+        if let Some(span) = integers {
+            widen(&mut self.integers, span);
+        }
+    }
+
     fn publish(&mut self) {
         self.shadow.set(bits_of(std::mem::take(&mut self.held)), Taint::DEFINED);
     }
@@ -183,6 +194,9 @@ impl Drop for Window {
     fn drop(&mut self) {
         self.publish();
         self.shadow.read_by_kernel.fetch_or(self.was_read, Relaxed);
+        if let Some(span) = self.integers {
+            widen(&mut lock(&self.shadow.integers), span);
+        }
         let mut stores = lock(&self.shadow.stores);
         self.stores.iter().for_each(|&store| note_store(&mut stores, store));
     }
@@ -215,8 +229,8 @@ impl GlobalView {
         if self.windows.len() == Self::MAX_WINDOWS {
             self.windows.remove(0);
         }
-        let (known, held, stores, was_read) = Default::default();
-        self.windows.push(Window { padded: shadow.padded, shadow, known, held, stores, was_read });
+        let (known, held, stores, was_read, integers) = Default::default();
+        self.windows.push(Window { padded: shadow.padded, shadow, known, held, stores, was_read, integers });
         self.windows.last_mut()
     }
 

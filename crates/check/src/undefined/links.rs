@@ -31,7 +31,7 @@ pub fn tainted_cells(link: &Link, undefined: &[(Bits, Taint)], hits: &mut Vec<Hi
     });
 }
 
-/// A cell with two taints keeps the first, unless that is only a leftover and the second is not.
+/// A cell with two taints keeps the first, unless that is milder than the second.
 fn push_hit(hits: &mut Vec<Hit>, mut hit: Hit) {
     if hit.cells.is_empty() {
         return;
@@ -41,7 +41,7 @@ fn push_hit(hits: &mut Vec<Hit>, mut hit: Hit) {
             last.cells.end = hit.cells.end;
             return;
         }
-        if last.taint.is_leftover() && !hit.taint.is_leftover() {
+        if last.taint.mildness() > hit.taint.mildness() {
             last.cells.end = hit.cells.start;
             hits.pop_if(|last| last.cells.is_empty());
         } else {

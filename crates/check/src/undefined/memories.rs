@@ -76,6 +76,12 @@ impl Memories {
         }
     }
 
+    pub fn has_defined(&mut self, space: Space, span: Span) -> bool {
+        let mut any = false;
+        self.for_each(space, span, |_, taint| any |= taint == Taint::DEFINED);
+        any
+    }
+
     fn for_each(&mut self, space: Space, span: Span, visit: impl FnMut(Bits, Taint)) {
         if space != Space::Gm {
             self.on_chip[space as usize].for_each(bits_of(span), visit);

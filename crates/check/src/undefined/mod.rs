@@ -12,10 +12,15 @@ mod links;
 mod memories;
 mod origin;
 mod results;
+mod scalars;
 mod shadow;
+mod skipped;
 #[cfg(test)]
 mod tests;
+mod tiles;
 mod tracker;
+mod truncated;
+mod wording;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -23,9 +28,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use asctwin_model::{Context, CoreId, HostEvent, Span};
 
 use global::{AllocationShadow, GlobalShadow, GlobalView};
-use origin::{Actor, Cause, Origins};
+use origin::{Actor, Cause, Origins, Taint};
 use shadow::bits_of;
 pub use tracker::Tracker;
+use truncated::DroppedBytes;
 
 /// The host's side: it owns the shadow of global memory.
 #[derive(Default)]
@@ -34,6 +40,7 @@ pub struct Definedness {
     origins: Origins,
     /// Their names, kept for the whole run so that an origin stays a plain value.
     kernels: Vec<&'static str>,
+    dropped: DroppedBytes,
     exact_outputs: bool,
     /// A kernel stopped half way, so that gaps in its outputs are no news.
     cut_short: bool,
@@ -49,7 +56,19 @@ impl Definedness {
             self.kernels.push(kernel.to_owned().leak());
             self.kernels[self.kernels.len() - 1]
         });
-        Tracker::new(Actor { kernel, core }, GlobalView::new(self.global.clone()), self.origins.share())
+        Tracker::new(
+            Actor { kernel, core },
+            GlobalView::new(self.global.clone()),
+            self.origins.share(),
+            self.dropped.share(),
+        )
+    }
+
+    pub fn launch_ends(&mut self, cx: &Context) {
+        let mut is_outdated = |taint: Taint| {
+            taint.was_dropped() && !taint.was_read() && self.origins.origin(taint).cause == Cause::Outdated
+        };
+        self.dropped.launch_ends(&self.global, &mut is_outdated, cx);
     }
 
     pub fn kernel_stopped(&mut self) {
@@ -77,7 +96,7 @@ impl Definedness {
                 let Some(shadow) = self.global.holding(span.start) else { return };
                 shadow.read_by_host.store(true, Relaxed);
                 if !self.cut_short && !shadow.is_defined(span) {
-                    results::report_host_read(shadow, span, self.exact_outputs, &mut self.origins, cx);
+                    results::report_host_read(&self.global, span, self.exact_outputs, &mut self.origins, cx);
                 }
             }
             HostEvent::Copied { from, to } => self.copy(from, to),
@@ -92,7 +111,7 @@ impl Definedness {
 
     fn retire(&mut self, shadow: &AllocationShadow, cx: &mut Context) {
         if !shadow.read_by_kernel.load(Relaxed) && !self.cut_short && !shadow.is_defined(shadow.span) {
-            results::report_unread_output(shadow, shadow.read_by_host.load(Relaxed), &mut self.origins, cx);
+            results::report_unread(shadow, shadow.read_by_host.load(Relaxed), &mut self.origins, cx);
         }
     }
 

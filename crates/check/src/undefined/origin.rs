@@ -18,11 +18,27 @@ impl Taint {
     const LEFTOVER: u32 = 1;
     const READ: u32 = 2;
     const MIXED: u32 = 4;
-    const FLAG_BITS: u32 = 3;
+    const KEPT: u32 = 8;
+    const DROPPED: u32 = 16;
+    const FLAG_BITS: u32 = 5;
 
     /// The bits do hold a value, but one from their buffer's previous use.
     pub fn is_leftover(self) -> bool {
         self.0 & Self::LEFTOVER != 0
+    }
+
+    /// Where taints meet, the least mild stands.
+    pub fn mildness(self) -> u8 {
+        u8::from(self.is_leftover()) + u8::from(self.is_kept())
+    }
+
+    /// A leftover that is not known to be the end of an earlier tile.
+    pub fn is_kept(self) -> bool {
+        self.0 & Self::KEPT != 0
+    }
+
+    pub fn was_dropped(self) -> bool {
+        self.0 & Self::DROPPED != 0
     }
 
     pub fn was_read(self) -> bool {
@@ -44,6 +60,10 @@ pub enum Cause {
     Spoiled { api: &'static str, site: Site },
     /// What a queue's slot held when `AllocTensor` handed it out here.
     Leftover(Site),
+    /// The end of an earlier tile, under a shorter one. The site is that of the `AllocTensor` or of the shorter copy.
+    EarlierTile(Site),
+    /// A value that should have been replaced: see `Origin::dropped`.
+    Outdated,
 }
 
 /// A core, in one kernel.
@@ -78,6 +98,13 @@ pub struct FirstRead {
     pub place: Option<(u64, Span)>,
 }
 
+/// A copy of `count` elements that moved only whole blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dropped {
+    pub by: Use,
+    pub count: u64,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub cause: Cause,
@@ -88,11 +115,13 @@ pub struct Origin {
     pub stored: Option<Use>,
     /// The core of that store, if it was atomic.
     pub atomic: Option<CoreId>,
+    /// The truncated copy that was meant to write it.
+    pub dropped: Option<Dropped>,
 }
 
 impl From<Cause> for Origin {
     fn from(cause: Cause) -> Self {
-        Self { cause, first_read: None, mixed: None, stored: None, atomic: None }
+        Self { cause, first_read: None, mixed: None, stored: None, atomic: None, dropped: None }
     }
 }
 
@@ -128,7 +157,9 @@ impl Origins {
             *taints.entry(origin).or_insert_with(|| {
                 origins.push(origin);
                 let flag = |holds: bool, bit: u32| if holds { bit } else { 0 };
-                let flags = flag(matches!(origin.cause, Cause::Leftover(_)), Taint::LEFTOVER)
+                let flags = flag(matches!(origin.cause, Cause::Leftover(_) | Cause::EarlierTile(_)), Taint::LEFTOVER)
+                    | flag(matches!(origin.cause, Cause::Leftover(_)), Taint::KEPT)
+                    | flag(origin.dropped.is_some(), Taint::DROPPED)
                     | flag(origin.first_read.is_some(), Taint::READ)
                     | flag(origin.mixed.is_some(), Taint::MIXED);
                 Taint((origins.len() as u32) << Taint::FLAG_BITS | flags)

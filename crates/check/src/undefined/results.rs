@@ -1,11 +1,16 @@
-//! Decides when undefined bytes have reached a result, and words the finding.
+//! Decides when undefined bytes of global memory have reached a result.
 
-use asctwin_model::{BLOCK_BYTES, Code, Context, DType, Finding, Pipe, Related, Severity, Site, Space, Span, lock};
+use asctwin_model::{BLOCK_BYTES, Code, Context, DType, Finding, Sink, Source, Space, Span, lock};
 
-use super::global::{AllocationShadow, Store};
-use super::origin::{Cause, FirstRead, Origin, Origins, Taint, Use};
+use super::global::{AllocationShadow, GlobalShadow, Store};
+use super::origin::{FirstRead, Origins, Taint, Use};
 use super::shadow::{bits_of, bytes_of};
-use crate::words::{call, counted, elements};
+use super::skipped::Output;
+use super::wording::{Arrival, report_dropped, report_flow};
+use crate::words::{counted, elements};
+
+/// Longer lists of integers are not searched for the cause of a gap.
+const LONGEST_LIST_BYTES: u64 = 4 << 20;
 
 /// The bytes of a span that share one taint.
 struct Share {
@@ -47,43 +52,74 @@ fn shares(shadow: &AllocationShadow, span: Span) -> Vec<Share> {
 }
 
 /// The host copies `span` out of the device. With `exact`, every byte of it is known to matter.
-pub fn report_host_read(shadow: &AllocationShadow, span: Span, exact: bool, origins: &mut Origins, cx: &mut Context) {
+pub fn report_host_read(global: &GlobalShadow, span: Span, exact: bool, origins: &mut Origins, cx: &mut Context) {
+    let Some(shadow) = global.holding(span.start) else { return };
     let Some(span) = span.intersection(shadow.span) else { return };
+    let host_site = cx.site;
     for share in shares(shadow, span) {
         let origin = origins.origin(share.taint);
-        let may_be_padding = share.only_fills_blocks && !exact;
-        let is_unwritten_end = origin.first_read.is_none() && share.first.end == span.end;
-        let may_be_room = is_unwritten_end && !exact && lock(&shadow.stores).iter().any(|store| store.follows_data);
-        let severity = if may_be_padding || may_be_room || share.taint.is_leftover() {
-            Severity::Warning
-        } else {
-            Severity::Error
+        let is_mixed_tile = share.taint.is_leftover() && share.taint.was_mixed();
+        let sink = match exact {
+            true => Sink::ExactOutput,
+            // What a copy was asked to store is no padding, and nor is a sum.
+            false if share.only_fills_blocks && origin.dropped.is_none() && !is_mixed_tile => Sink::BlockPadding,
+            false => Sink::Output,
         };
-        let host_site = cx.site;
+        let mut arrival = Arrival::new(origin, sink);
+        let stored_by = origin.stored.or(origin.dropped.map(|dropped| dropped.by));
+        let outcome = format!("they reach the output at {}", place(shadow, &share, stored_by));
+        if let Some(finding) = report_dropped(arrival, Some(&outcome), cx) {
+            finding.related(host_site, "the host reads the output here");
+        }
         let finding = match origin.first_read {
-            Some(read) => {
-                let outcome = format!("they reach the output at {}", place(shadow, &share, origin.stored));
-                report_flow(origin, read, severity, &outcome, cx)
+            Some(read) => report_flow(arrival, read, &outcome, cx),
+            None if origin.dropped.is_some() => None,
+            None => {
+                if sink == Sink::Output && [shadow.span, span].iter().any(|&all| is_skipped(global, shadow, all, cx)) {
+                    arrival.source = Source::SkippedByIndex;
+                }
+                report_unwritten(shadow, span, &share, arrival, cx)
             }
-            None => report_unwritten(shadow, span, &share, severity, cx),
         };
         let Some(finding) = finding else { continue };
         if finding.site != host_site {
             finding.related(host_site, "the host reads the output here");
         }
-        if may_be_padding {
+        if sink == Sink::BlockPadding {
             finding.help("they only fill up 32-byte blocks, which is harmless if the host ignores them");
-        } else if may_be_room {
-            finding
-                .help("if the input's values decide how long the output is, this is harmless; if not, check the tail");
+        } else if arrival.source == Source::SkippedByIndex {
+            finding.help("the kernel skips them by the indices or sizes that it reads; the host has to skip them too");
         }
     }
 }
 
-/// The allocation goes away. If no kernel read it, it was an output, whether or not the host looked.
-pub fn report_unread_output(shadow: &AllocationShadow, host_read: bool, origins: &mut Origins, cx: &mut Context) {
+/// Whether integers that a kernel read account for all that is unwritten in `span`.
+fn is_skipped(global: &GlobalShadow, shadow: &AllocationShadow, span: Span, cx: &Context) -> bool {
+    let mut written = Vec::<Span>::new();
+    shadow.for_each(bits_of(span), |bits, taint| {
+        let Span { start, end } = bytes_of(&bits);
+        let run = Span { start: start - span.start, end: end - span.start };
+        match written.last_mut() {
+            _ if taint != Taint::DEFINED && !taint.was_read() => {}
+            Some(last) if last.end >= run.start => last.end = run.end,
+            _ => written.push(run),
+        }
+    });
+    let element_bytes = nearest_store(shadow, span).map_or(1, |store| store.by.dtype.size().max(1).into());
+    let output = Output { bytes: span.len(), element_bytes, written };
+    // Of a list of structs, the first and last fields may go unread; and a copy reads past the end of a short list.
+    let lists =
+        global.0.values().filter_map(|list| Some([lock(&list.integers).as_ref()?.intersection(list.span)?, list.span]));
+    let mut lists = lists.flatten().filter(|list| list.len() <= LONGEST_LIST_BYTES);
+    lists.any(|list| cx.memory.bytes(Space::Gm, list).is_some_and(|list| output.is_explained_by(list)))
+}
+
+/// The allocation goes away, and neither a kernel nor the host has been seen to read what is undefined in it.
+pub fn report_unread(shadow: &AllocationShadow, host_read: bool, origins: &mut Origins, cx: &mut Context) {
     for share in shares(shadow, shadow.span).iter().filter(|share| !share.taint.is_leftover()) {
         let origin = origins.origin(share.taint);
+        let arrival = Arrival::new(origin, Sink::Unread);
+        report_dropped(arrival, None, cx);
         let already_known = |read: FirstRead| {
             cx.findings.list().iter().any(|known| known.code == Code::ReadUninitialized && known.site == read.by.site)
         };
@@ -91,38 +127,9 @@ pub fn report_unread_output(shadow: &AllocationShadow, host_read: bool, origins:
             && (!host_read || origin.atomic.is_some())
         {
             let outcome = format!("they are stored at {}, which nothing reads", place(shadow, share, origin.stored));
-            report_flow(origin, read, Severity::Warning, &outcome, cx);
+            report_flow(arrival, read, &outcome, cx);
         }
     }
-}
-
-pub fn report_scalar_read(origin: Origin, by: Use, span: Span, may_be_ignored: bool, cx: &mut Context) {
-    let is_leftover = matches!(origin.cause, Cause::Leftover(_));
-    let severity = if may_be_ignored || is_leftover { Severity::Warning } else { Severity::Error };
-    let message = || {
-        let value = if may_be_ignored { "a value that comes in part" } else { "a value that comes" };
-        format!("{} reads {value} from {}", call(by.api), source(origin.cause, by.space))
-    };
-    let Some(finding) = cx.findings.add(severity, Code::ReadUninitialized, cx.site, message) else { return };
-    finding.subject = Some(by.subject(false, span));
-    if let Some(read) = origin.first_read {
-        let subject = Some(read_subject(read));
-        finding.related.push(Related {
-            site: read.by.site,
-            label: format!("first read here, by `{}`", read.by.api),
-            subject,
-        });
-    }
-    tell_way(finding, origin);
-}
-
-/// No other instruction of these pipes reads global memory.
-fn is_atomic_store(read: Use) -> bool {
-    read.space == Space::Gm && matches!(read.pipe, Pipe::Mte3 | Pipe::Fix)
-}
-
-fn read_subject(read: FirstRead) -> asctwin_model::Subject {
-    read.by.subject(false, read.place.map(|(_, span)| span).unwrap_or_default())
 }
 
 /// Such as "elements 16 to 20".
@@ -132,85 +139,6 @@ fn place(shadow: &AllocationShadow, share: &Share, by: Option<Use>) -> String {
         0 => first,
         more => format!("{first} and {} more", counted(more, "byte")),
     }
-}
-
-fn source(cause: Cause, space: Space) -> String {
-    match cause {
-        Cause::Fresh if space == Space::Gm => "memory that nothing has written".into(),
-        Cause::Fresh => format!("{space} that nothing has written"),
-        Cause::Unwritten(_) => "global memory that nothing has written".into(),
-        Cause::Spoiled { api, .. } => format!("padding or work space that `{api}` left undefined"),
-        Cause::Leftover(_) => "what an earlier tile left in the buffer".into(),
-    }
-}
-
-fn report_flow<'a>(
-    origin: Origin,
-    read: FirstRead,
-    severity: Severity,
-    outcome: &str,
-    cx: &'a mut Context,
-) -> Option<&'a mut Finding> {
-    let FirstRead { by, place } = read;
-    let is_this =
-        |known: &&mut Finding| (known.code, known.severity, known.site) == (Code::ReadUninitialized, severity, by.site);
-    if let Some(known) = cx.findings.list_mut().iter_mut().find(is_this) {
-        known.cores.insert(by.actor.core);
-    }
-    let finding = cx.findings.add(severity, Code::ReadUninitialized, by.site, || {
-        if is_atomic_store(by) {
-            let source = source(origin.cause, by.space);
-            return format!("`{}` atomically combines values with `{}`, {source}, and {outcome}", by.api, by.parameter);
-        }
-        let part = place.map_or(String::new(), |(address, span)| format!(" ({})", elements(span, address, by.dtype)));
-        format!(
-            "`{}` reads values of `{}`{part} from {}, and {outcome}",
-            by.api,
-            by.parameter,
-            source(origin.cause, by.space)
-        )
-    })?;
-    finding.subject = Some(read_subject(read));
-    (finding.kernel, finding.cores) = (Some(by.actor.kernel.into()), [by.actor.core].into());
-    tell_way(finding, origin);
-    Some(finding)
-}
-
-/// Adds the places that the value passed, and the cure for its cause.
-fn tell_way(finding: &mut Finding, origin: Origin) {
-    let mut relate = |site: Site, label: String| {
-        if site != finding.site && site != Site::UNKNOWN {
-            finding.related(site, label);
-        }
-    };
-    let adds_to_unwritten = origin.first_read.is_some_and(|read| is_atomic_store(read.by));
-    let help = match origin.cause {
-        Cause::Fresh => "write these elements first, or leave them out with the count or the mask",
-        Cause::Unwritten(site) => {
-            relate(site, "allocated here".into());
-            if adds_to_unwritten {
-                "an atomic store combines with what is there: clear the destination first, as aclrtMemset does"
-            } else {
-                "check the size of the copy, or the kernel, that was to fill this memory"
-            }
-        }
-        Cause::Spoiled { api, site } => {
-            relate(site, format!("left undefined by this `{api}`"));
-            "give the padding a value, or leave it out with the count or the mask"
-        }
-        Cause::Leftover(site) => {
-            relate(site, "the buffer is handed out again here, with its old contents".into());
-            "write these elements after AllocTensor, or keep data that outlives a tile in a TBuf"
-        }
-    };
-    if let Some(mixed) = origin.mixed {
-        relate(mixed.site, format!("`{}` mixes them with other elements here", mixed.api));
-    }
-    if let Some(stored) = origin.stored {
-        let verb = if origin.atomic.is_some() { "combined atomically with" } else { "stored to" };
-        relate(stored.site, format!("{verb} global memory here"));
-    }
-    finding.help(help);
 }
 
 /// The store that comes nearest to `gap`. It is the likeliest to have been meant to fill it.
@@ -223,12 +151,12 @@ fn report_unwritten<'a>(
     shadow: &AllocationShadow,
     read: Span,
     share: &Share,
-    severity: Severity,
+    arrival: Arrival,
     cx: &'a mut Context,
 ) -> Option<&'a mut Finding> {
     let store = nearest_store(shadow, share.first).map(|store| store.by);
     let site = store.map_or(cx.site, |by| by.site);
-    let finding = cx.findings.add(severity, Code::ReadUninitialized, site, || {
+    let finding = cx.findings.report(arrival.case(), site, || {
         let size = counted(read.len(), "byte");
         if share.bytes == read.len() {
             format!("the host reads {size} of device memory, and nothing has written any of them")

@@ -1,16 +1,16 @@
 //! Follows undefined bits through the instructions of one core.
 
 use asctwin_model::{
-    Access, Context, DType, Extent, Instruction, Link, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space,
-    Span,
+    Access, Context, Extent, Instruction, Link, Operand, Pipe, Region, ScalarAccess, Site, Space, Span,
 };
 
 use super::global::{GlobalView, Store};
 use super::links::{Hit, for_each_reached, tainted_cells};
 use super::memories::Memories;
 use super::origin::{Actor, Cause, FirstRead, Origins, Taint, Use};
-use super::results;
 use super::shadow::{Bits, bits_of, bytes_of};
+use super::tiles::{Tiles, accumulates};
+use super::truncated::DroppedBytes;
 
 /// Bits of a destination that an undefined source reaches.
 struct Mark {
@@ -20,21 +20,20 @@ struct Mark {
 }
 
 pub struct Tracker {
-    actor: Actor,
+    pub(super) actor: Actor,
     pub(super) memories: Memories,
-    origins: Origins,
-    /// The site of the last `AllocTensor`s, with their taints.
-    leftovers: Vec<(Site, Taint)>,
-    follows_data: bool,
+    pub(super) origins: Origins,
+    pub(super) tiles: Tiles,
+    pub(super) dropped: DroppedBytes,
 }
 
 impl Actor {
-    fn use_of(self, instruction: &Instruction, operand: &Operand, site: Site) -> Use {
+    pub(super) fn use_of(self, instruction: &Instruction, operand: &Operand, site: Site) -> Use {
         let Operand { name, space, dtype, .. } = *operand;
         Use { actor: self, site, api: instruction.name, parameter: name, pipe: instruction.pipe, space, dtype }
     }
 
-    fn scalar_use(self, access: &ScalarAccess, site: Site) -> Use {
+    pub(super) fn scalar_use(self, access: &ScalarAccess, site: Site) -> Use {
         let api = crate::memory::scalar_api(access);
         Use { actor: self, site, api, parameter: "", pipe: Pipe::S, space: access.space, dtype: access.dtype }
     }
@@ -54,12 +53,13 @@ fn remembering(mut derive: impl FnMut(Taint) -> Taint) -> impl FnMut(Taint) -> T
 }
 
 impl Tracker {
-    pub(super) fn new(actor: Actor, global: GlobalView, origins: Origins) -> Self {
-        Self { actor, memories: Memories::new(global), origins, leftovers: Vec::new(), follows_data: false }
+    pub(super) fn new(actor: Actor, global: GlobalView, origins: Origins, dropped: DroppedBytes) -> Self {
+        Self { actor, memories: Memories::new(global), origins, tiles: Tiles::default(), dropped }
     }
 
     pub fn block_begins(&mut self) {
         self.memories.forget_on_chip();
+        self.tiles = Tiles::default();
     }
 
     pub fn pauses(&mut self) {
@@ -75,30 +75,13 @@ impl Tracker {
         undefined.iter().map(|(bits, _)| bytes_of(bits)).collect()
     }
 
-    /// `AllocTensor` hands out a slot: what it holds belongs to an earlier tile.
-    pub fn slot_reused(&mut self, space: Space, span: Span, site: Site) {
-        let leftover = match self.leftovers.iter().find(|(known, _)| *known == site) {
-            Some(&(_, taint)) => taint,
-            None => {
-                let taint = self.origins.taint(Cause::Leftover(site));
-                self.leftovers.push((site, taint));
-                taint
-            }
-        };
-        if self.memories.is_defined(space, span) {
-            self.memories.taint(space, bits_of(span), leftover);
-        } else {
-            let replace = |old: Taint| if old == Taint::DEFINED || old.is_leftover() { leftover } else { old };
-            self.memories.update(space, bits_of(span), replace);
-        }
-    }
-
     #[inline]
     pub fn instruction(&mut self, instruction: &Instruction, cx: &mut Context) {
-        let mut sources_defined = true;
+        let (mut has_sources, mut sources_defined) = (false, true);
         for operand in instruction.operands {
             if matches!(operand.access, Access::Read | Access::Update) {
-                self.note_read(operand.space, operand.address);
+                self.note_read(instruction, operand);
+                has_sources = true;
                 sources_defined &= self.memories.is_region_defined(operand.space, &operand.region);
             }
         }
@@ -120,6 +103,9 @@ impl Tracker {
             if operand.space == Space::Gm {
                 self.note_store(self.actor.use_of(instruction, operand, cx.site), operand.region.bounds());
             }
+        }
+        if instruction.pipe == Pipe::Mte2 || !has_sources {
+            self.follow_tiles(instruction, cx);
         }
         if !marks.is_empty() {
             self.apply(instruction, marks, cx.site);
@@ -148,72 +134,55 @@ impl Tracker {
         self.memories.is_defined(space, span)
     }
 
+    /// Says whether the access reads a value that is now reported as an error.
     #[inline]
-    pub fn scalar(&mut self, access: &ScalarAccess, cx: &mut Context) {
+    pub fn scalar(&mut self, access: &ScalarAccess, cx: &mut Context) -> bool {
         let ScalarAccess { space, span, .. } = *access;
         if space == Space::Gm {
-            let Some(window) = self.memories.global.window(span.start) else { return };
+            let Some(window) = self.memories.global.window(span.start) else { return false };
             if access.write {
                 window.define(span);
                 let by = self.actor.scalar_use(access, cx.site);
-                window.note_store(Store { by, hull: span, follows_data: self.follows_data });
-                return;
+                window.note_store(Store { by, hull: span });
+                return false;
             }
-            window.was_read = true;
-            self.follows_data |= access.path == ScalarPath::Tensor && !access.dtype.is_float();
+            window.note_read((!access.dtype.is_float()).then_some(span));
             if window.is_defined(span) {
-                return;
+                return false;
             }
         } else if access.write {
-            return self.memories.define(space, span);
+            self.memories.define(space, span);
+            return false;
         } else if self.memories.is_defined(space, span) {
-            return;
+            return false;
         }
-        self.report_scalar_read(access, cx);
-    }
-
-    #[cold]
-    fn report_scalar_read(&mut self, access: &ScalarAccess, cx: &mut Context) {
-        let mut undefined = Vec::new();
-        self.memories.list_undefined(access.space, &Region::Span(access.span), &mut undefined);
-        let Some(&(_, taint)) = undefined.iter().min_by_key(|(_, taint)| taint.is_leftover()) else { return };
-        let bits: u64 = undefined.iter().map(|(bits, _)| bits.end - bits.start).sum();
-        // The kernel may go on to mask the other bits of an integer off, and a struct has padding of its own.
-        let may_be_ignored = bits < access.span.len() * 8 && !access.dtype.is_float()
-            || access.path == ScalarPath::Raw && access.dtype == DType::Opaque && access.span.len() > 8;
-        // A loop that looks one entry ahead reads `aclrtMalloc`'s slack, which is out of bounds only as a warning.
-        let is_in_slack = access.space == Space::Gm
-            && cx
-                .memory
-                .allocation(access.span.start)
-                .is_some_and(|allocation| access.span.start >= allocation.span.end);
-        let may_be_ignored = may_be_ignored || is_in_slack;
-        let origin = self.origins.origin(taint);
-        results::report_scalar_read(origin, self.actor.scalar_use(access, cx.site), access.span, may_be_ignored, cx);
+        self.report_scalar_read(access, cx)
     }
 
     #[inline]
-    fn note_read(&mut self, space: Space, address: u64) {
-        if space == Space::Gm
-            && let Some(window) = self.memories.global.window(address)
+    fn note_read(&mut self, instruction: &Instruction, operand: &Operand) {
+        if operand.space == Space::Gm
+            && let Some(window) = self.memories.global.window(operand.address)
         {
-            window.was_read = true;
+            let may_be_list = !operand.dtype.is_float() && instruction.operands[0].space == Space::Ub;
+            window.note_read(may_be_list.then(|| operand.region.bounds()));
         }
     }
 
     fn note_store(&mut self, by: Use, hull: Span) {
         if let Some(window) = self.memories.global.window(hull.start) {
-            window.note_store(Store { by, hull, follows_data: self.follows_data });
+            window.note_store(Store { by, hull });
         }
     }
 
     /// The undefined bits of one source, with this call as their first reader if they had none.
-    fn read_undefined(&mut self, instruction: &Instruction, operand: &Operand, site: Site) -> Vec<(Bits, Taint)> {
+    fn read_undefined(&mut self, instruction: &Instruction, operand: &Operand, cx: &Context) -> Vec<(Bits, Taint)> {
         let mut undefined = Vec::new();
         if !matches!(operand.access, Access::Read | Access::Update) {
             return undefined;
         }
         self.memories.list_undefined(operand.space, &operand.region, &mut undefined);
+        self.sort_leftovers(operand.space, operand.extent, &mut undefined, cx.memory);
         let mut derived: Vec<(Taint, Taint)> = Vec::new();
         for (bits, taint) in undefined.iter_mut().filter(|(_, taint)| !taint.was_read()) {
             if let Some(&(_, known)) = derived.iter().find(|(from, _)| from == taint) {
@@ -221,7 +190,7 @@ impl Tracker {
                 continue;
             }
             let place = (operand.space != Space::Gm).then(|| (operand.address, bytes_of(bits)));
-            let first_read = Some(FirstRead { by: self.actor.use_of(instruction, operand, site), place });
+            let first_read = Some(FirstRead { by: self.actor.use_of(instruction, operand, cx.site), place });
             let read = self.origins.derive(*taint, |origin| origin.first_read = first_read);
             derived.push((std::mem::replace(taint, read), read));
         }
@@ -231,8 +200,7 @@ impl Tracker {
     #[cold]
     fn follow_links(&mut self, instruction: &Instruction, cx: &Context) -> Vec<Mark> {
         let operands = instruction.operands;
-        let undefined: Vec<_> =
-            operands.iter().map(|source| self.read_undefined(instruction, source, cx.site)).collect();
+        let undefined: Vec<_> = operands.iter().map(|source| self.read_undefined(instruction, source, cx)).collect();
         let (mut hits, mut marks) = (Vec::<Hit>::new(), Vec::new());
         instruction.for_each_link(cx.memory, &mut |link: Link| {
             let (source, undefined) = (&operands[link.from.operand], &undefined[link.from.operand]);
@@ -243,7 +211,9 @@ impl Tracker {
                 return;
             }
             tainted_cells(&link, &undefined[first..], &mut hits);
-            if link.from.bits > u64::from(source.dtype.bits()) {
+            let accumulates =
+                || hits.iter().any(|hit| hit.taint.is_leftover()) && accumulates(instruction, link.from.operand);
+            if link.from.bits > u64::from(source.dtype.bits()) || accumulates() {
                 let mixed = Some(self.actor.use_of(instruction, source, cx.site));
                 let mut mix = remembering(|taint| self.origins.derive(taint, |origin| origin.mixed = mixed));
                 hits.iter_mut().filter(|hit| !hit.taint.was_mixed()).for_each(|hit| hit.taint = mix(hit.taint));
@@ -257,10 +227,10 @@ impl Tracker {
         marks
     }
 
-    /// Where marks overlap the first stands, but a leftover gives way to any other.
+    /// Where marks overlap the first stands, unless it is milder.
     #[cold]
     fn apply(&mut self, instruction: &Instruction, mut marks: Vec<Mark>, site: Site) {
-        marks.sort_by_key(|mark| mark.taint.is_leftover());
+        marks.sort_by_key(|mark| mark.taint.mildness());
         for (index, operand) in instruction.operands.iter().enumerate() {
             let is_atomic = matches!(operand.access, Access::Atomic(_));
             let mut own: Vec<_> = marks.iter_mut().filter(|mark| mark.operand == index).collect();
@@ -287,7 +257,10 @@ impl Tracker {
         self.memories.list_undefined(Space::Gm, region, &mut undefined);
         for (bits, taint) in undefined {
             let mut origin = self.origins.origin(taint);
-            if origin.first_read.is_none()
+            if origin.cause == Cause::Outdated && origin.first_read.is_none() {
+                // It makes up for the end of a truncated atomic store.
+                self.memories.taint(Space::Gm, bits, Taint::DEFINED);
+            } else if origin.first_read.is_none()
                 || origin.atomic.is_some() && origin.first_read.map(|r| r.by) == origin.stored
             {
                 origin.first_read = Some(FirstRead { by, place: None });
@@ -304,7 +277,7 @@ impl Tracker {
         let mut rank = |taint: Taint| {
             let origin = origins.origin(taint);
             let is_from_destination = origin.first_read.map(|read| read.by) == origin.stored;
-            (taint.is_leftover(), !taint.was_read(), !is_from_destination, origin.atomic)
+            (taint.mildness(), !taint.was_read(), !is_from_destination, origin.atomic)
         };
         let new_rank = rank(new);
         self.memories.update(

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{Channel, Pipe, Region, ScalarAccess, ScalarPath, SignalId, Space, SyncEvent};
+use asctwin_model::{Channel, MemoryView, Pipe, Region, ScalarAccess, ScalarPath, SignalId, Space, Span, SyncEvent};
 
 use super::Letter;
 use super::scalar::scalar_access;
@@ -81,6 +81,15 @@ impl Core {
         }
     }
 
+    /// Puts the 1 back into a word to which a core has stored in this launch, if it has been cleared since.
+    pub(super) fn resend_first_count(&mut self, address: u64) {
+        let span = Span::at(address, 4);
+        if self.seat.signal_behind(address).is_some() && self.memory.bytes(Space::Gm, span) == Some(&[0; 4]) {
+            let data = 1_i32.to_ne_bytes().to_vec();
+            self.memory.deferred.push(DeferredStore { region: Region::Span(span), data, combine: None });
+        }
+    }
+
     /// Loads past the data cache, and follows the core that stored the value.
     pub fn load_word(&mut self, word: &Tensor, value: &mut [u8]) {
         let access = bypass_access(word, value.len(), false);
@@ -99,9 +108,7 @@ impl Core {
         if self.memory.deferred.touches(span) {
             self.end_turn(Wait::Nothing);
         }
-        let unmet = |core: &Self| {
-            asctwin_model::MemoryView::bytes(&core.memory, Space::Gm, span).is_some_and(|word| !condition.holds(word))
-        };
+        let unmet = |core: &Self| core.memory.bytes(Space::Gm, span).is_some_and(|word| !condition.holds(word));
         while unmet(self) {
             self.end_turn(Wait::Word { api, span, condition });
         }

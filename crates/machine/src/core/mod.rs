@@ -2,6 +2,7 @@
 
 mod arguments;
 mod cross;
+mod evidence;
 mod flags;
 mod messages;
 mod polling;
@@ -16,8 +17,8 @@ use std::sync::Arc;
 
 use asctwin_dump::Record;
 use asctwin_model::{
-    Access, Chip, Code, Context, CoreId, CoreKind, CoreObserver, Finding, Findings, Instruction, LaunchInfo, Operand,
-    Pipe, Site, SiteCache, Space, SyncEvent, Work,
+    Access, Case, Chip, Code, Context, CoreId, CoreKind, CoreObserver, Finding, Findings, Instruction, LaunchInfo,
+    Operand, Pipe, Site, SiteCache, Space, SyncEvent, Work,
 };
 
 pub use self::arguments::{Rejected, Step};
@@ -158,6 +159,7 @@ impl Core {
         }
         self.check_not_blocked(instruction.pipe);
         self.count_step();
+        self.framework.referenced.clear();
         let mut reach = Reach::Inside;
         for operand in instruction.operands {
             let bounds = operand.region.bounds();
@@ -213,7 +215,11 @@ impl Core {
         self.notify(|observer, cx| observer.sync(&event, cx));
     }
 
-    /// Reports an error at the running call. See `Findings::add` for the result.
+    /// Reports a finding at the running call. See `Findings::report` for the result.
+    pub fn report(&mut self, case: impl Into<Case>, message: impl FnOnce() -> String) -> Option<&mut Finding> {
+        self.findings.report(case, self.site, message)
+    }
+
     pub fn error(&mut self, code: Code, message: impl FnOnce() -> String) -> Option<&mut Finding> {
         self.findings.error(code, self.site, message)
     }

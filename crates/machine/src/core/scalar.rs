@@ -9,6 +9,9 @@ use crate::memory::{POISON, Reach};
 use crate::scheduler::Wait;
 use crate::{Core, Tensor, TensorKind};
 
+/// References from `operator()` that one expression may hold at once.
+const MOST_REFERENCES: usize = 4;
+
 impl Core {
     /// Announces an access, and says whether it may go ahead.
     #[inline(always)]
@@ -99,11 +102,11 @@ impl Core {
     pub fn touch(&mut self, address: u64, bytes: u64, write: bool) {
         let space = if self.memory.is_global(address) { Space::Gm } else { Space::Ub };
         let mut access = scalar_access(&self.pointer(address, space, DType::Opaque), bytes as usize, write);
-        // `operator()` gives a reference, so the access follows as if through a pointer.
-        if let Some(tensor) =
-            self.framework.referenced.filter(|tensor| (tensor.space, tensor.address) == (space, access.span.start))
-        {
-            access = scalar_access(&tensor, bytes as usize, write);
+        // `operator()` gives a reference, so the access follows as if through a pointer. The compiler synchronises at
+        // the call, and that covers the reference only until the next instruction.
+        let is_this = |tensor: &&Tensor| (tensor.space, tensor.address) == (space, access.span.start);
+        if let Some(tensor) = self.framework.referenced.iter().rev().find(is_this) {
+            access = scalar_access(tensor, bytes as usize, write);
         }
         self.admit_scalar(&access);
     }
@@ -116,7 +119,10 @@ impl Core {
             self.admit_scalar(&access);
             return None;
         }
-        self.framework.referenced = Some(*tensor);
+        if self.framework.referenced.len() == MOST_REFERENCES {
+            self.framework.referenced.remove(0);
+        }
+        self.framework.referenced.push(*tensor);
         Some(self.physical_address(tensor.space, tensor.address))
     }
 

@@ -2,7 +2,7 @@
 //!
 //! The device resets no register at launch. `TPipe` and `InitSocState` set the mask and its mode, and leave the others.
 
-use asctwin_model::{Code, Severity, Site};
+use asctwin_model::{Code, Evidence, Site};
 
 use crate::Core;
 
@@ -92,9 +92,9 @@ impl Core {
         // Kernels are meant to end in normal mode, so only a faulty one before this can do harm.
         let is_customary =
             (register, state) == (Register::MaskMode, State::Inherited) && !self.registers.mask_counter();
-        let severity = if is_customary { Severity::Warning } else { Severity::Error };
+        let case = Code::ReadUninitialized.given(is_customary.then_some(Evidence::LeftAsUsual));
         let launched_at = self.launch.site;
-        let Some(finding) = self.findings.add(severity, Code::ReadUninitialized, self.site, message) else { return };
+        let Some(finding) = self.report(case, message) else { return };
         match (state, changed_at) {
             (State::Unspecified(_), Some(site)) => finding.related(site, "left unspecified by this call"),
             (_, Some(site)) => finding.related(site, "an earlier kernel left it so here"),

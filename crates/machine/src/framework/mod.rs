@@ -51,7 +51,7 @@ pub(crate) struct Framework {
     /// The `TPipe` that was initialised last.
     current_pipe: u32,
     /// The element that `operator()` last gave a reference to, for as long as its buffer lives.
-    pub referenced: Option<Tensor>,
+    pub referenced: Vec<Tensor>,
 }
 
 /// The index of a handle that is one of `count`.
@@ -68,7 +68,7 @@ impl Framework {
         self.pools.clear();
         self.event_ids = EventIds::default();
         self.current_pipe = 0;
-        self.referenced = None;
+        self.referenced.clear();
     }
 
     #[inline]
@@ -137,7 +137,7 @@ impl Core {
             return;
         }
         self.framework.buffer(id).retired = true;
-        self.framework.referenced.take_if(|tensor| tensor.buffer == id.0);
+        self.framework.referenced.retain(|tensor| tensor.buffer != id.0);
         if buffer.state == State::Free {
             self.wait_pending(id);
         } else {

@@ -1,6 +1,6 @@
 //! Calls that synchronise cores, built on hardware flags and on words of global memory.
 
-use asctwin_model::{Author, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region};
+use asctwin_model::{Author, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
 
 use crate::scheduler::CROSS_FLAG_IDS;
 use crate::{Core, Step, Tensor, WordCondition};
@@ -88,6 +88,9 @@ pub fn sync_all_in_software(core: &mut Core, global: &Tensor, local: &Tensor, us
     spoil(core, "SyncAll", local, cores);
     let mine = slot(global, core.facts.index.into());
     let count = load(core, &mine).wrapping_add(1);
+    if count == 1 {
+        core.begin_first_barrier(Span::at(global.address, u64::from(cores) * SLOT_BYTES), SLOT_BYTES as usize);
+    }
     core.store_word(&mine, &count.to_ne_bytes());
     for other in 0..cores {
         core.wait_for_word("SyncAll", &slot(global, other.into()), WordCondition::AtLeast(count));

@@ -116,7 +116,7 @@ impl CoreObserver for Watcher {
     fn scalar(&mut self, access: &ScalarAccess, fits: bool, cx: &mut Context) {
         self.stop_at_errors(cx);
         if fits && access.write {
-            quietly(cx, |cx| self.tracker.scalar(access, cx));
+            quietly(cx, |cx| _ = self.tracker.scalar(access, cx));
             let (api, is_late) = (scalar_api(access), access.path == ScalarPath::Bypass);
             self.record(
                 &Write { api, pipe: Pipe::S, space: access.space, region: &Region::Span(access.span), is_late },

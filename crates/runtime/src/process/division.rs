@@ -1,14 +1,15 @@
 //! Integer division by zero in a kernel.
 //!
 //! x86 traps on it. The device goes on: libraries that run on it take remainders by zero, and leave them unused. So the
-//! instruction is given the results that aarch64 has, a quotient of 0 and the dividend as the remainder.
+//! instruction is given results, and stepped over.
 
 use std::ffi::c_void;
 
 use asctwin_machine::with_core;
-use asctwin_model::{Code, Site};
+use asctwin_model::Site;
 
 use super::stack;
+use crate::zero_divisors;
 
 /// A `div` or `idiv`.
 #[derive(Debug, PartialEq, Eq)]
@@ -49,18 +50,14 @@ pub unsafe fn step_over(context: *mut c_void) -> Option<()> {
     let at = registers[next] as u64;
     // SAFETY: the CPU has just read these bytes.
     let division = decode(|offset| unsafe { *(at as *const u8).add(offset) })?;
-    with_core(|core| {
-        let site = Site::intern(&stack::unwind_from(at).collect::<Vec<_>>());
-        let message = || "an integer is divided by zero, or the least of its type by -1".to_owned();
-        if let Some(finding) = core.findings.warning(Code::IntegerOverflow, site, message) {
-            finding.help("the result is undefined, which is harmless only if nothing uses it");
-        }
+    let whole = registers[low] as u64;
+    let dividend = whole & u64::MAX >> (64 - division.bits);
+    let (quotient, remainder) = with_core(|core| {
+        zero_divisors::divide(core, Site::intern(&stack::unwind_from(at).collect::<Vec<_>>()), dividend)
     })?;
-    let dividend = registers[low];
     (registers[low], registers[high]) = match division.bits {
-        8 => (dividend & !0xffff | (dividend & 0xff) << 8, registers[high]),
-        32 => (0, dividend & 0xffff_ffff),
-        _ => (0, dividend),
+        8 => ((whole & !0xffff | remainder << 8 | quotient) as i64, registers[high]),
+        _ => (quotient as i64, remainder as i64),
     };
     registers[next] += division.length as i64;
     Some(())

@@ -38,15 +38,5 @@ pub fn watched_cast(tokens: &[Token], at: usize) -> Option<Edit<'static>> {
         FIELD_WORDS.iter().any(|field| word.contains(field))
     };
     let is_meant = statement.clone().any(|token| MEANT_WORDS.iter().any(|word| token.is(word)));
-    let is_meant = is_meant || picks_bits(&tokens[at + 3..]);
     (!is_meant && (is_argument || statement.clone().any(names_field))).then_some(edit)
-}
-
-/// Whether the expression that `tokens` begin with takes a word apart, as `~mask` or `word >> 8` do.
-fn picks_bits(tokens: &[Token]) -> bool {
-    let length = tokens.iter().take(LONGEST_STATEMENT).take_while(|token| !matches!(token.text, b"," | b";")).count();
-    let expression = &tokens[..length];
-    let shifts_by_bytes =
-        |run: &[Token]| run[0].is(">") && run[1].is(">") && matches!(run[2].text, b"8" | b"16" | b"24" | b"32" | b"48");
-    expression.iter().any(|token| matches!(token.text, b"~" | b"^")) || expression.windows(3).any(shifts_by_bytes)
 }

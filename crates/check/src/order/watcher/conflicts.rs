@@ -1,8 +1,8 @@
 //! Finds the earlier accesses of its own core that an access fails to follow.
 
-use asctwin_model::{Code, DType, Extent, Findings, Pipe, Region, Space};
+use asctwin_model::{Code, DType, Evidence, Extent, Pipe, Region, Space};
 
-use crate::order::access::{Hit, Origin, Visibility};
+use crate::order::access::{Effect, Hit, Origin, Visibility};
 use crate::order::clock::Clock;
 use crate::order::memories::MemoryId;
 use crate::order::pipes::compiler_orders;
@@ -29,6 +29,9 @@ pub struct Conflict {
 
 impl Conflict {
     fn code(&self) -> Code {
+        if self.this.origin.effect == Effect::Addend {
+            return Code::AtomicUnordered;
+        }
         match (self.earlier.origin.writes(), self.this.reads) {
             (true, true) => Code::RaceRaw,
             (true, false) => Code::RaceWaw,
@@ -65,9 +68,9 @@ impl CoreWatcher {
         }
     }
 
-    /// Adds the edges that the vendor's compiler would, and reports the conflicts that are left.
+    /// Adds the edges that the vendor's compiler would, and makes `races` of the conflicts that are left.
     #[inline]
-    pub(super) fn resolve_conflicts(&mut self, pipe: Pipe, findings: &mut Findings) {
+    pub(super) fn resolve_conflicts(&mut self, pipe: Pipe) {
         if self.conflicts.is_empty() {
             return;
         }
@@ -92,15 +95,17 @@ impl CoreWatcher {
             }
         }
         let known = self.pipeline.known(pipe);
-        self.conflicts.retain(|conflict| conflict.earlier.tick > known[conflict.earlier.origin.pipe]);
+        self.conflicts.retain(|Conflict { earlier, .. }| {
+            earlier.tick > known[earlier.origin.pipe] && !earlier.is_load_up_to(self.index_loads.complete)
+        });
         if !self.conflicts.is_empty() {
-            self.report_conflicts(findings);
+            self.choose_races();
         }
     }
 
     /// One finding for each pipe that the access fails to follow, as one edge mends them all.
     #[cold]
-    fn report_conflicts(&mut self, findings: &mut Findings) {
+    fn choose_races(&mut self) {
         let mut conflicts = std::mem::take(&mut self.conflicts);
         conflicts.sort_by_key(|conflict| {
             let is_disputed =
@@ -118,7 +123,9 @@ impl CoreWatcher {
         for conflict in conflicts {
             let (from, to) = (conflict.earlier.origin.pipe, conflict.this.origin.pipe);
             let (waited, wait_site) = self.last_waits[to as usize][from as usize];
+            let may_feed_address = conflict.earlier.is_load_up_to(self.index_loads.followed);
             let race = Race {
+                evidence: may_feed_address.then_some(Evidence::MayFeedAddress),
                 code: conflict.code(),
                 this: conflict.this.origin,
                 tensor: conflict.this.tensor,
@@ -134,7 +141,7 @@ impl CoreWatcher {
                 reversed_wait: (waited > conflict.earlier.tick).then_some(wait_site),
                 uses_unit_flag: self.unit_flags.is_some(),
             };
-            race.report(findings);
+            self.races.push(race);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod conflicts;
 mod peers;
+mod rewrites;
 mod scalar;
 mod stages;
 
@@ -16,23 +17,29 @@ use asctwin_model::{
 use rustc_hash::FxHashMap;
 
 use crate::order::Launch;
-use crate::order::access::{Footprint, Origin, Record};
+use crate::order::access::{Effect, Footprint, Origin, Record};
+use crate::order::addends::changed_floats;
+use crate::order::barrier::FirstBarrier;
 use crate::order::cache::{DataCache, Flushes};
 use crate::order::clock::{Pipeline, Tick};
-use crate::order::cross_core::CoreRecord;
+use crate::order::cross_core::{CoreRecord, Role};
+use crate::order::loads::IndexLoads;
 use crate::order::memories::{Memories, MemoryId};
 use crate::order::polling::Poller;
 use crate::order::signals::{FlagWaits, Knowledge};
 use crate::order::stored::StoredValues;
 use crate::order::trace::Trace;
 use crate::order::unit_flag::UnitFlags;
+use crate::order::wording::Race;
 
 use self::conflicts::{Attempt, Conflict};
+use self::rewrites::Suspects;
 use self::scalar::Streak;
 
 pub struct CoreWatcher {
     core: CoreId,
     auto_sync: bool,
+    deterministic: bool,
     /// Whether any other core takes part in the launch.
     has_peers: bool,
     launch: Arc<Launch>,
@@ -48,6 +55,10 @@ pub struct CoreWatcher {
     flag_waits: FlagWaits,
     unit_flags: Option<Box<UnitFlags>>,
     conflicts: Vec<Conflict>,
+    races: Vec<Race>,
+    suspects: Option<Box<Suspects>>,
+    index_loads: IndexLoads,
+    first_barriers: Vec<FirstBarrier>,
     /// The composite call whose stages are being followed, and the tick before its first.
     composite: Option<(Site, Tick)>,
     /// For the help in reports: the position of each queue's buffers, and the kernel's last wait for each pair of pipes.
@@ -62,6 +73,7 @@ impl CoreWatcher {
         Self {
             core,
             auto_sync: info.auto_sync,
+            deterministic: info.deterministic,
             has_peers: info.cores.len() > 1,
             launch,
             pipeline: Pipeline::default(),
@@ -76,6 +88,10 @@ impl CoreWatcher {
             flag_waits: FlagWaits::default(),
             unit_flags: None,
             conflicts: Vec::new(),
+            races: Vec::new(),
+            suspects: None,
+            index_loads: IndexLoads::default(),
+            first_barriers: Vec::new(),
             composite: None,
             queue_positions: FxHashMap::default(),
             last_waits: Default::default(),
@@ -98,6 +114,16 @@ impl CoreWatcher {
         // Advice weighs other clocks than this run's, so it needs every tick as it was.
         let merging = self.trace.is_none().then_some(&self.pipeline);
         self.memories.all[memory].remember(record, merging);
+    }
+
+    /// Checks the atomic additions of floats that an instruction makes, and gives them as an access to remember.
+    fn find_unordered_addends(&mut self, instruction: &Instruction, cx: &Context) -> Option<(MemoryId, Record)> {
+        let (sum, region) = changed_floats(instruction, cx.memory)?;
+        let origin = Origin { effect: Effect::Addend, ..Origin::of_operand(instruction, sum, cx.site) };
+        let memory = self.memories.find(Space::Gm, region.bounds().start, cx.memory);
+        let tensor = Some((sum.address, sum.dtype));
+        self.find_conflicts(&Attempt { origin, reads: false, memory, extent: sum.extent, tensor }, &region);
+        Some((memory, Record { origin, footprint: Footprint::of(&region), tick: self.pipeline.now }))
     }
 
     fn clean_cache(&mut self, address: Option<u64>) {
@@ -135,6 +161,7 @@ fn clipped(region: &Region, home: Span) -> Region {
 
 impl CoreObserver for CoreWatcher {
     fn instruction(&mut self, instruction: &Instruction, fits: bool, cx: &mut Context) {
+        self.judge_suspects(cx);
         if !fits {
             return;
         }
@@ -165,11 +192,25 @@ impl CoreObserver for CoreWatcher {
             let reads = matches!(operand.access, Access::Read | Access::Update);
             self.find_conflicts(&Attempt { origin, reads, memory, extent: operand.extent, tensor }, &region);
         }
+        let addends = if self.deterministic { self.find_unordered_addends(instruction, cx) } else { None };
+        let followed = match self.index_loads.is_empty() {
+            true => None,
+            false => instruction.operands.iter().find(|operand| operand.space == Space::Gm),
+        };
+        let followed = followed.map(|operand| self.index_loads.note_copy(operand, cx.memory));
         if !self.conflicts.is_empty() {
             // An edge that the compiler adds comes before this instruction, and must not vouch for it.
             self.pipeline.now = tick - 1;
-            self.resolve_conflicts(pipe, cx.findings);
+            self.resolve_conflicts(pipe);
             self.pipeline.now = tick;
+            if !self.races.is_empty() {
+                self.report_races_of(instruction, cx);
+            }
+        }
+        self.index_loads.followed = followed.unwrap_or(self.index_loads.followed);
+        if let Some((memory, record)) = addends {
+            self.share(memory, record.clone(), Role::Plain);
+            self.remember(memory, record);
         }
         for operand in instruction.operands {
             let region = own_bytes(operand);
@@ -197,16 +238,21 @@ impl CoreObserver for CoreWatcher {
 
     #[inline]
     fn scalar(&mut self, access: &ScalarAccess, fits: bool, cx: &mut Context) {
+        self.judge_suspects(cx);
         if fits && !self.streaks.iter_mut().any(|streak| streak.absorbs(access, cx.site)) {
             self.check_scalar(access, cx);
         }
     }
 
     fn gathers_up_to(&mut self, ahead: &ScalarAccess, site: Site) -> u64 {
+        if self.suspects.is_some() {
+            return ahead.span.start;
+        }
         self.streaks.iter().find_map(|streak| streak.cleared_for(ahead, site)).unwrap_or(ahead.span.start)
     }
 
     fn sync(&mut self, event: &SyncEvent, cx: &mut Context) {
+        self.judge_suspects(cx);
         self.begin_event(cx.findings);
         if let Some(trace) = &mut self.trace {
             trace.sync(self.pipeline.now, event, cx.site, self.flushes.any_unsettled());
@@ -236,6 +282,14 @@ impl CoreObserver for CoreWatcher {
         }
     }
 
+    fn first_barrier(&mut self, words: Span) {
+        self.first_barriers.push(FirstBarrier { words, tick: self.pipeline.now });
+    }
+
+    fn pauses(&mut self, cx: &mut Context) {
+        self.judge_suspects(cx);
+    }
+
     #[inline]
     fn buffer(&mut self, event: &BufferEvent, _: &mut Context) {
         if let BufferEvent::Carved { buffer, kind: BufferKind::Slot, position, .. } = *event {
@@ -250,6 +304,7 @@ impl CoreObserver for CoreWatcher {
     }
 
     fn block_ends(&mut self, outcome: Outcome, cx: &mut Context) {
+        self.judge_suspects(cx);
         let known = *self.pipeline.known(Pipe::S);
         self.drain(cx.findings);
         if let Some(trace) = &mut self.trace {
@@ -272,7 +327,8 @@ impl Drop for CoreWatcher {
             batch.log.records.shrink_to_fit();
         }
         let (flushes, stored) = (std::mem::take(&mut self.flushes.all), std::mem::take(&mut self.stored));
-        let record = CoreRecord { core: self.core, memories, flushes, stored };
+        let first_barriers = std::mem::take(&mut self.first_barriers);
+        let record = CoreRecord { core: self.core, memories, flushes, stored, first_barriers };
         lock(&self.launch.finished_cores).push(record);
     }
 }

@@ -43,7 +43,7 @@ impl CoreWatcher {
             }
         } else {
             if self.has_peers {
-                self.stored.note(instruction, &operand.region, cx.site, cx.memory);
+                self.stored.note(instruction, &record.footprint, cx.site, cx.memory);
             }
             let is_flag = polling::is_flag_copy(operand);
             if is_flag {
@@ -122,7 +122,7 @@ impl CoreWatcher {
         {
             let site = lock(&self.launch.signals).site(signal);
             let message = || format!("cross-core flag {id} can be set 16 times before its wait; its counter holds 15");
-            if let Some(finding) = cx.findings.error(Code::FlagOverflow, site, message) {
+            if let Some(finding) = cx.findings.report(Code::FlagOverflow, site, message) {
                 finding.related(cx.site, "nothing makes the sets wait for this").help(
                     "at least once in 15 rounds, let the waiting core answer on a second flag, and wait for that \
                      before setting this one again",

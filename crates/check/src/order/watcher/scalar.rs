@@ -7,6 +7,7 @@ use asctwin_model::{Context, Findings, Pipe, Region, ScalarAccess, ScalarPath, S
 
 use super::CoreWatcher;
 use super::conflicts::Attempt;
+use super::rewrites::Rewrite;
 use crate::order::access::{Effect, Footprint, Origin, Record};
 use crate::order::cache::{self, WriteBack, lines_of};
 use crate::order::cross_core::Role;
@@ -24,6 +25,8 @@ pub struct Streak {
     memory: MemoryId,
     role: Role,
     span: Span,
+    /// The size of one load, if they may be of integers.
+    integer_bytes: Option<u64>,
     /// Up to this address the streak can grow with no further check.
     cleared_to: u64,
 }
@@ -63,13 +66,29 @@ impl CoreWatcher {
         let memory = self.memories.find(access.space, span.start, cx.memory);
         let attempt = Attempt { origin, reads: !access.write, memory, extent: access.extent, tensor: None };
         self.find_conflicts(&attempt, &Region::Span(span));
-        self.resolve_conflicts(Pipe::S, cx.findings);
+        self.resolve_conflicts(Pipe::S);
+        if !self.races.is_empty() {
+            let region = Region::Span(span);
+            self.report_races(
+                access.write.then_some(Rewrite { origin, memory, region: &region, repeats_itself: true }),
+                cx,
+            );
+        }
 
         let adjoining = self.streaks.iter().position(|open| open.adjoins(access, cx.site));
         let streak_bytes = adjoining.map_or(0, |index| self.streaks[index].span.len());
         let role = if access.space == Space::Gm { self.role_in_gm(access, streak_bytes) } else { Role::Plain };
-        let mut streak =
-            Streak { origin, space: access.space, path: access.path, memory, role, span, cleared_to: span.end };
+        let integer_bytes = (!access.write && !access.dtype.is_float() && access.width <= 8).then_some(access.width);
+        let mut streak = Streak {
+            origin,
+            space: access.space,
+            path: access.path,
+            memory,
+            role,
+            span,
+            integer_bytes,
+            cleared_to: span.end,
+        };
         if access.space == Space::Gm && access.path != ScalarPath::Bypass {
             self.cache.check_cached(origin, span, self.memories.all[memory].place, cx.findings);
         }
@@ -163,6 +182,9 @@ impl CoreWatcher {
     fn close_streak(&mut self, streak: Streak, findings: &mut Findings) {
         let Streak { origin, memory, span, .. } = streak;
         let record = Record { origin, footprint: Footprint::span(span), tick: self.pipeline.scalar_tick() };
+        if let Some(bytes) = streak.integer_bytes {
+            self.index_loads.note_load(streak.space, Span::at(span.end - bytes, bytes), record.tick);
+        }
         if streak.space == Space::Gm {
             if streak.path == ScalarPath::Bypass {
                 self.cache.check_uncached(origin, &record.footprint, self.memories.all[memory].place, findings);

@@ -1,6 +1,6 @@
 //! `DataCopy` of whole 32-byte blocks.
 
-use asctwin_model::{BLOCK_BYTES, Code, DType, Dim, Pipe, Region, Space};
+use asctwin_model::{BLOCK_BYTES, Dim, Pipe, Region, Space};
 
 use super::{MOST_BLOCKS, concerns, operands, report_empty, route, transfer};
 use crate::isa::cube;
@@ -24,7 +24,7 @@ pub struct BlockCopy {
 pub fn data_copy_count(core: &mut Core, api: ApiName, dst: Tensor, src: Tensor, count: u32) -> Step {
     let bytes = src.dtype.bytes_of(count.into());
     if !bytes.is_multiple_of(BLOCK_BYTES) && concerns(core, &dst, &src) {
-        report_truncated(core, api.get(), count.into(), src.dtype);
+        core.announce_truncated(api.get(), &dst, &src, count.into());
         if bytes < BLOCK_BYTES {
             return Ok(());
         }
@@ -38,20 +38,6 @@ pub fn data_copy_count(core: &mut Core, api: ApiName, dst: Tensor, src: Tensor, 
         return Ok(());
     }
     data_copy(core, &BlockCopy { api, dst, src, bursts: 1, burst_len, src_gap: 0, dst_gap: 0 })
-}
-
-#[cold]
-fn report_truncated(core: &mut Core, api: &str, count: u64, dtype: DType) {
-    let per_block = BLOCK_BYTES * 8 / u64::from(dtype.bits());
-    let message = || {
-        let (bytes, lost) = (dtype.bytes_of(count), count % per_block);
-        format!(
-            "`{api}` moves whole blocks of 32 bytes: of {count} {dtype} ({bytes} bytes) the last {lost} are not copied"
-        )
-    };
-    if let Some(finding) = core.warning(Code::CopyTruncated, message) {
-        finding.help(format!("use `DataCopyPad`, or make the count a multiple of {per_block}"));
-    }
 }
 
 #[inline]

@@ -1,8 +1,8 @@
 //! `Gather` and `Gatherb`: elements or blocks, from the byte offsets that a tensor holds.
 
 use asctwin_model::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, Dim, Flow, Link, MaskedLanes, MemoryView, REPEAT_BYTES, Region, Space,
-    Span, VectorRate,
+    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, Dim, Flow, Link, MaskedLanes, MemoryView, Operand, REPEAT_BYTES,
+    Region, Space, Span, VectorRate,
 };
 
 use super::{WIDE_DTYPES, moving};
@@ -66,13 +66,10 @@ fn gather(core: &mut Core, call: &GatherCall, to: Region, table: Region, shape: 
     if to.is_empty() {
         return Ok(());
     }
-    let starts = addresses(core, api, (src.address as u32).wrapping_add(call.base), &table, piece)?;
+    let table = offsets.read("srcOffset", table);
+    let starts = addresses(core, api, src, call.base, &table, piece)?;
     check_order(core, api, &to, &starts, piece);
-    let operands = [
-        dst.write("dst", to),
-        src.read("src", footprint(&starts, piece)).aligned_to(piece as u32),
-        offsets.read("srcOffset", table),
-    ];
+    let operands = [dst.write("dst", to), src.read("src", footprint(&starts, piece)).aligned_to(piece as u32), table];
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
         let [to, _, table] = operands.each_ref().map(|operand| operand.region.clone());
         visit(Link::copy((1, Region::listed(starts.iter().map(|&start| start.into()), piece)), (0, to.clone())));
@@ -106,17 +103,32 @@ fn check_order(core: &mut Core, api: &str, to: &Region, starts: &[u32], piece: u
 }
 
 /// The addresses that the offsets in `table` name. They have 32 bits, so an offset can step back.
-pub(super) fn addresses(core: &mut Core, api: &str, base: u32, table: &Region, piece: u64) -> Step<Vec<u32>> {
-    let bytes = read_ahead(core, table);
+pub(super) fn addresses(
+    core: &mut Core,
+    api: &'static str,
+    src: &Tensor,
+    base: u32,
+    table: &Operand,
+    piece: u64,
+) -> Step<Vec<u32>> {
+    let (base, bytes) = ((src.address as u32).wrapping_add(base), read_ahead(core, &table.region));
     let mut offsets: Vec<_> = bytes.as_chunks().0.iter().map(|&offset| u32::from_le_bytes(offset)).collect();
-    if let Some(index) = offsets.iter().position(|&offset| u64::from(offset) & (piece - 1) != 0) {
+    let misaligned = offsets.iter().position(|&offset| u64::from(offset) & (piece - 1) != 0);
+    let home = if src.extent == 0 {
+        Span::at(0, core.memory.size_of(Space::Ub))
+    } else {
+        Span::at(src.origin, src.extent.into())
+    };
+    let is_inside = |offset: &u32| home.contains(Span::at(offset.wrapping_add(base).into(), piece));
+    let is_wild = misaligned.is_some() || !offsets.iter().all(is_inside);
+    if is_wild && core.are_offsets_undefined(api, table) {
+        return Err(Rejected);
+    }
+    if let Some(index) = misaligned {
         let offset = offsets[index];
         let message = || format!("offset {index} of `{api}` is {offset}, but must be a multiple of {piece}");
         if let Some(finding) = core.error(Code::ReadMisaligned, message) {
-            finding.help(match offset {
-                u32::MAX => "that is what fresh memory holds: nothing has written this offset",
-                _ => "the offsets count bytes, not elements",
-            });
+            finding.help("the offsets count bytes, not elements");
         }
         return Err(Rejected);
     }

@@ -48,13 +48,13 @@ pub fn interpolate(core: &mut Core, call: &Interpolation) -> Step {
     let strides = VectorStrides { block: call.dst_block_stride, repeat: call.dst_result_stride / 16 };
     let to: MaskedLanes = lanes.masked(dst, strides);
     let repeats = u64::from(lanes.repeats) * u64::from(call.terms);
-    let table = offsets.elements(repeats * BLOCKS_PER_REPEAT);
-    let starts = addresses(core, API, src.address as u32, &table, BLOCK_BYTES)?;
+    let table = offsets.read("src0Offset", offsets.elements(repeats * BLOCKS_PER_REPEAT));
+    let starts = addresses(core, API, src, 0, &table, BLOCK_BYTES)?;
     let blocks_per_weight = if call.weight_per_block { 1 } else { BLOCKS_PER_REPEAT as usize };
     let operands = [
         dst.write("dst", Region::masked(to)),
         src.read("src0", footprint(&starts, BLOCK_BYTES)),
-        offsets.read("src0Offset", table),
+        table,
         weights.read("src1", weights.elements(repeats * BLOCKS_PER_REPEAT / blocks_per_weight as u64)),
         work.spoiled("sharedTmpBuffer", Region::at(work.address, repeats * REPEAT_BYTES)),
     ];

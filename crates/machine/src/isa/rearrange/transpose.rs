@@ -169,6 +169,13 @@ pub fn transpose_listed_blocks(core: &mut Core, call: &BlockTranspose, dst_list:
         }
     }
     let lists = [dst_list.read("dst", dst_list.elements(SIDE)), src_list.read("src", src_list.elements(SIDE))];
+    for (side, list) in [&call.dst, &call.src].into_iter().zip(&lists) {
+        let is_wild =
+            |&start: &u32| u64::from(start) % BLOCK_BYTES != 0 || u64::from(start) >= core.memory.size_of(Space::Ub);
+        if side.starts.iter().any(is_wild) && core.are_offsets_undefined(call.api.get(), list) {
+            return Err(crate::Rejected);
+        }
+    }
     transpose_blocks(core, &call, &lists)
 }
 
