@@ -3,6 +3,7 @@
 
 #include "asctwin/library/options.h"
 #include "asctwin/library/scratch_forms.h"
+#include "asctwin/unused.h"
 
 namespace AscendC {
 
@@ -27,6 +28,7 @@ using MeanParams = SumParams;
 
 enum class CumSumAlgorithm : uint8_t { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
 
+// This chip reads neither `isReuseSource` nor `algorithm`.
 struct CumSumConfig {
     bool isLastAxis = true;
     bool isReuseSource = false;
@@ -41,6 +43,7 @@ struct CumSumInfo {
     uint32_t inner = 0;
 };
 
+#define ASCTWIN_RESERVED ASCTWIN_UNUSED("the device ignores it too")
 #define ASCTWIN_AXIS_REDUCTION(Name, Which, scratch, ...)                                            \
     const asctwin::abi::AxisReduction call = {asctwin::apiName(#Name),       scratch,                \
                                               asctwin::describe(dst),        asctwin::describe(src), \
@@ -49,11 +52,11 @@ struct CumSumInfo {
 #define ASCTWIN_PATTERN_FORM(Name, Which, TMP, scratch)                                                             \
     template <typename T, typename pattern, bool isReuseSource = false>                                             \
     ASCTWIN_API void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, TMP() const uint32_t srcShape[],    \
-                          bool srcInnerPad)                                                                         \
+                          ASCTWIN_UNUSED("the device takes rows to be padded") bool srcInnerPad)                    \
     {                                                                                                               \
         ASCTWIN_AXIS_REDUCTION(Name, Which, scratch, srcShape[0], srcShape[1], pattern::value == ReducePattern::AR, \
                                isReuseSource);                                                                      \
-        asctwin::abi::asctwin_reduce_pattern(&call, srcInnerPad);                                                   \
+        asctwin::abi::asctwin_reduce_pattern(&call);                                                                \
     }
 
 #define ASCTWIN_REDUCE_FORMS(TMP, scratch)                                                                           \
@@ -64,14 +67,15 @@ struct CumSumInfo {
     ASCTWIN_PATTERN_FORM(ReduceMin, Min, TMP, scratch)                                                               \
     ASCTWIN_PATTERN_FORM(ReduceAny, Any, TMP, scratch)                                                               \
     ASCTWIN_PATTERN_FORM(ReduceAll, All, TMP, scratch)                                                               \
-    template <typename T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>             \
+    template <typename T, ASCTWIN_RESERVED int32_t reduceDim = -1, ASCTWIN_RESERVED bool isReuseSource = false,      \
+              ASCTWIN_RESERVED bool isBasicBlock = false>                                                            \
     ASCTWIN_API void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, TMP() const SumParams& params)        \
     {                                                                                                                \
         ASCTWIN_AXIS_REDUCTION(Sum, Sum, scratch, params.outter, params.n, true, false);                             \
         asctwin::abi::asctwin_reduce_rows(&call, params.inner, asctwin::dtypeOf<T>);                                 \
     }                                                                                                                \
-    template <typename T, typename accType = T, bool isReuseSource = false, bool isBasicBlock = false,               \
-              int32_t reduceDim = -1>                                                                                \
+    template <typename T, typename accType = T, ASCTWIN_RESERVED bool isReuseSource = false,                         \
+              ASCTWIN_RESERVED bool isBasicBlock = false, ASCTWIN_RESERVED int32_t reduceDim = -1>                   \
     ASCTWIN_API void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, TMP() const MeanParams& params)      \
     {                                                                                                                \
         ASCTWIN_AXIS_REDUCTION(Mean, Mean, scratch, params.outter, params.n, true, false);                           \
@@ -100,5 +104,6 @@ ASCTWIN_BOTH_SCRATCH_FORMS(ASCTWIN_REDUCE_FORMS)
 #undef ASCTWIN_REDUCE_FORMS
 #undef ASCTWIN_PATTERN_FORM
 #undef ASCTWIN_AXIS_REDUCTION
+#undef ASCTWIN_RESERVED
 
 } // namespace AscendC

@@ -1,5 +1,5 @@
 // The tiling structs of the softmax, normalisation, sorting and layout calls. Kernels read and write their fields, and
-// size their buffers by them, so they keep the documented names and order. The twin itself uses only the shapes.
+// size their buffers by them, so they keep the documented names and order. Rust reads each as a `...Plan`.
 #pragma once
 
 #include <stdint.h>
@@ -75,9 +75,17 @@
     F(uint16_t, vreducehalfValMask2) F(uint16_t, vreducehalfValMask3) F(uint16_t, vreducehalfValMask4) \
     F(uint16_t, vreducehalfValMask5) F(uint16_t, vreducehalfValMask6) F(uint16_t, vreducehalfValMask7)
 #define ASCTWIN_PAD_FIELDS(F) \
-    F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, srcOriWidth) F(uint32_t, tmpBuffer1BlockNum)
+    F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, srcOriWidth) F(uint32_t, widthWithoutLastBlock) \
+    F(uint32_t, blocksPerRow) F(uint32_t, heightTiling) F(uint32_t, heightFractal) F(uint32_t, heightFractalTail) \
+    F(uint32_t, mainLoopOffset) F(uint32_t, tailBlockOffset) F(uint32_t, tmpBuffer1BlockNum) \
+    F(uint32_t, tmpBuffer1RowNum) F(uint32_t, tmpBuffer2Offset) F(uint32_t, widthTiling) F(uint32_t, widthFractal) \
+    F(uint32_t, widthFractalTail) F(uint32_t, widthFractalTailAlingned) F(uint32_t, brcbTiling) \
+    F(uint32_t, brcbFractal) F(uint32_t, brcbFractalTail) F(uint32_t, maxRepeatTimes) \
+    F(uint32_t, brcbTilingRepeatTimes) F(uint32_t, brcbTilingRepeatTimesTail) \
+    F(uint32_t, brcbFractalTailRepeatTimes) F(uint32_t, brcbFractalTailRepeatTimesTail) F(uint32_t, reserved)
 #define ASCTWIN_UN_PAD_FIELDS(F) \
-    F(uint32_t, srcHeight) F(uint32_t, srcWidth)
+    F(uint32_t, srcHeight) F(uint32_t, srcWidth) F(uint32_t, tmpBuffer1BlockNum) F(uint32_t, tmpBuffer1RowNum) \
+    F(uint32_t, tmpBuffer2Offset) F(uint32_t, widthTiling) F(uint32_t, widthFractal) F(uint32_t, widthFractalTail)
 #define ASCTWIN_CONFUSION_TRANSPOSE_FIELDS(F) \
     F(uint32_t, param0) F(uint32_t, param1) F(uint32_t, param2) F(uint32_t, param3) F(uint32_t, param4) \
     F(uint32_t, param5) F(uint32_t, param6) F(uint32_t, param7) F(uint32_t, param8) F(uint32_t, param9) \
@@ -113,20 +121,3 @@
 ASCTWIN_TILING_STRUCTS(ASCTWIN_TILING_STRUCT)
 #undef ASCTWIN_TILING_STRUCT
 #undef ASCTWIN_TILING_FIELD
-
-namespace asctwin {
-
-// Works through as many rows at a time as `scratchBytes` holds floats for, and at least one.
-constexpr AscendC::tiling::SoftMaxTiling softmaxTiling(uint32_t rows, uint32_t columns, uint32_t statisticSize,
-                                                       uint32_t scratchBytes)
-{
-    const uint32_t copies = statisticSize == 0 ? 0 : 32 / statisticSize;
-    const uint32_t fitting = columns == 0 ? 0 : scratchBytes / 4 / columns;
-    const uint32_t wanted = fitting < rows ? fitting : rows;
-    const uint32_t step = wanted >= 8 ? wanted / 8 * 8 : (wanted == 0 ? 1 : wanted);
-    const uint32_t tail = rows % step;
-    return {rows, columns, rows * columns, rows,        copies, rows * copies,  step,         columns, step * columns,
-            step, copies,  step * copies,  rows / step, tail,   tail * columns, tail * copies};
-}
-
-} // namespace asctwin

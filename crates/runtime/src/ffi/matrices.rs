@@ -3,11 +3,17 @@
 use asctwin_machine::isa::library::filter::{self, Filter};
 use asctwin_machine::isa::library::generate;
 use asctwin_machine::isa::library::norm_gradient::{self, FactorGradient, NormGradient};
+use asctwin_machine::isa::library::norm_route::NormRows;
 use asctwin_machine::isa::library::normalise::{self, Norm};
 use asctwin_machine::isa::library::rank::{self, TopK};
 use asctwin_machine::isa::library::reduce::{self, AxisReduction, RunningSum, XorSum};
-use asctwin_machine::isa::library::reshape::{self, Reshape};
-use asctwin_machine::isa::library::softmax::{self, Softmax, SoftmaxGradient, SoftmaxShape};
+use asctwin_machine::isa::library::reshape::{self, Extents, Reshape};
+use asctwin_machine::isa::library::softmax::{self, Softmax, SoftmaxAdjustment};
+use asctwin_machine::isa::library::softmax_route::SoftmaxCall;
+use asctwin_machine::isa::library::tiling::gradient::{FactorGradientPlan, InputGradientPlan};
+use asctwin_machine::isa::library::tiling::norm_plans::{BatchPlan, GroupPlan, LayerPlan, RmsPlan, SeparatePlan};
+use asctwin_machine::isa::library::tiling::reshape::{Conversion, PadPlan, TransposePlan};
+use asctwin_machine::isa::library::transpose;
 use asctwin_machine::isa::library::welford::{self, MomentMerge, MomentUpdate};
 use asctwin_machine::isa::sort::GroupSort;
 use asctwin_machine::{ApiName, Tensor};
@@ -16,14 +22,8 @@ use asctwin_model::DType;
 use crate::kernel::on_core;
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_adjust_softmax(
-    shape: &SoftmaxShape,
-    result: &Tensor,
-    max: &Tensor,
-    from: u32,
-    to: f32,
-) -> bool {
-    on_core(|core| softmax::adjust(core, shape, result, max, from, to)).unwrap_or(false)
+pub extern "C" fn asctwin_adjust_softmax(call: &SoftmaxAdjustment) -> bool {
+    on_core(|core| softmax::adjust(core, call)).unwrap_or(false)
 }
 
 #[unsafe(no_mangle)]
@@ -32,33 +32,53 @@ pub extern "C" fn asctwin_softmax(call: &Softmax) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_softmax_gradient(call: &SoftmaxGradient) {
-    on_core(|core| softmax::softmax_gradient(core, call)).ok();
+pub extern "C" fn asctwin_softmax_gradient(call: &SoftmaxCall, dst: &Tensor, grad: &Tensor, src: &Tensor) {
+    on_core(|core| softmax::softmax_gradient(core, call, *dst, *grad, *src)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_normalise_rows(call: &Norm) {
-    on_core(|core| normalise::normalise_rows(core, call)).ok();
+pub extern "C" fn asctwin_layer_norm(call: &Norm, plan: &LayerPlan) {
+    on_core(|core| normalise::layer(core, call, plan)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_normalise_batch(call: &Norm) {
-    on_core(|core| normalise::normalise_batch(core, call)).ok();
+pub extern "C" fn asctwin_deep_norm(call: &Norm, plan: &LayerPlan) {
+    on_core(|core| normalise::deep(core, call, plan)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_normalise_groups(call: &Norm, channels: u32, groups: u32) {
-    on_core(|core| normalise::normalise_groups(core, call, channels, groups)).ok();
+pub extern "C" fn asctwin_rms_norm(call: &Norm, plan: &RmsPlan) {
+    on_core(|core| normalise::root_mean_square(core, call, plan)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_norm_gradient(call: &NormGradient) {
-    on_core(|core| norm_gradient::input_gradient(core, call)).ok();
+pub extern "C" fn asctwin_normalise_given(call: &Norm, shape: NormRows) {
+    on_core(|core| normalise::given(core, call, shape)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_factor_gradient(call: &FactorGradient) {
-    on_core(|core| norm_gradient::factor_gradient(core, call)).ok();
+pub extern "C" fn asctwin_layer_norm_with_rstd(call: &Norm, shape: NormRows, plan: &SeparatePlan) {
+    on_core(|core| normalise::layer_with_rstd(core, call, shape, plan)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_batch_norm(call: &Norm, plan: &BatchPlan) {
+    on_core(|core| normalise::batch(core, call, plan)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_group_norm(call: &Norm, plan: &GroupPlan) {
+    on_core(|core| normalise::groups(core, call, plan)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_norm_gradient(call: &NormGradient, plan: &InputGradientPlan) {
+    on_core(|core| norm_gradient::input_gradient(core, call, plan)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_factor_gradient(call: &FactorGradient, plan: &FactorGradientPlan) {
+    on_core(|core| norm_gradient::factor_gradient(core, call, plan)).ok();
 }
 
 #[unsafe(no_mangle)]
@@ -72,8 +92,8 @@ pub extern "C" fn asctwin_merge_moments(call: &MomentMerge) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_reduce_pattern(call: &AxisReduction, is_padded: bool) {
-    on_core(|core| reduce::reduce_pattern(core, call, is_padded)).ok();
+pub extern "C" fn asctwin_reduce_pattern(call: &AxisReduction) {
+    on_core(|core| reduce::reduce_pattern(core, call)).ok();
 }
 
 #[unsafe(no_mangle)]
@@ -122,26 +142,26 @@ pub extern "C" fn asctwin_fill_global(api: ApiName, dst: &Tensor, count: u64, bi
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_broadcast_matrix(call: &Reshape, along_rows: bool) {
-    on_core(|core| reshape::broadcast(core, call, along_rows)).ok();
+pub extern "C" fn asctwin_broadcast_matrix(call: &Reshape, to: Extents, from: Extents, along_rows: bool) {
+    on_core(|core| reshape::broadcast(core, call, [to, from], along_rows)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_pad_rows(call: &Reshape, left: u16, right: u16, bits: u64) {
-    on_core(|core| reshape::pad(core, call, left, right, bits)).ok();
+pub extern "C" fn asctwin_pad_rows(call: &Reshape, plan: &PadPlan, left: u32, right: u32, bits: u64) {
+    on_core(|core| reshape::pad(core, call, plan, [left, right], bits)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_unpad_rows(call: &Reshape, right: u16) {
-    on_core(|core| reshape::unpad(core, call, right)).ok();
+pub extern "C" fn asctwin_unpad_rows(call: &Reshape, shape: Extents, right: u16) {
+    on_core(|core| reshape::unpad(core, call, shape, right)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_convert_format(call: &Reshape, is_fractal: bool, from_plain: bool) {
-    on_core(|core| reshape::convert_format(core, call, is_fractal, from_plain)).ok();
+pub extern "C" fn asctwin_convert_format(call: &Reshape, sizes: &[u32; 5], conversion: Conversion) {
+    on_core(|core| reshape::convert_format(core, call, *sizes, conversion)).ok();
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_transpose_heads(call: &Reshape, kind: u8) {
-    on_core(|core| reshape::transpose(core, call, kind)).ok();
+pub extern "C" fn asctwin_transpose_heads(call: &Reshape, plan: &TransposePlan, kind: u32) {
+    on_core(|core| transpose::transpose(core, call, plan, kind)).ok();
 }

@@ -6,6 +6,7 @@ mod framework;
 mod math;
 mod matmul;
 mod matrices;
+mod matrix_tilings;
 mod rearrange;
 mod reduce;
 mod scalar;

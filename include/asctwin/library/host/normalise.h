@@ -5,82 +5,63 @@
 
 namespace asctwin {
 
-// Of a shape [B, S, H], or [B, S, H, original H].
-inline Rows hiddenRows(const AscendC::TensorShape& shape)
+inline abi::NormRequest normRequest(abi::NormFamily family, const AscendC::TensorShape& shape,
+                                    const AscendC::TensorShape& original, uint32_t typeSize, bool reusesSource,
+                                    bool isBasicBlock = false, uint32_t groups = 0)
 {
-    return {sizeAt(shape, 0) * sizeAt(shape, 1), sizeAt(shape, 2)};
-}
-
-inline Rows batchRows(const AscendC::TensorShape& shape)
-{
-    return {sizeAt(shape, 0), sizeAt(shape, 1) * sizeAt(shape, 2)};
-}
-
-inline Rows groupRows(const AscendC::TensorShape& shape, uint32_t typeSize, uint32_t groups)
-{
-    const uint32_t plane = inBlocks(uint64_t{sizeAt(shape, 2)} * sizeAt(shape, 3) * typeSize) / std::max(typeSize, 1U);
-    return {sizeAt(shape, 0) * groups, sizeAt(shape, 1) / std::max(groups, 1U) * plane};
-}
-
-template <typename Tiling>
-void setHiddenShape(Tiling& tiling, const AscendC::TensorShape& shape, uint32_t originalLength)
-{
-    tiling = {};
-    tiling.bLength = sizeAt(shape, 0);
-    tiling.sLength = sizeAt(shape, 1);
-    tiling.hLength = sizeAt(shape, 2);
-    tiling.originalHLength = originalLength == 0 ? tiling.hLength : originalLength;
-}
-
-// The fields that say how the rows are worked through.
-template <typename Tiling>
-void setRounds(Tiling& tiling, const Rows& rows, uint32_t scratchBytes)
-{
-    tiling.inputXSize = rows.count * rows.length;
-    tiling.meanVarSize = rows.count;
-    tiling.numberOfTmpBuf = 1;
-    tiling.tmpBufSize = scratchBytes / 4;
-    tiling.oneTmpSize = tiling.inputRoundSize = rows.fitting(scratchBytes);
-    if (tiling.oneTmpSize == 0) {
-        return;
-    }
-    tiling.loopRound = tiling.inputXSize / tiling.oneTmpSize;
-    tiling.inputTailSize = tiling.inputXSize % tiling.oneTmpSize;
-    tiling.inputTailPos = tiling.inputXSize - tiling.inputTailSize;
-    tiling.meanVarRoundSize = tiling.oneTmpSize / rows.length;
-    tiling.meanVarTailSize = tiling.inputTailSize / rows.length;
-    tiling.meanVarTailPos = rows.count - tiling.meanVarTailSize;
+    return {family, hostShape(shape), hostShape(original), typeSize, typeSize, reusesSource, isBasicBlock, groups};
 }
 
 } // namespace asctwin
 
 namespace AscendC {
 
-#define ASCTWIN_NORM_SIZES(Name, rowsOf, ...)                                                          \
-    inline void Get##Name##MaxMinTmpSize(const TensorShape& srcShape, __VA_ARGS__, uint32_t& maxValue, \
-                                         uint32_t& minValue)                                           \
-    {                                                                                                  \
-        asctwin::rowsOf(srcShape).scratchRange(maxValue, minValue);                                    \
-    }
+#define ASCTWIN_REQUEST(Family, original, ...) \
+    asctwin::normRequest(asctwin::abi::NormFamily::Family, srcShape, original, __VA_ARGS__)
 
-ASCTWIN_NORM_SIZES(LayerNorm, hiddenRows, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-ASCTWIN_NORM_SIZES(LayerNormGrad, hiddenRows, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-ASCTWIN_NORM_SIZES(LayerNormGradBeta, hiddenRows, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-ASCTWIN_NORM_SIZES(LayerNorm, Rows, uint32_t /*typeSize*/, bool /*isReuseSource*/, bool /*isComputeRstd*/,
-                   bool /*isOnlyOutput*/)
-ASCTWIN_NORM_SIZES(Normalize, Rows, uint32_t /*typeSizeU*/, uint32_t /*typeSizeT*/, bool /*isReuseSource*/,
-                   bool /*isComputeRstd*/, bool /*isOnlyOutput*/)
-ASCTWIN_NORM_SIZES(WelfordUpdate, Rows, uint32_t /*typeSizeT*/, uint32_t /*typeSizeU*/, bool /*isReuseSource*/,
-                   bool /*isInplace*/)
-ASCTWIN_NORM_SIZES(WelfordFinalize, Rows, uint32_t /*typeSize*/, bool /*isReuseSource*/)
-#undef ASCTWIN_NORM_SIZES
-
-inline void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t /*typeSize*/,
-                                     bool /*isReuseSource*/, tiling::LayerNormTiling& tiling)
+inline void GetLayerNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                      uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::setHiddenShape(tiling, srcShape, asctwin::sizeAt(srcShape, 3));
-    asctwin::setRounds(tiling, asctwin::hiddenRows(srcShape), stackBufferSize);
-    tiling.lastDimValueBack = 1.0F / static_cast<float>(tiling.originalHLength);
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(Layer, srcShape, typeSize, isReuseSource));
+}
+
+inline void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                     bool isReuseSource, tiling::LayerNormTiling& tiling)
+{
+    asctwin::askPlan<asctwin::abi::LayerPlan>(asctwin::abi::asctwin_layer_plan, tiling,
+                                              ASCTWIN_REQUEST(Layer, srcShape, typeSize, isReuseSource),
+                                              stackBufferSize);
+}
+
+inline void GetLayerNormGradMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                          uint32_t& maxValue, uint32_t& minValue)
+{
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(InputGradient, srcShape, typeSize, isReuseSource));
+}
+
+inline void GetLayerNormGradNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                         bool isReuseSource, tiling::LayerNormGradTiling& tiling)
+{
+    asctwin::askPlan<asctwin::abi::InputGradientPlan>(asctwin::abi::asctwin_input_gradient_plan, tiling,
+                                                      ASCTWIN_REQUEST(InputGradient, srcShape, typeSize, isReuseSource),
+                                                      stackBufferSize);
+}
+
+inline void GetLayerNormGradBetaMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                              uint32_t& maxValue, uint32_t& minValue)
+{
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(FactorGradient, srcShape, typeSize, isReuseSource));
+}
+
+inline void GetLayerNormGradBetaNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                             bool isReuseSource, tiling::LayerNormGradBetaTiling& tiling)
+{
+    asctwin::askPlan<asctwin::abi::FactorGradientPlan>(
+        asctwin::abi::asctwin_factor_gradient_plan, tiling,
+        ASCTWIN_REQUEST(FactorGradient, srcShape, typeSize, isReuseSource), stackBufferSize);
 }
 
 inline void GetLayerNormNDTillingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
@@ -89,103 +70,115 @@ inline void GetLayerNormNDTillingInfo(const TensorShape& srcShape, uint32_t stac
     GetLayerNormNDTilingInfo(srcShape, stackBufferSize, typeSize, isReuseSource, tiling);
 }
 
-inline void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t /*typeSize*/,
-                                     bool /*isReuseSource*/, bool /*isComputeRstd*/,
-                                     tiling::LayerNormSeparateTiling& tiling)
+// This chip has only the forms that give the statistics with the reciprocal of the deviation.
+inline void GetLayerNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                      bool isComputeRstd, bool isOnlyOutput, uint32_t& maxValue, uint32_t& minValue)
 {
-    const asctwin::Rows rows(srcShape);
-    tiling = {rows.count, rows.length};
-    asctwin::setRounds(tiling, rows, stackBufferSize);
-    tiling.rValueBack = 1.0F / static_cast<float>(rows.length);
+    if (isComputeRstd && !isOnlyOutput) {
+        asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                          ASCTWIN_REQUEST(LayerWithRstd, srcShape, typeSize, isReuseSource));
+    }
 }
 
-#define ASCTWIN_GRADIENT_TILING(Name)                                                                                 \
-    inline void Get##Name##NDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t /*typeSize*/, \
-                                        bool /*isReuseSource*/, tiling::Name##Tiling& tiling)                         \
-    {                                                                                                                 \
-        asctwin::setHiddenShape(tiling, srcShape, asctwin::sizeAt(srcShape, 3));                                      \
-        tiling.stackBufferSize = stackBufferSize;                                                                     \
-        tiling.oneCalSize = asctwin::hiddenRows(srcShape).fitting(stackBufferSize);                                   \
+inline void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
+                                     bool isReuseSource, ASCTWIN_HOST_IGNORES bool isComputeRstd,
+                                     tiling::LayerNormSeparateTiling& tiling)
+{
+    asctwin::askPlan<asctwin::abi::SeparatePlan>(asctwin::abi::asctwin_separate_plan, tiling,
+                                                 ASCTWIN_REQUEST(LayerWithRstd, srcShape, typeSize, isReuseSource),
+                                                 stackBufferSize);
+}
+
+inline void GetNormalizeMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSizeU, uint32_t typeSizeT,
+                                      bool isReuseSource, bool isComputeRstd, bool isOnlyOutput, uint32_t& maxValue,
+                                      uint32_t& minValue)
+{
+    auto request = ASCTWIN_REQUEST(Given, srcShape, typeSizeT, isReuseSource);
+    request.factor_size = typeSizeU;
+    if (isComputeRstd && !isOnlyOutput) {
+        asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue, request);
     }
+}
 
-ASCTWIN_GRADIENT_TILING(LayerNormGrad)
-ASCTWIN_GRADIENT_TILING(LayerNormGradBeta)
-#undef ASCTWIN_GRADIENT_TILING
+inline void GetWelfordUpdateMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSizeT,
+                                          ASCTWIN_HOST_IGNORES uint32_t typeSizeU, bool isReuseSource,
+                                          ASCTWIN_HOST_IGNORES bool isInplace, uint32_t& maxValue, uint32_t& minValue)
+{
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(MomentUpdate, srcShape, typeSizeT, isReuseSource));
+}
 
-inline bool GetDeepNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isReuseSource*/,
+inline void GetWelfordFinalizeMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
+                                            uint32_t& maxValue, uint32_t& minValue)
+{
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(MomentMerge, srcShape, typeSize, isReuseSource));
+}
+
+inline bool GetDeepNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
                                      bool isBasicBlock, uint32_t& maxValue, uint32_t& minValue)
 {
-    const asctwin::Rows rows = asctwin::hiddenRows(srcShape);
-    rows.scratchRange(maxValue, minValue);
-    return !isBasicBlock || rows.isBasicBlock();
+    return asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                             ASCTWIN_REQUEST(Deep, srcShape, typeSize, isReuseSource, isBasicBlock));
 }
 
 inline bool GetDeepNormTilingInfo(const TensorShape& srcShape, const TensorShape& originSrcShape,
-                                  uint32_t stackBufferSize, uint32_t /*typeSize*/, bool /*isReuseSource*/,
-                                  bool isBasicBlock, tiling::DeepNormTiling& tiling)
+                                  uint32_t stackBufferSize, uint32_t typeSize, bool isReuseSource, bool isBasicBlock,
+                                  tiling::DeepNormTiling& tiling)
 {
-    const asctwin::Rows rows = asctwin::hiddenRows(srcShape);
-    asctwin::setHiddenShape(tiling, srcShape, asctwin::sizeAt(originSrcShape, 2));
-    asctwin::setRounds(tiling, rows, stackBufferSize);
-    tiling.lastDimValueBack = 1.0F / static_cast<float>(tiling.originalHLength);
-    return stackBufferSize >= rows.leastScratch() && (!isBasicBlock || rows.isBasicBlock());
+    return asctwin::askPlan<asctwin::abi::LayerPlan>(
+        asctwin::abi::asctwin_layer_plan, tiling,
+        ASCTWIN_REQUEST(Deep, originSrcShape, typeSize, isReuseSource, isBasicBlock), stackBufferSize);
 }
 
 inline bool GetRmsNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue,
                                     uint32_t& minValue, bool isBasicBlock = false)
 {
-    return GetDeepNormMaxMinTmpSize(srcShape, typeSize, false, isBasicBlock, maxValue, minValue);
+    return asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                             ASCTWIN_REQUEST(RootMeanSquare, srcShape, typeSize, false, isBasicBlock));
 }
 
 inline bool GetRmsNormTilingInfo(const TensorShape& srcShape, const TensorShape& originSrcShape,
                                  uint32_t stackBufferByteSize, uint32_t typeSize, tiling::RmsNormTiling& tiling,
                                  bool isBasicBlock = false)
 {
-    tiling::DeepNormTiling plan;
-    const bool fits =
-        GetDeepNormTilingInfo(srcShape, originSrcShape, stackBufferByteSize, typeSize, false, isBasicBlock, plan);
-    tiling = {plan.bLength,          plan.sLength,      plan.hLength,          plan.originalHLength,
-              plan.lastDimValueBack, plan.oneTmpSize,   plan.meanVarRoundSize, (plan.meanVarRoundSize + 7) / 8 * 8,
-              plan.loopRound,        plan.inputTailPos, plan.inputTailSize,    plan.meanVarTailSize};
-    return fits;
+    return asctwin::askPlan<asctwin::abi::RmsPlan>(
+        asctwin::abi::asctwin_rms_plan, tiling,
+        ASCTWIN_REQUEST(RootMeanSquare, originSrcShape, typeSize, false, isBasicBlock), stackBufferByteSize);
 }
 
-inline bool GetBatchNormMaxMinTmpSize(const TensorShape& srcShape, const TensorShape& originSrcShape,
-                                      uint32_t /*typeSize*/, bool /*isReuseSource*/, uint32_t& maxValue,
-                                      uint32_t& minValue, bool isBasicBlock = false)
+inline bool GetBatchNormMaxMinTmpSize(const TensorShape& srcShape, const TensorShape& originSrcShape, uint32_t typeSize,
+                                      bool isReuseSource, uint32_t& maxValue, uint32_t& minValue,
+                                      bool isBasicBlock = false)
 {
-    asctwin::batchRows(srcShape).scratchRange(maxValue, minValue);
-    return !isBasicBlock || asctwin::batchRows(originSrcShape).isBasicBlock();
+    return asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                             ASCTWIN_REQUEST(Batch, originSrcShape, typeSize, isReuseSource, isBasicBlock));
 }
 
 inline bool GetBatchNormNDTilingInfo(const TensorShape& srcShape, const TensorShape& originSrcShape,
-                                     uint32_t stackBufferByteSize, uint32_t /*typeSize*/, bool /*isReuseSource*/,
+                                     uint32_t stackBufferByteSize, uint32_t typeSize, bool isReuseSource,
                                      tiling::BatchNormTiling& tiling, bool isBasicBlock = false)
 {
-    const asctwin::Rows rows(asctwin::sizeAt(originSrcShape, 0), asctwin::batchRows(srcShape).length);
-    tiling = {rows.count, rows.length};
-    tiling.tmpBufSize = stackBufferByteSize / 4;
-    tiling.oneTmpSize = rows.fitting(stackBufferByteSize);
-    tiling.firstDimValueBack = 1.0F / static_cast<float>(rows.count);
-    return stackBufferByteSize > 0 && (!isBasicBlock || rows.isBasicBlock());
+    return asctwin::askPlan<asctwin::abi::BatchPlan>(
+        asctwin::abi::asctwin_batch_plan, tiling,
+        ASCTWIN_REQUEST(Batch, originSrcShape, typeSize, isReuseSource, isBasicBlock), stackBufferByteSize);
 }
 
-inline void GetGroupNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+inline void GetGroupNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
                                       uint32_t groupNum, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::groupRows(srcShape, typeSize, groupNum).scratchRange(maxValue, minValue);
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
+                      ASCTWIN_REQUEST(Group, srcShape, typeSize, isReuseSource, false, groupNum));
 }
 
 inline void GetGroupNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
-                                     bool /*isReuseSource*/, uint32_t groupNum, tiling::GroupNormTiling& tiling)
+                                     bool isReuseSource, uint32_t groupNum, tiling::GroupNormTiling& tiling)
 {
-    using asctwin::sizeAt;
-    const asctwin::Rows rows = asctwin::groupRows(srcShape, typeSize, groupNum);
-    const uint32_t members = std::max(sizeAt(srcShape, 1) / std::max(groupNum, 1U), 1U);
-    tiling = {sizeAt(srcShape, 0),   sizeAt(srcShape, 1), sizeAt(srcShape, 2) * sizeAt(srcShape, 3), groupNum, members,
-              rows.length / members, rows.length};
-    asctwin::setRounds(tiling, rows, stackBufferSize);
-    tiling.factor = 1.0F / static_cast<float>(members * tiling.hw);
+    asctwin::askPlan<asctwin::abi::GroupPlan>(
+        asctwin::abi::asctwin_group_plan, tiling,
+        ASCTWIN_REQUEST(Group, srcShape, typeSize, isReuseSource, false, groupNum), stackBufferSize);
 }
+
+#undef ASCTWIN_REQUEST
 
 } // namespace AscendC

@@ -3,56 +3,77 @@
 
 #include "asctwin/library/host/tilings.h"
 
+namespace asctwin {
+
+inline abi::DType reducedType(ge::DataType type)
+{
+    switch (type) {
+        case ge::DT_FLOAT:
+            return abi::DType::F32;
+        case ge::DT_FLOAT16:
+            return abi::DType::F16;
+        case ge::DT_UINT8:
+            return abi::DType::U8;
+        default:
+            return abi::DType::Opaque;
+    }
+}
+
+} // namespace asctwin
+
 namespace AscendC {
 
-// Half of the source, unless the call may work in the source itself.
-#define ASCTWIN_PATTERN_SIZES(Name)                                                                               \
-    inline void Get##Name##MaxMinTmpSize(const TensorShape& srcShape, TensorDataType dataType,                    \
-                                         ReducePattern /*pattern*/, bool /*isSrcInnerPad*/, bool isReuseSource,   \
-                                         uint32_t& maxValue, uint32_t& minValue)                                  \
-    {                                                                                                             \
-        maxValue = minValue =                                                                                     \
-            isReuseSource ? 0 : asctwin::inBlocks(srcShape.GetShapeSize() * ge::GetSizeByDataType(dataType) / 2); \
+#define ASCTWIN_PATTERN_SIZES(Name, Which)                                                                            \
+    inline void Get##Name##MaxMinTmpSize(const TensorShape& srcShape, TensorDataType dataType, ReducePattern pattern, \
+                                         ASCTWIN_HOST_IGNORES bool isSrcInnerPad, bool isReuseSource,                 \
+                                         uint32_t& maxValue, uint32_t& minValue)                                      \
+    {                                                                                                                 \
+        const asctwin::abi::PatternForm form = {asctwin::abi::AxisFold::Which, asctwin::reducedType(dataType),        \
+                                                pattern == ReducePattern::AR, isReuseSource};                         \
+        asctwin::askSizes(asctwin::abi::asctwin_pattern_sizes, maxValue, minValue, form,                              \
+                          asctwin::hostShape(srcShape));                                                              \
     }
 
-ASCTWIN_PATTERN_SIZES(ReduceSum)
-ASCTWIN_PATTERN_SIZES(ReduceMean)
-ASCTWIN_PATTERN_SIZES(ReduceProd)
-ASCTWIN_PATTERN_SIZES(ReduceMax)
-ASCTWIN_PATTERN_SIZES(ReduceMin)
-ASCTWIN_PATTERN_SIZES(ReduceAny)
-ASCTWIN_PATTERN_SIZES(ReduceAll)
+ASCTWIN_PATTERN_SIZES(ReduceSum, Sum)
+ASCTWIN_PATTERN_SIZES(ReduceMean, Mean)
+ASCTWIN_PATTERN_SIZES(ReduceProd, Product)
+ASCTWIN_PATTERN_SIZES(ReduceMax, Max)
+ASCTWIN_PATTERN_SIZES(ReduceMin, Min)
+ASCTWIN_PATTERN_SIZES(ReduceAny, Any)
+ASCTWIN_PATTERN_SIZES(ReduceAll, All)
 #undef ASCTWIN_PATTERN_SIZES
 
-// One partial sum for each repeat.
-inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, bool /*isReuseSource*/, uint32_t& maxSize,
-                                uint32_t& minSize)
+inline void GetSumMaxMinTmpSize(uint32_t n, uint32_t typeSize, ASCTWIN_HOST_IGNORES bool isReuseSource,
+                                uint32_t& maxSize, uint32_t& minSize)
 {
-    maxSize = minSize = asctwin::inBlocks(((uint64_t{n} * typeSize) + 255) / 256 * typeSize);
+    asctwin::askSizes(asctwin::abi::asctwin_sum_sizes, maxSize, minSize, n, typeSize);
 }
 
-inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t /*srcTypeSize*/, uint32_t accTypeSize, bool isReuseSource,
-                                 uint32_t& maxSize, uint32_t& minSize)
+inline void GetMeanMaxMinTmpSize(uint32_t n, uint32_t srcTypeSize, uint32_t accTypeSize,
+                                 ASCTWIN_HOST_IGNORES bool isReuseSource, uint32_t& maxSize, uint32_t& minSize)
 {
-    GetSumMaxMinTmpSize(n, accTypeSize, isReuseSource, maxSize, minSize);
+    asctwin::askSizes(asctwin::abi::asctwin_mean_sizes, maxSize, minSize, n, srcTypeSize, accTypeSize);
 }
 
-inline void GetMeanTmpBufferFactorSize(uint32_t /*typeSize*/, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
+inline void GetMeanTmpBufferFactorSize(ASCTWIN_HOST_IGNORES uint32_t typeSize, uint32_t& maxLiveNodeCount,
+                                       uint32_t& extraBuf)
 {
     maxLiveNodeCount = 1;
     extraBuf = 0;
 }
 
-inline void GetReduceXorSumMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool /*isReuseSource*/,
+inline void GetReduceXorSumMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
                                          uint32_t& maxValue, uint32_t& minValue)
 {
-    maxValue = minValue = asctwin::inBlocks(srcShape.GetShapeSize() * typeSize);
+    asctwin::askSizes(asctwin::abi::asctwin_xor_sum_sizes, maxValue, minValue, asctwin::hostShape(srcShape), typeSize,
+                      isReuseSource);
 }
 
-inline void GetCumSumMaxMinTmpSize(const TensorShape& srcShape, uint32_t /*typeSize*/, bool /*isLastAxis*/,
-                                   bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue)
+inline void GetCumSumMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isLastAxis,
+                                   ASCTWIN_HOST_IGNORES bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::Rows(srcShape).scratchRange(maxValue, minValue);
+    asctwin::askSizes(asctwin::abi::asctwin_running_sum_sizes, maxValue, minValue, asctwin::hostShape(srcShape),
+                      typeSize, isLastAxis);
 }
 
 } // namespace AscendC

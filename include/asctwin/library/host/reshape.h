@@ -3,72 +3,69 @@
 
 #include "asctwin/library/host/tilings.h"
 
-namespace asctwin {
-
-// One repeat at least, and room for the whole tensor at most.
-inline void copyScratchRange(const AscendC::TensorShape& shape, uint32_t typeSize, uint32_t& maxValue,
-                             uint32_t& minValue)
-{
-    minValue = 256;
-    maxValue = std::max(minValue, inBlocks(shape.GetShapeSize() * typeSize));
-}
-
-} // namespace asctwin
-
 namespace AscendC {
 
-inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
-                                      const TensorShape& /*srcShape*/, const TensorShape& dstShape, uint32_t typeSize,
-                                      bool /*isReuseSource*/, uint32_t& maxValue, uint32_t& minValue)
+inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
+                                      const TensorShape& dstShape, uint32_t typeSize,
+                                      ASCTWIN_HOST_IGNORES bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::copyScratchRange(dstShape, typeSize, maxValue, minValue);
+    asctwin::askSizes(asctwin::abi::asctwin_broadcast_sizes, maxValue, minValue, asctwin::hostShape(srcShape),
+                      asctwin::hostShape(dstShape), typeSize, static_cast<uint32_t>(platform.GetCurNpuArch()));
 }
 
-inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/,
-                                      const TensorShape& /*srcShape*/, const TensorShape& dstShape,
-                                      TensorDataType dataType, const TransDataConfig& config, uint32_t& maxValue,
-                                      uint32_t& minValue)
+inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
+                                      const TensorShape& dstShape, TensorDataType dataType,
+                                      const TransDataConfig& config, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::copyScratchRange(dstShape, ge::GetSizeByDataType(dataType), maxValue, minValue);
-    minValue = maxValue;
-    return (config.srcFormat == DataFormat::NCDHW) != (config.dstFormat == DataFormat::NCDHW);
+    const bool fromPlain = config.srcFormat == DataFormat::NCDHW;
+    const DataFormat packed = fromPlain ? config.dstFormat : config.srcFormat;
+    const asctwin::abi::Conversion conversion = {packed == DataFormat::FRACTAL_Z_3D, fromPlain};
+    return platform.GetCurNpuArch() == NpuArch::DAV_2201 && ge::GetSizeByDataType(dataType) == 2 &&
+           asctwin::isPacked(packed) && (fromPlain || config.dstFormat == DataFormat::NCDHW) &&
+           asctwin::askSizes(asctwin::abi::asctwin_conversion_sizes, maxValue, minValue, conversion,
+                             asctwin::hostShape(srcShape), asctwin::hostShape(dstShape));
 }
 
 inline void GetPadMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::copyScratchRange(srcShape, typeSize, maxValue, minValue);
+    asctwin::askSizes(asctwin::abi::asctwin_pad_sizes, maxValue, minValue, asctwin::hostShape(srcShape), typeSize);
 }
 
-inline void PadTilingFunc(const TensorShape& srcShape, const TensorShape& oriSrcShape, uint32_t /*stackBufferSize*/,
-                          uint32_t /*typeSize*/, tiling::PadTiling& tiling)
+inline void PadTilingFunc(const TensorShape& srcShape, const TensorShape& oriSrcShape, uint32_t stackBufferSize,
+                          uint32_t typeSize, tiling::PadTiling& tiling)
 {
-    tiling = {asctwin::sizeAt(srcShape, 0), asctwin::sizeAt(srcShape, 1), asctwin::sizeAt(oriSrcShape, 1)};
+    asctwin::askPlan<asctwin::abi::PadPlan>(asctwin::abi::asctwin_pad_plan, tiling, asctwin::hostShape(srcShape),
+                                            static_cast<uint32_t>(oriSrcShape.GetDim(1)), typeSize, stackBufferSize);
 }
 
-inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, const TensorShape& srcShape,
+inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
                                   uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::copyScratchRange(srcShape, typeSize, maxValue, minValue);
+    maxValue = minValue = 0;
+    if (platform.GetCurNpuArch() != NpuArch::DAV_2201) {
+        GetPadMaxMinTmpSize(srcShape, typeSize, maxValue, minValue);
+    }
 }
 
-inline void UnPadTilingFunc(const TensorShape& srcShape, uint32_t /*stackBufferSize*/, uint32_t /*typeSize*/,
+inline void UnPadTilingFunc(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
                             tiling::UnPadTiling& tiling)
 {
-    tiling = {asctwin::sizeAt(srcShape, 0), asctwin::sizeAt(srcShape, 1)};
+    asctwin::askPlan<asctwin::abi::UnpadPlan>(asctwin::abi::asctwin_unpad_plan, tiling, asctwin::hostShape(srcShape),
+                                              typeSize, stackBufferSize);
 }
 
-#define ASCTWIN_TRANSPOSE_TILING(Name)                                                                                 \
-    inline void Get##Name##MaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t /*transposeTypeIn*/, \
-                                         uint32_t& maxValue, uint32_t& minValue)                                       \
-    {                                                                                                                  \
-        asctwin::copyScratchRange(srcShape, typeSize, maxValue, minValue);                                             \
-    }                                                                                                                  \
-    inline void Get##Name##TilingInfo(const TensorShape& srcShape, uint32_t /*stackBufferSize*/,                       \
-                                      uint32_t /*typeSize*/, uint32_t /*transposeTypeIn*/,                             \
-                                      tiling::ConfusionTransposeTiling& tiling)                                        \
-    {                                                                                                                  \
-        using asctwin::sizeAt;                                                                                         \
-        tiling = {sizeAt(srcShape, 0), sizeAt(srcShape, 1), sizeAt(srcShape, 2), sizeAt(srcShape, 3)};                 \
+#define ASCTWIN_TRANSPOSE_TILING(Name)                                                                               \
+    inline void Get##Name##MaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t transposeTypeIn,   \
+                                         uint32_t& maxValue, uint32_t& minValue)                                     \
+    {                                                                                                                \
+        asctwin::askSizes(asctwin::abi::asctwin_transpose_sizes, maxValue, minValue, transposeTypeIn,                \
+                          asctwin::hostShape(srcShape), typeSize);                                                   \
+    }                                                                                                                \
+    inline void Get##Name##TilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,      \
+                                      uint32_t transposeTypeIn, tiling::ConfusionTransposeTiling& tiling)            \
+    {                                                                                                                \
+        asctwin::askPlan<asctwin::abi::TransposePlan>(asctwin::abi::asctwin_transpose_plan, tiling, transposeTypeIn, \
+                                                      asctwin::hostShape(srcShape), typeSize, stackBufferSize);      \
     }
 
 ASCTWIN_TRANSPOSE_TILING(Transpose)

@@ -2,12 +2,17 @@
 #pragma once
 
 #include <algorithm>
+#include <iterator>
+#include <type_traits>
 
 #include "asctwin/library/host/shape.h"
 #include "asctwin/library/options.h"
 #include "asctwin/library/tiling_structs.h"
+#include "asctwin/unused.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"
+
+#define ASCTWIN_HOST_IGNORES ASCTWIN_UNUSED("the vendor's function ignores it too")
 
 // Each has the bytes of the kernel's struct and derives from it, so that one function fills both.
 #define ASCTWIN_TILING_ACCESSORS(Type, name)      \
@@ -33,47 +38,50 @@ ASCTWIN_TILING_STRUCTS(ASCTWIN_TILING_CLASS)
 
 namespace asctwin {
 
-inline uint32_t sizeAt(const AscendC::TensorShape& shape, size_t axis)
+inline abi::HostShape hostShape(const AscendC::TensorShape& shape)
 {
-    return static_cast<uint32_t>(shape.GetDim(axis));
+    abi::HostShape described = {
+        {}, static_cast<uint32_t>(shape.GetDimNum()), shape.GetDim(shape.GetDimNum() - 1), shape.GetShapeSize()};
+    for (size_t axis = 0; axis < std::size(described.dims); ++axis) {
+        described.dims[axis] = shape.GetDim(axis);
+    }
+    return described;
 }
 
-inline uint32_t inBlocks(uint64_t bytes)
+// Calls a function of the runtime, which takes shapes and structs by their addresses.
+template <typename Result, typename... Parameters, typename... Arguments>
+bool askRuntime(bool (*function)(Parameters...), Result& result, const Arguments&... arguments)
 {
-    return static_cast<uint32_t>(std::min<uint64_t>(bytes + 31, UINT32_MAX) / 32 * 32);
+    const auto passed = [](const auto& argument) {
+        if constexpr (std::is_class_v<std::remove_reference_t<decltype(argument)>>) {
+            return &argument;
+        } else {
+            return argument;
+        }
+    };
+    return function(passed(arguments)..., &result);
 }
 
-// A shape as a matrix whose rows run along the last axis.
-struct Rows {
-    uint32_t count = 0;
-    uint32_t length = 0;
-
-    Rows(uint32_t count, uint32_t length) : count(count), length(length) {}
-    explicit Rows(const AscendC::TensorShape& shape) : length(sizeAt(shape, shape.GetDimNum() - 1))
-    {
-        count = length == 0 ? 0 : static_cast<uint32_t>(shape.GetShapeSize() / length);
+// A request that the host refuses leaves both values as they were.
+template <typename Function, typename... Arguments>
+bool askSizes(Function function, uint32_t& maxValue, uint32_t& minValue, const Arguments&... arguments)
+{
+    abi::HostSizes sizes = {};
+    const bool isKnown = askRuntime(function, sizes, arguments...);
+    if (isKnown) {
+        maxValue = sizes.most;
+        minValue = sizes.least;
     }
+    return isKnown;
+}
 
-    // Scratch space holds floats: for `step` rows at least, and for all at most.
-    uint32_t leastScratch(uint32_t step = 1) const
-    {
-        return inBlocks(uint64_t{4} * length * std::clamp(count, 1U, step));
-    }
-    uint32_t mostScratch() const { return leastScratch(UINT32_MAX); }
-
-    void scratchRange(uint32_t& maxValue, uint32_t& minValue) const
-    {
-        maxValue = mostScratch();
-        minValue = leastScratch();
-    }
-
-    // The floats of as many whole rows as fit in so many bytes, and of one at least.
-    uint32_t fitting(uint32_t bytes) const
-    {
-        return length == 0 ? 0 : length * std::clamp(bytes / 4 / length, 1U, std::max(count, 1U));
-    }
-
-    bool isBasicBlock() const { return count % 8 == 0 && length % 64 == 0 && length < 2048; }
-};
+template <typename Plan, typename Function, typename Tiling, typename... Arguments>
+bool askPlan(Function function, Tiling& tiling, const Arguments&... arguments)
+{
+    Plan plan = {};
+    const bool isMade = askRuntime(function, plan, arguments...);
+    tiling = __builtin_bit_cast(Tiling, plan);
+    return isMade;
+}
 
 } // namespace asctwin

@@ -8,7 +8,7 @@ use asctwin_numeric::element::Overflow;
 use asctwin_numeric::reduce::{Fold, Format};
 use asctwin_numeric::rounding::Rounding;
 
-use super::sequence::Sequence;
+use super::sequence::{Inner, Sequence};
 use super::{Need, Scratch};
 use crate::isa::operands::check_apart;
 use crate::isa::vector::element_of;
@@ -136,7 +136,7 @@ impl<'a> Composite<'a> {
             reused: Vec::new(),
             spoilt: Vec::new(),
             reserved: None,
-            sequence: Sequence::FENCED,
+            sequence: Sequence::of(&[Inner::Body]),
         }
     }
 
@@ -179,7 +179,7 @@ impl<'a> Composite<'a> {
     pub fn run(
         self,
         core: &mut Core,
-        (scratch, need): (&Scratch, impl Into<Need>),
+        (scratch, need): (&Scratch, Need),
         passes: u32,
         compute: impl FnOnce(&Values, &mut Values),
     ) -> Step {
@@ -197,7 +197,7 @@ impl<'a> Composite<'a> {
         core.require(elements <= MOST_ELEMENTS, || {
             format!("`{}` is given a shape of {elements} elements, more than UB holds", self.api)
         })?;
-        let work_space = scratch.claim(core, self.api, need.into(), &operands);
+        let work_space = scratch.claim(core, self.api, need, &operands);
         for input in self.reused.iter().map(|port| &self.inputs[port.0].1) {
             if self.outputs.iter().all(|output| !output.1.region.touches(input.region.bounds())) {
                 operands.push(Operand { access: Access::Spoil, ..input.clone() });
@@ -226,11 +226,6 @@ impl<'a> Composite<'a> {
         });
         Ok(())
     }
-}
-
-/// The work space of a call that cannot do without one, unless `bytes` is 0.
-pub fn claim_scratch(core: &mut Core, api: &str, scratch: &Scratch, bytes: u64, operands: &[Operand]) -> Operand {
-    scratch.claim(core, api, bytes.into(), operands)
 }
 
 fn link((source, from): (usize, &Grid), (result, to): (usize, &Grid), spread: Spread, visit: &mut dyn FnMut(Link)) {

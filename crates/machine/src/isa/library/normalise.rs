@@ -1,76 +1,15 @@
 //! `LayerNorm` and its kin. Whatever the operands' types, the arithmetic is in float.
 
-use asctwin_model::{DType, Space};
+use asctwin_model::Space;
 
-use super::Scratch;
-use super::composite::{Composite, FLOATS, Grid, Port, Spread, Values, per_block, require_rows, sum};
-use crate::{ApiName, Core, Step, Tensor};
+use super::composite::{Composite, Grid, Port, Spread, Values, sum};
+use super::norm_route::{NormCall, NormRows, Route};
+use super::sequence::Sequence;
+use super::tiling::norm_plans::{BatchPlan, GroupPlan, LayerPlan, RmsPlan, SeparatePlan};
+use crate::{Core, Register, Step, Tensor};
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct NormShape {
-    pub api: ApiName,
-    pub scratch: Scratch,
-    /// The floats of scratch space that the tiling plans for, or 0 for a row's.
-    pub planned: u32,
-    pub rows: u32,
-    pub columns: u32,
-    /// The columns that are not padding.
-    pub live: u32,
-    pub epsilon: f32,
-    pub reuses_source: bool,
-    pub is_basic_block: bool,
-}
-
-impl NormShape {
-    pub(super) fn check(&self, core: &mut Core, dtype: DType) -> Step {
-        let (api, rows, columns) = (self.api.get(), self.rows, self.columns);
-        core.require_dtype(api, dtype, &FLOATS)?;
-        core.require(columns > 0, || format!("the tiling of `{api}` is empty: fill it with its function on the host"))?;
-        require_rows(core, api, dtype, ("the length of a row", columns), ("the original length of a row", self.live))?;
-        core.require(!self.is_basic_block || rows % 8 == 0 && columns % 64 == 0 && columns < 2048, || {
-            format!("with `isBasicBlock`, `{api}` takes rows in eights and under 2048 columns in 64s, not {rows} x {columns}")
-        })
-    }
-
-    pub(super) fn matrix(&self, tensor: Tensor) -> Grid {
-        Grid::dense(tensor, self.rows, self.columns)
-    }
-
-    /// Only a float source can stand in for scratch space.
-    pub(super) fn source(
-        &self,
-        call: &mut Composite,
-        name: &'static str,
-        tensor: Tensor,
-        spread: Spread<'static>,
-    ) -> Port {
-        let port = call.input(name, self.matrix(tensor), spread);
-        call.reuse_if(self.reuses_source && tensor.dtype == DType::F32, port);
-        port
-    }
-
-    pub(super) fn per_row(&self, call: &mut Composite, name: &'static str, tensor: Tensor) -> Port {
-        call.input(name, Grid::dense(tensor, self.rows, 1), Spread::Row(1))
-    }
-
-    pub(super) fn work_space(&self) -> (&Scratch, u64) {
-        let whole = u64::from(self.rows) * u64::from(self.columns);
-        (&self.scratch, 4 * whole.min(if self.planned == 0 { self.columns } else { self.planned }.into()))
-    }
-
-    pub(super) fn row(&self, row: usize) -> std::ops::Range<usize> {
-        row * self.columns as usize..(row + 1) * self.columns as usize
-    }
-
-    pub(super) fn reciprocal_deviation(&self, variance: f32) -> f32 {
-        1.0 / (variance + self.epsilon).sqrt()
-    }
-}
-
-#[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NormKind {
+enum NormKind {
     /// It gives each row's mean and variance.
     Layer,
     /// It gives each row's mean and the reciprocal of its deviation.
@@ -87,8 +26,7 @@ pub enum NormKind {
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Norm {
-    pub shape: NormShape,
-    pub kind: NormKind,
+    pub call: NormCall,
     pub dst: Tensor,
     pub src: Tensor,
     pub gamma: Tensor,
@@ -103,66 +41,106 @@ pub struct Norm {
     pub alpha: f32,
 }
 
-fn mean_and_variance(values: impl Iterator<Item = f32> + Clone, count: usize) -> (f32, f32) {
-    let share = 1.0 / count as f32;
-    let mean = sum(values.clone().map(|value| value * share));
-    (mean, sum(values.map(|value| (value - mean) * (value - mean) * share)))
+/// The mean of `values`, and the variance of `centred` about it.
+fn mean_and_variance(values: impl Iterator<Item = f32>, centred: impl Iterator<Item = f32>, share: f32) -> (f32, f32) {
+    let mean = sum(values.map(|value| value * share));
+    (mean, sum(centred.map(|value| (value - mean) * (value - mean) * share)))
 }
 
-pub fn normalise_rows(core: &mut Core, args: &Norm) -> Step {
+fn on_vector_core(core: &mut Core, work: impl FnOnce(&mut Core) -> Step) -> Step {
+    if core.has_memory(Space::Ub) { work(core) } else { Ok(()) }
+}
+
+pub fn layer(core: &mut Core, args: &Norm, plan: &LayerPlan) -> Step {
+    on_vector_core(core, |core| {
+        let route = args.call.follow_layer(core, plan)?;
+        normalise_rows(core, args, NormKind::Layer, &route)
+    })
+}
+
+pub fn deep(core: &mut Core, args: &Norm, plan: &LayerPlan) -> Step {
+    on_vector_core(core, |core| {
+        let route = args.call.follow_deep(core, plan)?;
+        normalise_rows(core, args, NormKind::Deep, &route)
+    })
+}
+
+pub fn root_mean_square(core: &mut Core, args: &Norm, plan: &RmsPlan) -> Step {
+    on_vector_core(core, |core| {
+        let route = args.call.follow_rms(core, plan)?;
+        normalise_rows(core, args, NormKind::RootMeanSquare, &route)
+    })
+}
+
+pub fn given(core: &mut Core, args: &Norm, shape: NormRows) -> Step {
+    on_vector_core(core, |core| {
+        let route = args.call.follow_given(core, shape, args.gamma.dtype)?;
+        normalise_rows(core, args, NormKind::Given, &route)
+    })
+}
+
+pub fn layer_with_rstd(core: &mut Core, args: &Norm, shape: NormRows, plan: &SeparatePlan) -> Step {
+    on_vector_core(core, |core| {
+        let route = args.call.follow_separate(core, shape, args.gamma.dtype, plan)?;
+        normalise_rows(core, args, NormKind::LayerWithRstd, &route)
+    })
+}
+
+fn normalise_rows(core: &mut Core, args: &Norm, kind: NormKind, route: &Route) -> Step {
     use NormKind::*;
-    let Norm { shape, kind, .. } = *args;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
-    shape.check(core, args.src.dtype)?;
-    if kind == Deep {
-        core.require_range(shape.api.get(), "hLength", shape.columns, 1..=2040)?;
-    }
-    let (live, mut call) = (shape.live as usize, Composite::new(shape.api.get()));
-    let y = call.output("output", shape.matrix(args.dst));
-    let x = shape.source(&mut call, "inputX", args.src, Spread::Row(shape.live));
-    let residual = (kind == Deep).then(|| call.input("gxLocal", shape.matrix(args.extra), Spread::Row(shape.live)));
-    let mut factor = |name, tensor| call.input(name, Grid::dense(tensor, 1, shape.columns), Spread::Column);
+    let (summed, mut call) = (route.summed as usize, Composite::new(args.call.api.get()));
+    call.sequence = Sequence::of(&route.steps);
+    let y = call.output("output", route.matrix(args.dst));
+    let spread = match kind {
+        Given => Spread::Lane,
+        // The padding is multiplied by 0, which does not clear a NaN.
+        LayerWithRstd => Spread::Row(route.columns),
+        _ => Spread::Row(route.summed),
+    };
+    let x = call.input("inputX", route.matrix(args.src), spread);
+    call.reuse_if(args.call.spoils_source(), x);
+    let residual = (kind == Deep).then(|| call.input("gxLocal", route.matrix(args.extra), spread));
+    let mut factor = |name, tensor| call.input(name, Grid::dense(tensor, 1, route.columns), Spread::Column);
     let gamma = args.has_gamma.then(|| factor("gamma", args.gamma));
     let beta = args.has_beta.then(|| factor("beta", args.beta));
-    let given = (kind == Given).then(|| {
-        (shape.per_row(&mut call, "inputMean", args.mean), shape.per_row(&mut call, "inputVariance", args.extra))
-    });
+    let mut per_row = |name, tensor| call.input(name, Grid::dense(tensor, route.rows, 1), Spread::Row(1));
+    let given = (kind == Given).then(|| (per_row("inputMean", args.mean), per_row("inputVariance", args.extra)));
     let out_mean =
-        matches!(kind, Layer | LayerWithRstd | Deep).then(|| call.scalars("outputMean", args.mean, shape.rows));
+        matches!(kind, Layer | LayerWithRstd | Deep).then(|| call.scalars("outputMean", args.mean, route.rows));
     let gives_variance = matches!(kind, Layer | Deep);
     let spread_name = if gives_variance { "outputVariance" } else { "outputRstd" };
-    let out_spread = (kind != RootMeanSquare).then(|| call.scalars(spread_name, args.spread, shape.rows));
-    if matches!(kind, LayerWithRstd | Given) || kind == Deep && !shape.reuses_source {
+    let out_spread = (kind != RootMeanSquare).then(|| call.scalars(spread_name, args.spread, route.rows));
+    if matches!(kind, LayerWithRstd | Given) || kind == Deep && !args.call.reuses_source {
         call.check_apart(core, y, x);
     }
     gamma.iter().for_each(|&gamma| call.check_apart(core, y, gamma));
-    call.run(
-        core,
-        shape.work_space(),
-        if matches!(kind, Given | RootMeanSquare) { 6 } else { 11 },
-        |inputs, outputs| {
-            for row in 0..shape.rows as usize {
-                let values = &mut outputs[y][shape.row(row)];
-                values.copy_from_slice(&inputs[x][shape.row(row)]);
-                combine(values, residual.map(|port| &inputs[port][shape.row(row)]), |x, residual| {
-                    args.alpha * x + residual
-                });
-                let (mean, variance) = match given {
-                    Some((mean, variance)) => (inputs[mean][row], inputs[variance][row]),
-                    None if kind == RootMeanSquare => (0.0, sum(values[..live].iter().map(|x| x * x)) / live as f32),
-                    None => mean_and_variance(values[..live].iter().copied(), live),
-                };
-                let rstd = shape.reciprocal_deviation(variance);
-                values.iter_mut().for_each(|x| *x = (*x - mean) * rstd);
-                combine(values, gamma.map(|port| &inputs[port]), |x, gamma| x * gamma);
-                combine(values, beta.map(|port| &inputs[port]), |x, beta| x + beta);
-                put(outputs, out_mean, row, mean);
-                put(outputs, out_spread, row, if gives_variance { variance } else { rstd });
-            }
-        },
-    )
+    let passes = if matches!(kind, Given | RootMeanSquare) { 6 } else { 11 };
+    call.run(core, (&args.call.scratch, route.need.clone()), passes, |inputs, outputs| {
+        for row in 0..route.rows as usize {
+            let values = &mut outputs[y][route.row(row)];
+            values.copy_from_slice(&inputs[x][route.row(row)]);
+            combine(values, residual.map(|port| &inputs[port][route.row(row)]), |x, residual| {
+                args.alpha * x + residual
+            });
+            let (live, padding) = (values[..summed].iter().copied(), values[summed..].iter().map(|x| x * 0.0));
+            let (mean, variance) = match given {
+                Some((mean, variance)) => (inputs[mean][row], inputs[variance][row]),
+                None if kind == RootMeanSquare => (0.0, sum(live.map(|x| x * x)) * route.share),
+                None if kind == LayerWithRstd => mean_and_variance(live.clone().chain(padding), live, route.share),
+                None => mean_and_variance(live.clone(), live, route.share),
+            };
+            let rstd = args.call.reciprocal_deviation(variance);
+            values.iter_mut().for_each(|x| *x = (*x - mean) * rstd);
+            combine(values, gamma.map(|port| &inputs[port]), |x, gamma| x * gamma);
+            combine(values, beta.map(|port| &inputs[port]), |x, beta| x + beta);
+            put(outputs, out_mean, row, mean);
+            put(outputs, out_spread, row, if gives_variance { variance } else { rstd });
+        }
+    })?;
+    if kind == Layer {
+        core.leave_unspecified(Register::Compare, args.call.api.get());
+    }
+    Ok(())
 }
 
 fn combine(values: &mut [f32], others: Option<&[f32]>, pair: impl Fn(f32, f32) -> f32) {
@@ -176,24 +154,25 @@ fn put(outputs: &mut Values, port: Option<Port>, index: usize, value: f32) {
 }
 
 /// `BatchNorm`: the statistics are of columns, and the factors of rows.
-pub fn normalise_batch(core: &mut Core, args: &Norm) -> Step {
-    let shape = &args.shape;
+pub fn batch(core: &mut Core, args: &Norm, plan: &BatchPlan) -> Step {
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
-    shape.check(core, args.src.dtype)?;
-    let mut call = Composite::new(shape.api.get());
-    let y = call.output("output", shape.matrix(args.dst));
-    let out_mean = call.output("outputMean", Grid::dense(args.mean, 1, shape.columns));
-    let out_variance = call.output("outputVariance", Grid::dense(args.spread, 1, shape.columns));
-    let x = call.input("inputX", shape.matrix(args.src), Spread::Column);
-    let (gamma, beta) = (shape.per_row(&mut call, "gamm", args.gamma), shape.per_row(&mut call, "beta", args.beta));
-    call.run(core, shape.work_space(), 11, |inputs, outputs| {
-        let (rows, columns) = (shape.rows as usize, shape.columns as usize);
+    let route = args.call.follow_batch(core, plan)?;
+    let mut call = Composite::new(args.call.api.get());
+    call.sequence = Sequence::of(&route.steps);
+    let y = call.output("output", route.matrix(args.dst));
+    let out_mean = call.output("outputMean", Grid::dense(args.mean, 1, route.columns));
+    let out_variance = call.output("outputVariance", Grid::dense(args.spread, 1, route.columns));
+    let x = call.input("inputX", route.matrix(args.src), Spread::Column);
+    let mut per_row = |name, tensor| call.input(name, Grid::dense(tensor, route.rows, 1), Spread::Row(1));
+    let (gamma, beta) = (per_row("gamm", args.gamma), per_row("beta", args.beta));
+    call.run(core, (&args.call.scratch, route.need.clone()), 11, |inputs, outputs| {
+        let columns = route.columns as usize;
         for column in 0..columns {
             let values = inputs[x][column..].iter().step_by(columns).copied();
-            let (mean, variance) = mean_and_variance(values.clone(), rows);
-            let rstd = shape.reciprocal_deviation(variance);
+            let (mean, variance) = mean_and_variance(values.clone(), values.clone(), route.share);
+            let rstd = args.call.reciprocal_deviation(variance);
             for (row, value) in values.enumerate() {
                 outputs[y][row * columns + column] = (value - mean) * rstd * inputs[gamma][row] + inputs[beta][row];
             }
@@ -202,35 +181,31 @@ pub fn normalise_batch(core: &mut Core, args: &Norm) -> Step {
     })
 }
 
-/// `GroupNorm`. The shape's rows are the groups of all samples, and its live columns one channel, which fills whole blocks.
-pub fn normalise_groups(core: &mut Core, args: &Norm, channels: u32, groups: u32) -> Step {
-    let (api, pixels) = (args.shape.api.get(), args.shape.live);
-    let pitch = pixels.checked_next_multiple_of(per_block(args.src.dtype)).unwrap_or(0);
+/// `GroupNorm`. The rows are the groups of all samples. The padding of each plane is summed too, so it must be 0.
+pub fn groups(core: &mut Core, args: &Norm, plan: &GroupPlan) -> Step {
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
-    let shape = NormShape { columns: pitch, ..args.shape };
-    shape.check(core, args.src.dtype)?;
-    core.require_range(api, "groupNum", groups, 1..=channels.max(1).into())?;
-    core.require_multiple(api, "the number of channels", channels, groups)?;
-    let members = channels / groups;
-    let grid = |tensor| Grid::new(tensor, shape.rows, pixels, members.saturating_mul(pitch)).in_bands(members, pitch);
-    let mut call = Composite::new(api);
-    let y = call.output("output", grid(args.dst));
+    let route = args.call.follow_groups(core, plan)?;
+    let mut call = Composite::new(args.call.api.get());
+    call.sequence = Sequence::of(&route.steps);
+    let y = call.output("output", route.matrix(args.dst));
     let (out_mean, out_variance) =
-        (call.scalars("outputMean", args.mean, shape.rows), call.scalars("outputVariance", args.spread, shape.rows));
-    let x = call.input("inputX", grid(args.src), Spread::Row(members.saturating_mul(pixels)));
-    call.reuse_if(shape.reuses_source && args.src.dtype == DType::F32, x);
+        (call.scalars("outputMean", args.mean, route.rows), call.scalars("outputVariance", args.spread, route.rows));
+    let x = call.input("inputX", route.matrix(args.src), Spread::Row(route.columns));
+    call.reuse_if(args.call.spoils_source(), x);
     let mut factor =
-        |name, tensor| call.input(name, Grid::dense(tensor, 1, channels), Spread::All { only_first: true });
+        |name, tensor| call.input(name, Grid::dense(tensor, 1, plan.channels), Spread::All { only_first: true });
     let (gamma, beta) = (factor("gamma", args.gamma), factor("beta", args.beta));
-    call.run(core, shape.work_space(), 11, |inputs, outputs| {
-        let (pixels, count) = (pixels as usize, (members * pixels) as usize);
-        for (group, values) in inputs[x].chunks(count).enumerate() {
-            let (mean, variance) = mean_and_variance(values.iter().copied(), count);
-            let rstd = shape.reciprocal_deviation(variance);
-            for (at, value) in (group * count..).zip(values) {
-                let channel = at / pixels % channels as usize;
+    call.run(core, (&args.call.scratch, route.need.clone()), 11, |inputs, outputs| {
+        let [pixels, plane, channels] = [plan.pixels, plan.plane, plan.channels].map(|count| count as usize);
+        for group in 0..route.rows as usize {
+            let values = &inputs[x][route.row(group)];
+            let live = values.chunks(plane).flat_map(|plane| &plane[..pixels]).copied();
+            let (mean, variance) = mean_and_variance(values.iter().copied(), live, route.share);
+            let rstd = args.call.reciprocal_deviation(variance);
+            for (at, value) in route.row(group).zip(values).filter(|(at, _)| at % plane < pixels) {
+                let channel = at / plane % channels;
                 outputs[y][at] = (value - mean) * rstd * inputs[gamma][channel] + inputs[beta][channel];
             }
             (outputs[out_mean][group], outputs[out_variance][group]) = (mean, variance);

@@ -1,18 +1,19 @@
-//! Calls that only change a layout: `Broadcast`, `Pad`, `UnPad`, `TransData` and the high-level `Transpose`.
+//! Calls that only change a layout: `Broadcast`, `Pad`, `UnPad` and `TransData`.
 
 use asctwin_model::{
     BLOCK_BYTES, DType, Flow, Instruction, Link, Math, MemoryView, REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
 
-use super::Scratch;
-use super::composite::{MOST_ELEMENTS, claim_scratch, per_block};
-use super::sequence::Sequence;
+use super::composite::{MOST_ELEMENTS, per_block};
+use super::planned::{FROM_SCALAR, TO_SCALAR, outline, require_agreement, require_work};
+use super::sequence::{Inner, MaskAfter, SCRATCH, Sequence};
+use super::tiling::reshape::{Conversion, FRACTAL, PAD_PAIR_BYTES, PadPlan, Spreading, broadcast_bytes};
+use super::{Need, Scratch};
 use crate::isa::operands::{check_apart, require_ub};
 use crate::isa::rearrange::moves::{Move, MoveAxis, run_moves};
 use crate::{ApiName, Core, Step, Tensor};
 
-const FRACTAL: u64 = 16;
-const WORDS: [DType; 6] = [DType::I16, DType::U16, DType::F16, DType::I32, DType::U32, DType::F32];
+pub(super) const WORDS: [DType; 6] = [DType::I16, DType::U16, DType::F16, DType::I32, DType::U32, DType::F32];
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -21,36 +22,48 @@ pub struct Reshape {
     pub scratch: Scratch,
     pub dst: Tensor,
     pub src: Tensor,
-    /// Each call says what they are. Those that it does not use are 0.
-    pub sizes: [u32; 5],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct Extents {
+    pub rows: u32,
+    pub columns: u32,
 }
 
 /// What the elements of the result hold that no move reaches.
 #[derive(Clone, Copy, PartialEq)]
-enum Gaps {
+pub(super) enum Gaps {
     None,
     Value(u64),
     Rubbish,
 }
 
-struct Plan {
+pub(super) struct Plan {
     /// The elements of the destination, and of the source.
-    counts: [u64; 2],
-    moves: Vec<Move>,
-    gaps: Gaps,
-    needs_scratch: bool,
+    pub counts: [u64; 2],
+    pub moves: Vec<Move>,
+    pub gaps: Gaps,
+    pub need: Need,
+    pub steps: Vec<Inner<'static>>,
+    pub mask: MaskAfter,
 }
+
+/// A first step that reads the start of the source, and writes the start of the scratch space.
+pub(super) const INTO_SCRATCH: [Inner; 2] =
+    [Inner::Piece("src", 0, BLOCK_BYTES), Inner::Piece(SCRATCH, 0, BLOCK_BYTES)];
+const CLEARING: [Inner; 1] = [INTO_SCRATCH[1]];
 
 impl Reshape {
     /// Keeps sizes so small that products of them fit.
-    fn require_fits(&self, core: &mut Core, sizes: &[u32]) -> Step {
+    pub(super) fn require_fits(&self, core: &mut Core, sizes: &[u32]) -> Step {
         let elements = sizes.iter().fold(1u64, |product, &size| product.saturating_mul(size.max(1).into()));
         core.require(elements <= MOST_ELEMENTS, || {
             format!("the shape {sizes:?} of `{}` is larger than UB", self.api.get())
         })
     }
 
-    fn run(&self, core: &mut Core, plan: &Plan) -> Step {
+    pub(super) fn run(&self, core: &mut Core, plan: &Plan) -> Step {
         let (api, Self { dst, src, .. }) = (self.api.get(), self);
         if !core.has_memory(Space::Ub) || plan.counts.contains(&0) {
             return Ok(());
@@ -60,13 +73,7 @@ impl Reshape {
         core.require(dst.dtype.bits() >= 8, || format!("`{api}` does not take {}", dst.dtype))?;
         let whole = dst.elements(plan.counts[0]);
         let mut operands = vec![dst.write("dst", whole.clone()), src.read("src", src.elements(plan.counts[1]))];
-        operands.push(claim_scratch(
-            core,
-            api,
-            &self.scratch,
-            if plan.needs_scratch { REPEAT_BYTES } else { 0 },
-            &operands,
-        ));
+        operands.push(self.scratch.claim(core, api, plan.need.clone(), &operands));
         if plan.gaps == Gaps::Rubbish && core.memory.bytes(Space::Ub, whole.bounds()).is_some() {
             let [written, gaps] = split_by_moves(dst, plan);
             operands[0].region = written;
@@ -79,7 +86,7 @@ impl Reshape {
         let instruction = Instruction::vector(api, &operands, 0, VectorRate::Full)
             .with_math(Math::Move)
             .with_flow(Flow::Links(&links));
-        Sequence::FENCED.issue(core, &Instruction { work, ..instruction }, |memory| {
+        Sequence::of(&plan.steps).leaving(plan.mask).issue(core, &Instruction { work, ..instruction }, |memory| {
             run_moves(memory, &operands, &plan.moves, |memory| {
                 if let Gaps::Value(bits) = plan.gaps {
                     memory.store(
@@ -90,6 +97,11 @@ impl Reshape {
             });
         });
         Ok(())
+    }
+
+    /// A last step that writes the end of a result of so many elements.
+    fn last_block(&self, count: u64) -> Inner<'static> {
+        Inner::Piece("dst", self.dst.dtype.bytes_of(count).saturating_sub(BLOCK_BYTES), BLOCK_BYTES)
     }
 
     fn check_apart(&self, core: &mut Core, [to, from]: [u64; 2]) {
@@ -114,13 +126,13 @@ fn split_by_moves(dst: &Tensor, plan: &Plan) -> [Region; 2] {
     })
 }
 
-fn axis(count: u64, to: u64, from: u64) -> MoveAxis {
+pub(super) fn axis(count: u64, to: u64, from: u64) -> MoveAxis {
     MoveAxis { count, to, from }
 }
 
-/// The sizes are the rows and columns of the result, then of the source. A vector is one row.
-pub fn broadcast(core: &mut Core, args: &Reshape, along_rows: bool) -> Step {
-    let (to, from) = ([args.sizes[0], args.sizes[1]], [args.sizes[2], args.sizes[3]]);
+/// The shapes are the result's and the source's. A vector is one row.
+pub fn broadcast(core: &mut Core, args: &Reshape, shapes: [Extents; 2], along_rows: bool) -> Step {
+    let [to, from] = shapes.map(|shape| [shape.rows, shape.columns]);
     let (api, dtype) = (args.api.get(), args.src.dtype);
     core.require(dtype.size() <= 4, || format!("`{api}` does not take {dtype} on this chip"))?;
     args.require_fits(core, &to)?;
@@ -139,64 +151,80 @@ pub fn broadcast(core: &mut Core, args: &Reshape, along_rows: bool) -> Step {
     }
     let down = if source_rows == 1 { 0 } else { source_columns };
     let moves = vec![Move::new([axis(rows, columns, down), axis(columns, 1, u64::from(source_columns != 1))])];
-    let needs_scratch = along_rows && !is_scalar && dtype.bytes_of(columns) > BLOCK_BYTES && from != to;
-    args.run(core, &Plan { counts, moves, gaps: Gaps::None, needs_scratch })
-}
-
-/// Rows that do not fill whole blocks are widened to do so; in rows that do, the last `right` columns are overwritten.
-pub fn pad(core: &mut Core, args: &Reshape, left: u16, right: u16, bits: u64) -> Step {
-    let [rows, columns, ..] = args.sizes;
-    let (api, dtype) = (args.api.get(), args.src.dtype);
-    core.require_dtype(api, dtype, &WORDS)?;
-    args.require_fits(core, &[rows, columns])?;
-    let pitch = columns.next_multiple_of(per_block(dtype));
-    let kept = if pitch == columns {
-        core.require_range(api, "leftPad", left, 0..=0)?;
-        core.require_range(api, "rightPad", right, 0..=columns.into())?;
-        columns - u32::from(right)
-    } else {
-        core.require_range(
-            api,
-            "leftPad + rightPad",
-            u32::from(left) + u32::from(right),
-            0..=(pitch - columns).into(),
-        )?;
-        core.require_multiple(api, "the number of source elements", rows * columns, per_block(dtype))?;
-        columns
+    let (spreading, steps) = match along_rows {
+        _ if from == to => (Spreading::Whole, vec![Inner::Body, Inner::Barrier]),
+        _ if is_scalar && dtype.size() == 1 => {
+            (Spreading::Whole, outline(&INTO_SCRATCH, &[TO_SCALAR, FROM_SCALAR], &[]))
+        }
+        _ if is_scalar => {
+            let steps = [TO_SCALAR, Inner::Scalar(&["src"]), FROM_SCALAR, Inner::Vector(&["dst"]), Inner::Barrier];
+            (Spreading::Whole, steps.into())
+        }
+        true => (Spreading::Columns, outline(&INTO_SCRATCH, &[], &[])),
+        false => (Spreading::Rows, outline(&CLEARING, &[], &[])),
     };
-    let [rows, columns, pitch, kept] = [rows, columns, pitch, kept].map(u64::from);
-    let moves = vec![Move::new([axis(rows, pitch, columns), axis(kept, 1, 1)]).starting_at(left.into(), 0)];
-    args.run(
-        core,
-        &Plan {
-            counts: [rows * pitch, rows * columns],
-            moves,
-            gaps: Gaps::Value(bits),
-            needs_scratch: pitch != columns,
-        },
-    )
+    let bytes = broadcast_bytes(spreading, [rows, columns], counts[1], dtype.size().into(), core.chip.npu_arch);
+    let need = Need::first(bytes.least, bytes.most);
+    args.run(core, &Plan { counts, moves, gaps: Gaps::None, need, steps, mask: MaskAfter::Reset })
 }
 
-pub fn unpad(core: &mut Core, args: &Reshape, right: u16) -> Step {
-    let [rows, columns, ..] = args.sizes;
+/// Rows that do not fill whole blocks are widened to do so. In rows that do, `right` columns after the live ones
+/// are overwritten.
+pub fn pad(core: &mut Core, args: &Reshape, tiling: &PadPlan, [left, right]: [u32; 2], bits: u64) -> Step {
+    let PadPlan { rows, columns, live, pairs, .. } = *tiling;
     let (api, dtype) = (args.api.get(), args.src.dtype);
     core.require_dtype(api, dtype, &WORDS)?;
     args.require_fits(core, &[rows, columns])?;
+    let (pitch, bytes) = (columns.next_multiple_of(per_block(dtype)), u64::from(pairs) * PAD_PAIR_BYTES);
+    let due = PadPlan::new([rows, columns, live], dtype.size(), bytes).unwrap_or_default();
+    let counts = [pitch, columns].map(|width| u64::from(rows * width));
+    let copy = |count: u32| Move::new([axis(rows.into(), pitch.into(), columns.into()), axis(count.into(), 1, 1)]);
+    require_work(core, api, counts[1] > 0 && (pitch == columns || pairs > 0))?;
+    let (moves, need, mut steps);
+    if pitch == columns {
+        core.require_range(api, "leftPad", left, 0..=0)?;
+        core.require_range(api, "srcOriWidth", live, (columns - per_block(dtype)).into()..=columns.into())?;
+        core.require_range(api, "rightPad", right, 0..=(columns - live).into())?;
+        require_agreement(core, api, "the shape and the steps", tiling.aligned == due.aligned)?;
+        let after = live + right;
+        moves = vec![copy(live), copy(columns - after).starting_at(after.into(), after.into())];
+        (need, steps) = (Need::NONE, vec![Inner::Body, Inner::Barrier]);
+    } else {
+        let padding = i128::from(pitch - columns);
+        core.require_range(api, "leftPad + rightPad", left + right, padding..=padding)?;
+        core.require_multiple(api, "the number of source elements", rows * columns, per_block(dtype))?;
+        require_agreement(core, api, "the shape and the steps", tiling.unaligned == due.unaligned)?;
+        moves = vec![copy(columns).starting_at(left.into(), 0)];
+        let pads_first = left > 0 || u64::from(columns) < FRACTAL * u64::from(pairs);
+        let first = if pads_first { Inner::Piece(SCRATCH, bytes / 2, BLOCK_BYTES) } else { Inner::Barrier };
+        (need, steps) = (Need::first(bytes, bytes), outline(&[first], &[], &[]));
+    }
+    steps.push(args.last_block(counts[0]));
+    args.run(core, &Plan { counts, moves, gaps: Gaps::Value(bits), need, steps, mask: MaskAfter::Unspecified })
+}
+
+pub fn unpad(core: &mut Core, args: &Reshape, Extents { rows, columns }: Extents, right: u16) -> Step {
+    let (api, dtype) = (args.api.get(), args.src.dtype);
+    core.require_dtype(api, dtype, &WORDS)?;
+    args.require_fits(core, &[rows, columns])?;
+    require_work(core, api, rows > 0 && columns > 0)?;
     core.require_multiple(api, "the width", columns, per_block(dtype))?;
     core.require_range(api, "rightPad", right, 1..=i128::from(per_block(dtype)) - 1)?;
     let (rows, columns) = (u64::from(rows), u64::from(columns));
     let kept = columns.saturating_sub(right.into());
     let moves = vec![Move::new([axis(rows, kept, columns), axis(kept, 1, 1)])];
-    args.run(core, &Plan { counts: [rows * kept, rows * columns], moves, gaps: Gaps::None, needs_scratch: false })
+    let (counts, steps) = ([rows * kept, rows * columns], vec![Inner::Body]);
+    args.run(core, &Plan { counts, moves, gaps: Gaps::None, need: Need::NONE, steps, mask: MaskAfter::Reset })
 }
 
 /// Between NCDHW, whose planes fill whole blocks, and NDC1HWC0 or FRACTAL_Z_3D, whose padding is 0.
 ///
 /// The sizes are N, C, D, H and W.
-pub fn convert_format(core: &mut Core, args: &Reshape, is_fractal: bool, from_plain: bool) -> Step {
+pub fn convert_format(core: &mut Core, args: &Reshape, sizes: [u32; 5], conversion: Conversion) -> Step {
+    let Conversion { is_fractal, from_plain } = conversion;
     core.require_dtype(args.api.get(), args.src.dtype, &[DType::I16, DType::U16, DType::F16, DType::Bf16])?;
-    args.require_fits(core, &args.sizes)?;
-    let [samples, channels, depth, height, width] = args.sizes.map(u64::from);
+    args.require_fits(core, &sizes)?;
+    let sizes @ [samples, channels, depth, height, width] = sizes.map(u64::from);
     let (pixels, bands) = (height * width, channels.div_ceil(FRACTAL));
     let plane = pixels.next_multiple_of(FRACTAL);
     // The steps of a sample and of a pixel in the packed format.
@@ -225,79 +253,15 @@ pub fn convert_format(core: &mut Core, args: &Reshape, is_fractal: bool, from_pl
     let counts = sides(packed_count, samples * channels * depth * plane);
     args.check_apart(core, counts);
     let gaps = if from_plain { Gaps::Value(0) } else { Gaps::Rubbish };
-    args.run(core, &Plan { counts, moves: (0..bands).map(band).collect(), gaps, needs_scratch: true })
-}
-
-/// Where a tensor of batches, heads, positions and features lies. Features, heads and both together are padded to 16.
-#[derive(Clone, Copy)]
-enum Arrangement {
-    /// NZ of positions by features, for each head.
-    HeadFractals,
-    /// NZ of positions by the features of all heads.
-    MergedFractals,
-    /// NZ of heads by features, for each position.
-    PositionFractals,
-    HeadRows,
-    PositionRows,
-    MergedRows,
-}
-
-impl Arrangement {
-    /// The elements of a batch, the place of a head's feature at position 0, and the step to the next position.
-    fn place(self, [heads, positions, features]: [u64; 3], head: u64, feature: u64) -> [u64; 3] {
-        let padded = |count: u64| count.next_multiple_of(FRACTAL);
-        let in_bands = |column: u64, rows: u64| column / FRACTAL * rows * FRACTAL + column % FRACTAL;
-        let (width, merged_width, merged) = (padded(features), padded(heads * features), head * features + feature);
-        match self {
-            Self::HeadFractals => {
-                [heads * positions * width, head * positions * width + in_bands(feature, positions), FRACTAL]
-            }
-            Self::MergedFractals => [positions * merged_width, in_bands(merged, positions), FRACTAL],
-            Self::PositionFractals => {
-                let matrix = padded(heads) * width;
-                [positions * matrix, head * FRACTAL + in_bands(feature, padded(heads)), matrix]
-            }
-            Self::HeadRows => [heads * positions * width, head * positions * width + feature, width],
-            Self::PositionRows => [positions * heads * width, head * width + feature, heads * width],
-            Self::MergedRows => [positions * merged_width, merged, merged_width],
-        }
-    }
-}
-
-/// `kind` is a `TransposeType`. The sizes are B, N, S and H/N; but the last kind turns a matrix of H x W.
-pub fn transpose(core: &mut Core, args: &Reshape, kind: u8) -> Step {
-    use Arrangement::*;
-    let api = args.api.get();
-    core.require_dtype(api, args.src.dtype, &WORDS)?;
-    core.require_range(api, "transposeType", kind, 1..=7)?;
-    args.require_fits(core, &args.sizes)?;
-    let [batches, heads, positions, features, _] = args.sizes.map(u64::from);
-    let (from, to) = match kind {
-        1 => (HeadFractals, PositionRows),
-        2 => (HeadFractals, PositionFractals),
-        3 => (MergedFractals, HeadFractals),
-        4 => (MergedFractals, HeadRows),
-        5 => (HeadFractals, MergedRows),
-        6 => (HeadFractals, MergedFractals),
-        _ => {
-            let (rows, columns) = (batches, heads);
-            core.require_multiple(api, "H", rows, FRACTAL as u32)?;
-            core.require_multiple(api, "W", columns, FRACTAL as u32)?;
-            let moves = vec![Move::new([axis(columns, rows, 1), axis(rows, 1, columns)])];
-            return args
-                .run(core, &Plan { counts: [rows * columns; 2], moves, gaps: Gaps::None, needs_scratch: false });
-        }
+    // All but one start by clearing a buffer, which resets the mask.
+    let (first, mask) = match (is_fractal, from_plain) {
+        (false, false) => (&INTO_SCRATCH[..1], MaskAfter::Kept),
+        (true, false) if (samples | channels) % FRACTAL == 0 => (&[Inner::Vector(&["dst"])][..], MaskAfter::Reset),
+        _ => (&CLEARING[..], MaskAfter::Reset),
     };
-    core.require_multiple(api, "S", positions, FRACTAL as u32)?;
-    if batches * positions == 0 {
-        return Ok(());
-    }
-    let places = |head, feature| [to, from].map(|side| side.place([heads, positions, features], head, feature));
-    let line = |at: u64| {
-        let [to, from] = places(at / features, at % features);
-        Move::new([axis(batches, to[0], from[0]), axis(positions, to[2], from[2])]).starting_at(to[1], from[1])
-    };
-    let counts = places(0, 0).map(|side| batches * side[0]);
-    let gaps = if counts[0] == batches * heads * positions * features { Gaps::None } else { Gaps::Rubbish };
-    args.run(core, &Plan { counts, moves: (0..heads * features).map(line).collect(), gaps, needs_scratch: true })
+    let (bytes, steps) = (conversion.bytes(sizes), outline(first, &[], &[]));
+    args.run(
+        core,
+        &Plan { counts, moves: (0..bands).map(band).collect(), gaps, need: Need::first(bytes, bytes), steps, mask },
+    )
 }

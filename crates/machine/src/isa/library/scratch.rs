@@ -1,6 +1,6 @@
 //! The work space of a high-level call.
 
-use asctwin_model::{BLOCK_BYTES, Code, DType, Dim, Operand, Region, Space, Span};
+use asctwin_model::{Code, DType, Dim, Operand, Region, Space, Span};
 
 use crate::isa::operands::check_apart;
 use crate::{Core, Tensor, TensorKind};
@@ -43,12 +43,6 @@ impl Need {
 
     pub fn at(least: u64, used: Vec<Span>) -> Self {
         Self { least, used }
-    }
-}
-
-impl From<u64> for Need {
-    fn from(bytes: u64) -> Self {
-        Self::first(bytes.min(BLOCK_BYTES), bytes)
     }
 }
 

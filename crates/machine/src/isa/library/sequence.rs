@@ -45,8 +45,6 @@ pub struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    pub const FENCED: Self = Self::of(&[Inner::Barrier, Inner::Body, Inner::Barrier]);
-
     pub const fn of(steps: &'a [Inner<'a>]) -> Self {
         Self { steps, mask: MaskAfter::Reset }
     }

@@ -5,71 +5,32 @@ use asctwin_numeric::elementary::exp;
 use asctwin_numeric::reduce::{Fold, Format};
 use asctwin_numeric::simd::tuned;
 
-use super::Scratch;
 use super::composite::{Composite, FLOATS, Grid, MOST_ELEMENTS, Port, Spread, Values, per_block, require_rows, sum};
+use super::planned::TO_SCALAR;
+use super::sequence::{Inner, Sequence};
+use super::softmax_route::{BAND, SoftmaxCall, SoftmaxShape};
+use super::{Need, Scratch};
 use crate::isa::operands::read_ahead;
-use crate::{ApiName, Core, Step, Tensor};
+use crate::{Core, Step, Tensor};
 
-const FRACTAL: u32 = 16;
 /// `SoftmaxFlashV3` takes the mean of each of so many parts of a row.
 const PARTS: usize = 8;
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct SoftmaxShape {
-    pub api: ApiName,
-    pub scratch: Scratch,
-    /// The floats of scratch space that the tiling plans for, or 0.
-    pub planned: u32,
-    pub rows: u32,
-    pub columns: u32,
-    /// The columns that are not padding.
-    pub live: u32,
-    pub is_nz: bool,
-    pub is_basic_block: bool,
-    /// A row's statistic is one element, and not a block of copies.
-    pub packs_statistics: bool,
-}
-
 impl SoftmaxShape {
-    fn check(&self, core: &mut Core, dtype: DType) -> Step {
-        let api = self.api.get();
-        core.require_dtype(api, dtype, &FLOATS)?;
-        core.require(self.columns > 0, || {
-            format!("`{api}` has no shape: pass a `SoftMaxShapeInfo`, or call `SetShapeInfo` on the source")
-        })?;
-        require_rows(core, api, dtype, ("srcK", self.columns), ("oriSrcK", self.live))?;
-        core.require_multiple(api, "srcK", self.columns, if self.is_nz { FRACTAL } else { 1 })?;
-        let (rows, columns) = (self.rows, self.columns);
-        core.require(!self.is_basic_block || self.is_nz || rows % 8 == 0 && columns % 64 == 0, || {
-            format!("with `isBasicBlock`, `{api}` takes rows in eights and columns in 64s, but has {rows} x {columns}")
-        })
-    }
-
-    fn matrix(&self, tensor: Tensor) -> Grid {
-        if self.is_nz {
-            Grid::dense(tensor, self.rows, FRACTAL).in_bands(self.columns / FRACTAL, self.rows.saturating_mul(FRACTAL))
+    fn matrix(&self, tensor: Tensor, is_nz: bool) -> Grid {
+        if is_nz {
+            Grid::dense(tensor, self.live_rows, BAND).in_bands(self.columns / BAND, self.rows.saturating_mul(BAND))
         } else {
-            Grid::dense(tensor, self.rows, self.columns)
+            Grid::dense(tensor, self.live_rows, self.columns)
         }
     }
 
-    fn statistic_pitch(&self, tensor: &Tensor) -> u32 {
-        if self.packs_statistics { 1 } else { per_block(tensor.dtype) }
+    fn statistic_in(&self, call: &mut Composite, name: &'static str, tensor: Tensor, copies: u32) -> Port {
+        call.input(name, Grid::new(tensor, self.live_rows, 1, copies), Spread::Row(1))
     }
 
-    fn statistic_in(&self, call: &mut Composite, name: &'static str, tensor: Tensor) -> Port {
-        call.input(name, Grid::new(tensor, self.rows, 1, self.statistic_pitch(&tensor)), Spread::Row(1))
-    }
-
-    fn statistic_out(&self, call: &mut Composite, name: &'static str, tensor: Tensor) -> Statistic {
-        let copies = self.statistic_pitch(&tensor);
-        Statistic(call.output(name, Grid::dense(tensor, self.rows, copies)), copies as usize)
-    }
-
-    fn work_space(&self) -> (&Scratch, u64) {
-        let whole = u64::from(self.rows) * u64::from(self.columns);
-        (&self.scratch, 4 * if self.planned == 0 { whole } else { whole.min(self.planned.into()) })
+    fn statistic_out(&self, call: &mut Composite, name: &'static str, tensor: Tensor, copies: u32) -> Statistic {
+        Statistic(call.output(name, Grid::dense(tensor, self.live_rows, copies)), copies as usize)
     }
 
     fn row(&self, row: usize) -> std::ops::Range<usize> {
@@ -104,16 +65,16 @@ pub enum SoftmaxKind {
     FlashV2WithLocalMax,
     /// As `FlashV2`, on values shifted by their means.
     FlashV3,
+    Gradient,
+    /// The result is only each row's sum of products.
+    GradientFront,
 }
 
 /// Each kind uses only some of the tensors.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Softmax {
-    pub shape: SoftmaxShape,
-    pub kind: SoftmaxKind,
-    /// The call carries on from the statistics of earlier columns.
-    pub updates: bool,
+    pub call: SoftmaxCall,
     pub dst: Tensor,
     pub src: Tensor,
     pub sum: Tensor,
@@ -131,34 +92,50 @@ pub struct Softmax {
 
 pub fn softmax(core: &mut Core, args: &Softmax) -> Step {
     use SoftmaxKind::*;
-    let Softmax { shape, kind, updates, .. } = *args;
+    let SoftmaxCall { api, kind, .. } = args.call;
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
-    check(core, args)?;
-    let mut call = Composite::new(shape.api.get());
-    let y = call.output("dstTensor", shape.matrix(args.dst));
-    let x = call.input("srcTensor", shape.matrix(args.src), Spread::Row(shape.live));
-    let mut output = |wanted: bool, name, tensor| wanted.then(|| shape.statistic_out(&mut call, name, tensor));
+    let route = args.call.route(core, [args.src.dtype, if kind == Bare { DType::F32 } else { args.sum.dtype }])?;
+    let (shape, options, copies) = (route.shape, route.options, route.copies);
+    check(core, args, &shape, options.packs_statistics)?;
+    let (updates, is_v2) = (options.updates, matches!(kind, FlashV2 | FlashV2WithLocalMax));
+    let (is_float, is_basic) = (args.src.dtype == DType::F32, options.is_basic_block);
+    // This form leaves its result in the source, and does not touch `dstTensor`.
+    let dst = if kind == Flash && is_basic && is_float { args.src } else { args.dst };
+    let steps = route.steps(match is_v2 && !options.is_nz {
+        true => ("sumTensor", &args.sum, copies),
+        false => ("dstTensor", &dst, shape.columns),
+    });
+    let mut call = Composite::new(api.get());
+    call.sequence = Sequence::of(&steps).leaving(route.mask());
+    let y = call.output("dstTensor", shape.matrix(dst, options.is_nz));
+    let spread = if kind == Simple { Spread::Lane } else { Spread::Row(shape.live) };
+    let x = call.input("srcTensor", shape.matrix(args.src, options.is_nz), spread);
+    call.reuse_if(is_float && (kind == Bare && options.reuses_source || is_v2 && is_basic && !updates), x);
+    let mut output = |wanted: bool, name, tensor: Tensor| {
+        let is_like_sums = tensor.dtype == args.sum.dtype || options.packs_statistics;
+        wanted.then(|| shape.statistic_out(&mut call, name, tensor, if is_like_sums { copies } else { 2 * copies }))
+    };
     let has_statistics = !matches!(kind, Bare | Simple);
     let (out_sum, out_max) =
         (output(has_statistics, "sumTensor", args.sum), output(has_statistics, "maxTensor", args.max));
     let out_scale = output(updates, "expMaxTensor", args.exp_max);
     let out_local_max = output(updates && kind == FlashV2WithLocalMax, "outReduceMax", args.extra);
     let out_mean = output(kind == FlashV3, "meanTensor", args.extra);
-    let mut input = |wanted: bool, name, tensor| wanted.then(|| shape.statistic_in(&mut call, name, tensor));
+    let mut input = |wanted: bool, name, tensor| wanted.then(|| shape.statistic_in(&mut call, name, tensor, copies));
     let in_sum = input(updates || kind == Simple, "inSumTensor", args.in_sum);
     let in_max = input(updates || kind == Simple, "inMaxTensor", args.in_max);
     let in_mean = input(updates && kind == FlashV3, "inMeanTensor", args.in_mean);
+    let scales_in_place = is_v2 && is_basic && (is_float || options.packs_statistics && args.sum.dtype == DType::F32);
+    in_sum.iter().for_each(|&in_sum| call.reuse_if(scales_in_place, in_sum));
     if kind == Log {
         call.check_apart(core, y, x);
     }
     // An exponential and a division take two passes each, and a reduction of a row about as long.
     let passes = if kind == Simple { 5 } else { 9 };
-    let work_space =
-        if kind == Simple && args.src.dtype == DType::F32 { (&shape.scratch, 0) } else { shape.work_space() };
-    call.run(core, work_space, passes, |inputs, outputs| {
-        for row in 0..shape.rows as usize {
+    call.run(core, (&route.scratch, route.need()), passes, |inputs, outputs| {
+        for row in 0..shape.live_rows as usize {
             let given = |port: Option<Port>| port.map(|port| inputs[port][row]);
             let values = &mut outputs[y][shape.row(row)];
             values.copy_from_slice(&inputs[x][shape.row(row)]);
@@ -184,7 +161,7 @@ pub fn softmax(core: &mut Core, args: &Softmax) -> Step {
             match kind {
                 Bare | Plain | Simple | Flash => values.iter_mut().for_each(|value| *value /= total),
                 Log => values.iter_mut().for_each(|value| *value = (*value / total).log10()),
-                FlashV2 | FlashV2WithLocalMax | FlashV3 => {}
+                _ => {}
             }
             put(outputs, out_sum, row, total);
             put(outputs, out_max, row, max);
@@ -195,20 +172,20 @@ pub fn softmax(core: &mut Core, args: &Softmax) -> Step {
     })
 }
 
-fn check(core: &mut Core, args: &Softmax) -> Step {
-    let (api, shape) = (args.shape.api.get(), &args.shape);
-    shape.check(core, args.src.dtype)?;
-    core.require(args.kind != SoftmaxKind::FlashV2WithLocalMax || shape.packs_statistics, || {
+fn check(core: &mut Core, args: &Softmax, shape: &SoftmaxShape, packs_statistics: bool) -> Step {
+    let SoftmaxCall { api, kind, options, .. } = args.call;
+    let api = api.get();
+    core.require(kind != SoftmaxKind::FlashV2WithLocalMax || packs_statistics, || {
         format!("with `outReduceMax`, `{api}` does nothing unless its mode is SOFTMAX_OUTPUT_WITHOUT_BRC")
     })?;
-    if args.kind == SoftmaxKind::FlashV3 {
+    if kind == SoftmaxKind::FlashV3 {
         core.require_dtype(api, args.src.dtype, &[DType::F16])?;
         core.require_range(api, "srcK", shape.columns, 512..=u32::MAX.into())?;
         core.require_multiple(api, "srcK", shape.columns, 64)?;
         core.require_multiple(api, "srcM", shape.rows, 8)?;
         core.require_range(api, "oriSrcK", shape.live, shape.columns.into()..=shape.columns.into())?;
         core.require_range(api, "splitMeanCnt", args.mean_parts, 8..=8)?;
-        core.require_range(api, "loopCnt", args.loop_count, args.updates.into()..=u32::MAX.into())?;
+        core.require_range(api, "loopCnt", args.loop_count, options.updates.into()..=u32::MAX.into())?;
     }
     Ok(())
 }
@@ -237,30 +214,21 @@ fn shift_by_means(args: &Softmax, row: &mut [f32], earlier_mean: Option<f32>) ->
     Shifts { mean, current: (row_mean - mean) * gain, earlier: (earlier_mean.unwrap_or(mean) - mean) * gain }
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Debug)]
-pub struct SoftmaxGradient {
-    pub shape: SoftmaxShape,
-    pub dst: Tensor,
-    pub grad: Tensor,
-    pub src: Tensor,
-    /// The result is only each row's sum of products.
-    pub is_front: bool,
-}
-
-pub fn softmax_gradient(core: &mut Core, args: &SoftmaxGradient) -> Step {
-    let shape = &args.shape;
+pub fn softmax_gradient(core: &mut Core, args: &SoftmaxCall, dst: Tensor, grad: Tensor, src: Tensor) -> Step {
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
-    shape.check(core, args.src.dtype)?;
-    let mut call = Composite::new(shape.api.get());
-    let front = args.is_front.then(|| shape.statistic_out(&mut call, "dstTensor", args.dst));
-    let whole = (!args.is_front).then(|| call.output("dstTensor", shape.matrix(args.dst)));
-    let grad = call.input("gradTensor", shape.matrix(args.grad), Spread::Row(shape.live));
-    let src = call.input("srcTensor", shape.matrix(args.src), Spread::Row(shape.live));
-    call.run(core, shape.work_space(), if args.is_front { 3 } else { 5 }, |inputs, outputs| {
-        for row in 0..shape.rows as usize {
+    let route = args.route(core, [src.dtype; 2])?;
+    let (shape, is_nz, is_front) = (route.shape, route.options.is_nz, args.kind == SoftmaxKind::GradientFront);
+    let steps = route.steps(("dstTensor", &dst, if is_front { route.copies } else { shape.columns }));
+    let mut call = Composite::new(args.api.get());
+    call.sequence = Sequence::of(&steps).leaving(route.mask());
+    let front = is_front.then(|| shape.statistic_out(&mut call, "dstTensor", dst, route.copies));
+    let whole = (!is_front).then(|| call.output("dstTensor", shape.matrix(dst, is_nz)));
+    let grad = call.input("gradTensor", shape.matrix(grad, is_nz), Spread::Row(shape.live));
+    let src = call.input("srcTensor", shape.matrix(src, is_nz), Spread::Row(shape.live));
+    call.run(core, (&route.scratch, route.need()), if is_front { 3 } else { 5 }, |inputs, outputs| {
+        for row in 0..shape.live_rows as usize {
             let pairs = || inputs[grad][shape.row(row)].iter().zip(&inputs[src][shape.row(row)]);
             let dot = sum(pairs().take(shape.live as usize).map(|(grad, src)| grad * src));
             put(outputs, front, row, dot);
@@ -274,29 +242,48 @@ pub fn softmax_gradient(core: &mut Core, args: &SoftmaxGradient) -> Step {
     })
 }
 
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct SoftmaxAdjustment {
+    pub result: Tensor,
+    pub max: Tensor,
+    pub rows: u32,
+    pub columns: u32,
+    pub from: u32,
+    pub to: f32,
+    pub is_nz: bool,
+    /// Only ND heeds it.
+    pub packs_statistics: bool,
+}
+
 /// `AdjustSoftMaxRes`: fills the rows whose maximum has the bits `from`, and says whether there were any.
-pub fn adjust(core: &mut Core, shape: &SoftmaxShape, result: &Tensor, max: &Tensor, from: u32, to: f32) -> Step<bool> {
+pub fn adjust(core: &mut Core, args: &SoftmaxAdjustment) -> Step<bool> {
+    const API: &str = "AdjustSoftMaxRes";
+    let SoftmaxAdjustment { result, max, rows, columns, from, to, is_nz, .. } = *args;
     if !core.has_memory(Space::Ub) {
         return Ok(false);
     }
-    shape.check(core, result.dtype)?;
-    core.require_dtype(shape.api.get(), max.dtype, &FLOATS)?;
-    core.require_range(
-        shape.api.get(),
-        "srcM * srcK",
-        u64::from(shape.rows) * u64::from(shape.columns),
-        0..=MOST_ELEMENTS.into(),
-    )?;
-    let size = max.dtype.size() as usize;
-    let maxima = Grid::new(*max, shape.rows, 1, shape.statistic_pitch(max));
-    let hits: Vec<_> =
-        read_ahead(core, &maxima.region()).chunks(size).map(|bits| bits == &from.to_le_bytes()[..size]).collect();
-    let kept: Vec<_> = hits.iter().flat_map(|hit| std::iter::repeat_n(!hit, shape.columns as usize)).collect();
-    let mut call = Composite::new(shape.api.get());
-    let after = call.output("softMaxRes", shape.matrix(*result));
-    let before = call.input("softMaxRes", shape.matrix(*result), Spread::Kept(&kept));
-    shape.statistic_in(&mut call, "maxTensor", *max);
-    call.run(core, (&shape.scratch, 0), 1, |inputs, outputs| {
+    [result, max].iter().try_for_each(|tensor| core.require_dtype(API, tensor.dtype, &FLOATS))?;
+    require_rows(core, API, result.dtype, ("srcK", columns), ("srcK", columns))?;
+    core.require_multiple(API, "srcK", columns, if is_nz { BAND } else { 1 })?;
+    core.require_range(API, "srcM * srcK", u64::from(rows) * u64::from(columns), 0..=MOST_ELEMENTS.into())?;
+    let shape = SoftmaxShape { rows, columns, live_rows: rows, live: columns };
+    let (size, copies) =
+        (max.dtype.size() as usize, if args.packs_statistics && !is_nz { 1 } else { per_block(max.dtype) });
+    let maxima = read_ahead(core, &Grid::new(max, rows, 1, copies).region());
+    let hits: Vec<_> = maxima.chunks(size).map(|bits| bits == &from.to_le_bytes()[..size]).collect();
+    let kept: Vec<_> = hits.iter().flat_map(|hit| std::iter::repeat_n(!hit, columns as usize)).collect();
+    // The scalar unit reads the maxima, and the rows that it picks are filled with no barrier.
+    let row_bytes = result.dtype.bytes_of(if is_nz { BAND } else { columns }.into());
+    let filled =
+        (0..).zip(&hits).filter(|row| *row.1).map(|row| Inner::Piece("softMaxRes", row.0 * row_bytes, row_bytes));
+    let steps: Vec<_> = [TO_SCALAR, Inner::Scalar(&["maxTensor"])].into_iter().chain(filled).collect();
+    let mut call = Composite::new(API);
+    call.sequence = Sequence::of(&steps);
+    let after = call.output("softMaxRes", shape.matrix(result, is_nz));
+    let before = call.input("softMaxRes", shape.matrix(result, is_nz), Spread::Kept(&kept));
+    shape.statistic_in(&mut call, "maxTensor", max, copies);
+    call.run(core, (&Scratch::SPARE, Need::NONE), 1, |inputs, outputs| {
         for ((after, before), &kept) in outputs[after].iter_mut().zip(&inputs[before]).zip(&kept) {
             *after = if kept { *before } else { to };
         }
