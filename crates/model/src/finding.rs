@@ -179,12 +179,9 @@ impl Findings {
         }
     }
 
+    /// As `report`, for a code that the policy takes for an error with no more evidence.
     pub fn error(&mut self, code: Code, site: Site, message: impl FnOnce() -> String) -> Option<&mut Finding> {
-        self.add(Severity::Error, code, site, message)
-    }
-
-    pub fn warning(&mut self, code: Code, site: Site, message: impl FnOnce() -> String) -> Option<&mut Finding> {
-        self.add(Severity::Warning, code, site, message)
+        self.report(code, site, message)
     }
 
     /// Takes over `other`'s findings. Where both have one, the words of the earlier stand.

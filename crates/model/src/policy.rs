@@ -29,6 +29,8 @@ pub enum Evidence {
     ManualUnclear,
     /// The call has one harmless meaning, such as doing nothing.
     HasNoEffect,
+    /// The call gives a value of no use, which the kernel may go on to ignore.
+    MayBeUnused,
     /// The kernel inherits a mode that kernels are meant to restore, and the one before it has.
     LeftAsUsual,
     /// Either order leaves the same bytes.
@@ -108,8 +110,8 @@ impl Case {
             Some(ReachesResult) => true,
             Some(Undefined(undefined)) => undefined.is_harmful(),
             Some(
-                HarmsNoTensor | OnlyPrinted | Refused | ManualUnclear | HasNoEffect | LeftAsUsual | EqualBytes
-                | ShapedAsPoll | MayFeedAddress | StoreWasSent,
+                HarmsNoTensor | OnlyPrinted | Refused | ManualUnclear | HasNoEffect | MayBeUnused | LeftAsUsual
+                | EqualBytes | ShapedAsPoll | MayFeedAddress | StoreWasSent,
             ) => false,
         };
         if is_error { Severity::Error } else { Severity::Warning }

@@ -103,7 +103,12 @@ fn user_call<'a>(text: &'a [u8], frame: &Frame) -> Option<UserCall<'a>> {
     // A launch is compiled from rewritten text, whose columns are not the file's.
     let is_launch = line.windows(3).any(|letters| letters == b"<<<");
     let column = (frame.column as usize).checked_sub(1).filter(|&column| column < line.len() && !is_launch)?;
-    Some(UserCall { text, call: Call::at(text, column)? })
+    // The store of `tensor(i) = x` is placed at its operator.
+    let assigned = || {
+        let call = Call::at(text, statement(line).start)?;
+        text.get(call.whole.end..column)?.trim_ascii().is_empty().then_some(call)
+    };
+    Some(UserCall { text, call: Call::at(text, column).or_else(assigned)? })
 }
 
 /// A line without its indentation and its comment.

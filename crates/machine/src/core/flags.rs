@@ -189,7 +189,7 @@ impl Core {
             }
             slot.left_over = Some(slot.set_at);
             let message = || format!("{} is still set when the kernel ends", describe(flag));
-            if let Some(finding) = self.findings.warning(Code::FlagUnpaired, slot.set_at, message) {
+            if let Some(finding) = self.findings.report(Code::FlagUnpaired, slot.set_at, message) {
                 let mend = match slot.set_by {
                     Author::User => format!("call `WaitFlag<HardEvent::{}_{}>({})`", flag.from, flag.to, flag.id),
                     Author::Library => "dequeue the tensor".to_owned(),

@@ -220,11 +220,8 @@ impl Core {
         self.findings.report(case, self.site, message)
     }
 
+    /// As `report`, for a code that the policy takes for an error with no more evidence.
     pub fn error(&mut self, code: Code, message: impl FnOnce() -> String) -> Option<&mut Finding> {
-        self.findings.error(code, self.site, message)
-    }
-
-    pub fn warning(&mut self, code: Code, message: impl FnOnce() -> String) -> Option<&mut Finding> {
-        self.findings.warning(code, self.site, message)
+        self.report(code, message)
     }
 }

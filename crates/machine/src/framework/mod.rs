@@ -142,7 +142,7 @@ impl Core {
             self.wait_pending(id);
         } else {
             let message = || format!("a tensor of a {} queue is never freed", buffer.position.name());
-            if let Some(finding) = self.findings.warning(Code::TensorLeak, buffer.allocated_at, message) {
+            if let Some(finding) = self.findings.report(Code::TensorLeak, buffer.allocated_at, message) {
                 if buffer.changed_at != buffer.allocated_at {
                     let step = if buffer.state == State::Queued { "enqueued" } else { "dequeued" };
                     finding.related(buffer.changed_at, format!("last {step} here"));

@@ -3,7 +3,7 @@
 //! No observer is told. A dump may look at a freed slot or at bytes that nothing wrote, and must neither cause a finding
 //! about the kernel nor hide one.
 
-use asctwin_model::{Code, MemoryView, Space, Span};
+use asctwin_model::{Code, Evidence, MemoryView, Space, Span};
 
 use crate::scheduler::Wait;
 use crate::{Core, Tensor, TensorKind};
@@ -36,7 +36,7 @@ pub fn peek(core: &mut Core, api: &str, tensor: &Tensor, count: u64) -> Option<V
             inside.len() * 8 / u64::from(dtype.bits()),
             if space == Space::Gm { "its allocation" } else { space.name() },
         );
-        core.warning(Code::ReadOutOfBounds, || {
+        core.report(Code::ReadOutOfBounds.given(Evidence::OnlyPrinted), || {
             format!("`{api}` asks for {count} elements, but {end} ends after {existing}; only those are shown")
         });
     }

@@ -1,6 +1,6 @@
 //! Calls that only read or set the state of a core.
 
-use asctwin_model::{Code, Mode};
+use asctwin_model::{Code, Evidence, Mode};
 
 use crate::Core;
 
@@ -65,7 +65,7 @@ pub fn set_control(core: &mut Core, bits: u64) {
 
 pub fn size_of_unsized_tensor(core: &mut Core) {
     let message = || "`GetSize` gives 0, because this global tensor was given no size".to_owned();
-    if let Some(finding) = core.warning(Code::BadArgument, message) {
+    if let Some(finding) = core.report(Code::BadArgument.given(Evidence::MayBeUnused), message) {
         finding.help("pass the element count as the second argument of `SetGlobalBuffer`");
     }
 }

@@ -1,6 +1,6 @@
 //! The limits of a tiling, and of the product that it is used for.
 
-use asctwin_model::{Code, DType, Space};
+use asctwin_model::{Code, DType, Evidence, Space};
 
 use super::input::{Input, Source};
 use super::job::Job;
@@ -53,7 +53,7 @@ impl Job {
             })?;
             if buffers == 2 && 2 * bytes > size {
                 let message = || format!("`{field}` is 2, but {space} has no room for two blocks of `{product}`");
-                if let Some(finding) = core.warning(Code::BadArgument, message) {
+                if let Some(finding) = core.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
                     finding.help(format!("set `{field}` to 1, as asctwin does here; the device may not"));
                 }
             }

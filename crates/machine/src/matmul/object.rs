@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{Code, DType, Space};
+use asctwin_model::{Code, DType, Evidence, Space};
 
 use super::input::Source;
 use super::job::{Job, Owner, Quant, Tile, Whole, count};
@@ -196,7 +196,7 @@ pub fn set_input(core: &mut Core, handle: u32, side: Side, tensor: &Tensor, tran
     if transposed != matrix.transposed && matrix.dtype.bits() != 16 {
         let message =
             || format!("`{api}` and the `MatmulType` disagree on whether this {} matrix is transposed", matrix.dtype);
-        if let Some(finding) = core.warning(Code::BadArgument, message) {
+        if let Some(finding) = core.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
             finding.help("give this call, `ISTRANS` and the tiling's `isTrans` the same value");
         }
     }

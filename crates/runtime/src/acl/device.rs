@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 
-use asctwin_model::{Code, lock};
+use asctwin_model::{Code, Evidence, lock};
 use serde_json::Value;
 
 use super::status::{Reply, answer, answer_with};
@@ -75,7 +75,7 @@ pub unsafe fn read_config(call: &str, path: *const c_char) -> Reply {
     let Some(path) = path.filter(|path| !path.is_empty()) else { return Ok(()) };
     // Programs seldom look at the result, and would wonder where their dump files are.
     apply_config(call, Path::new(OsStr::from_bytes(path))).inspect_err(|failure| {
-        findings().warning(Code::BadArgument, process::host_site(), || failure.message.clone());
+        findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || failure.message.clone());
     })
 }
 

@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::Mutex;
 
 use asctwin_machine::{POISON, Padding};
-use asctwin_model::{Code, Span, lock};
+use asctwin_model::{Code, Evidence, Span, lock};
 
 use super::status::{answer, answer_with};
 use super::{Failure, Status};
@@ -109,7 +109,7 @@ pub unsafe extern "C" fn aclrtFreeHost(block: *mut c_void) -> i32 {
         }
         if lock(&HOST_BLOCKS).remove(&(block as u64)).is_none() {
             let message = "`aclrtFreeHost` is given memory that was freed already, or is not from `aclrtMallocHost`";
-            findings().warning(Code::BadArgument, process::host_site(), || message.to_owned());
+            findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || message.to_owned());
             return Err(invalid(message));
         }
         // SAFETY: the block came from `posix_memalign`, and was live until now.

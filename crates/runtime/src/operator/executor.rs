@@ -8,7 +8,7 @@ use std::sync::Mutex;
 
 use asctwin_model::job::{SHAPE_SLOT_WORDS, computed_shape};
 use asctwin_model::tiling::TilingData;
-use asctwin_model::{Code, Span, lock};
+use asctwin_model::{Code, Evidence, Span, lock};
 
 use super::objects::Object;
 use super::staging::{Staging, peek};
@@ -89,7 +89,7 @@ pub unsafe extern "C" fn asctwin_refuse_call(refusal: CallRefusal, message: *con
     let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
     // A test of an operator may well pass arguments that have to be refused.
     let warn = |status: Status| {
-        findings().warning(Code::BadArgument, process::host_site(), || message.clone());
+        findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || message.clone());
         status.because(&message)
     };
     answer(|| {

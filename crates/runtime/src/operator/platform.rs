@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char};
 
-use asctwin_model::{Chip, Code, SYSTEM_WORKSPACE_BYTES, Space};
+use asctwin_model::{Chip, Code, Evidence, SYSTEM_WORKSPACE_BYTES, Space};
 
 use crate::{process, session};
 
@@ -138,7 +138,7 @@ fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
             let message = || {
                 format!("the twin does not know the platform entry `{key}` in `{section}`, and says that there is none")
             };
-            session::findings().warning(Code::Unsupported, process::host_site(), message);
+            session::findings().report(Code::Unsupported.given(Evidence::Refused), process::host_site(), message);
             return None;
         }
     };

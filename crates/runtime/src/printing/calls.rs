@@ -9,7 +9,7 @@ use asctwin_machine::isa::cube::{Matrix, matrix_at};
 use asctwin_machine::isa::peek::peek;
 use asctwin_machine::isa::system::system_cycle;
 use asctwin_machine::{ApiName, Core, Tensor, with_core};
-use asctwin_model::{Code, DType, MemoryView, Space, Span};
+use asctwin_model::{Code, DType, Evidence, MemoryView, Space, Span};
 
 use super::emit;
 use crate::kernel::on_core;
@@ -92,7 +92,7 @@ impl Message {
         });
         let miscount = || format!("the format takes {used} arguments, but is given {}", self.count);
         if let Some(complaint) = complaint.or_else(|| (used > self.count).then(miscount)) {
-            core.warning(Code::BadArgument, || complaint);
+            core.report(Code::BadArgument.given(Evidence::OnlyPrinted), || complaint);
         }
         text
     }
@@ -153,11 +153,11 @@ pub extern "C" fn asctwin_dump_tensor(api: ApiName, tensor: &Tensor, desc: u32, 
         let (api, Tensor { address, space, dtype, .. }) = (api.get(), *tensor);
         let Some(bytes) = peek(core, api, tensor, count.into()) else { return };
         if !matches!(space, Space::Gm | Space::Ub | Space::L1 | Space::L0C) {
-            core.warning(Code::BadArgument, || {
+            core.report(Code::BadArgument.given(Evidence::OnlyPrinted), || {
                 format!("on the device `{api}` shows GM, UB, L1 and L0C, but not {space}")
             });
         } else if space != Space::Gm && !address.is_multiple_of(32) {
-            core.warning(Code::ReadMisaligned, || {
+            core.report(Code::ReadMisaligned.given(Evidence::OnlyPrinted), || {
                 format!("`{api}` starts at {space} address {address}, but on the device it needs a multiple of 32")
             });
         }

@@ -5,7 +5,7 @@ pub mod blocks;
 pub mod layouts;
 pub mod padded;
 
-use asctwin_model::{Code, Instruction, Operand, Pipe, Region, Space};
+use asctwin_model::{Code, Evidence, Instruction, Operand, Pipe, Region, Space};
 
 use crate::{Core, Rejected, Step, Tensor};
 
@@ -36,7 +36,7 @@ fn route(core: &mut Core, api: &str, dst: &Tensor, src: &Tensor) -> Step<Pipe> {
 #[cold]
 fn report_empty(core: &mut Core, api: &str, parameter: &str) {
     let message = || format!("`{parameter}` of `{api}` is 0, so nothing is copied");
-    if let Some(finding) = core.warning(Code::BadArgument, message) {
+    if let Some(finding) = core.report(Code::BadArgument.given(Evidence::HasNoEffect), message) {
         finding.help("check that the length was not cut to fit its field; if it may be 0, skip the call");
     }
 }

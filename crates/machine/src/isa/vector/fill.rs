@@ -2,8 +2,8 @@
 
 use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16, U32};
 use asctwin_model::{
-    Author, BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Pipe,
-    Space, VectorRate,
+    Author, BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, DType, Dim, Evidence, Flow, Instruction, Link, Math,
+    MemoryView, Pipe, Space, VectorRate,
 };
 use asctwin_numeric::lanes;
 use asctwin_numeric::rounding::Rounding;
@@ -39,7 +39,9 @@ pub fn broadcast_to_blocks(core: &mut Core, call: &VectorCall, dst: &Tensor, src
         return Ok(());
     }
     if strides.block == 0 {
-        core.warning(Code::BadArgument, || format!("`dstBlkStride` of `{api}` is 0, which is undefined; 1 is used"));
+        core.report(Code::BadArgument.given(Evidence::ManualUnclear), || {
+            format!("`dstBlkStride` of `{api}` is 0, which is undefined; 1 is used")
+        });
     }
     let step = |blocks: u16| u64::from(blocks) * BLOCK_BYTES;
     let dims = [Dim::new(BLOCKS_PER_REPEAT, step(strides.block.max(1))), Dim::new(repeats, step(strides.repeat))];

@@ -4,7 +4,7 @@
 //! an accumulator in `src1`. Operands of different widths are held only to the second rule, as a narrowing `Cast` in
 //! place is allowed.
 
-use asctwin_model::{BLOCK_BYTES, Code, Extent, MaskedLanes, Operand, REPEAT_BYTES, Region, Space, Span};
+use asctwin_model::{BLOCK_BYTES, Code, Evidence, Extent, MaskedLanes, Operand, REPEAT_BYTES, Region, Space, Span};
 
 use super::lanes::repeat_region;
 use super::layout::{Destination, Layout};
@@ -122,7 +122,7 @@ fn trace(to: &MaskedLanes, from: &MaskedLanes, written: Span, same_width: bool) 
 #[cold]
 fn report_partial(core: &mut Core, api: &str, source: &str) {
     let message = || format!("`dst` and `{source}` of `{api}` overlap in part");
-    if let Some(finding) = core.warning(Code::BadArgument, message) {
+    if let Some(finding) = core.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
         finding.help("the device supports operands that are identical or apart; write to another buffer");
     }
 }

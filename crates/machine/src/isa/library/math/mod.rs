@@ -4,7 +4,7 @@ mod outline;
 
 use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16};
 use asctwin_model::{
-    Access, Code, DType, Instruction, Math, Operand, Pipe, REPEAT_BYTES, Region, Space, VectorRate, Work,
+    Access, Code, DType, Evidence, Instruction, Math, Operand, Pipe, REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
 use asctwin_numeric::functions::{Function, FunctionKernel, LARGEST_ANGLE};
 use asctwin_numeric::lanes::Second;
@@ -184,7 +184,7 @@ fn check_angles(core: &mut Core, api: &str, source: &Operand) {
         return;
     };
     let message = || format!("`src` of `{api}` holds {angle:e}, but must be from -{LARGEST_ANGLE} to {LARGEST_ANGLE}");
-    if let Some(finding) = core.warning(Code::BadArgument, message) {
+    if let Some(finding) = core.report(Code::BadArgument.given(Evidence::MayBeUnused), message) {
         finding.help("further out the device's results lose their digits; take whole turns off the angle first");
     }
 }
