@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
+import os
 import re
 import struct
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ KINDS = ["invalid", "buffer", "placed", "global", "pointer"]
 UNDEFINED = "<undefined>"
 # The parts of a shadow's word.
 DEFINED, CORE_SHIFT = 1 << 31, 22
+# NumPy would make do with 118, so this length tells a saved tensor from a file of the user's.
+_NPY_HEADER_BYTES = 182
 
 
 class DType(NamedTuple):
@@ -132,14 +135,19 @@ class Elements:
     def save(self, path: str) -> None:
         """As .npy. NumPy has no bfloat16 and no int4, so those are widened."""
         header = f"{{'descr': '{self.dtype.numpy}', 'fortran_order': False, 'shape': ({self.reachable},), }}"
-        header = header.ljust(117) + "\n"
+        header = header.ljust(_NPY_HEADER_BYTES - 1) + "\n"
         widened = {"bfloat16_t": "f", "int4b_t": "b"}.get(self.dtype.name)
         if widened:
             data = struct.pack(f"<{self.reachable}{widened}", *self.values())
         else:
             data = board.read(self.host_address, self.bytes_of(self.reachable))
+        start = b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header))
+        if os.path.isfile(path):
+            with open(path, "rb") as earlier:
+                if earlier.read(len(start)) not in (start, b""):
+                    raise gdb.GdbError(f"{path} would be overwritten, and is not what asctwin wrote there")
         with open(path, "wb") as file:
-            file.write(b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + data)
+            file.write(start + header.encode() + data)
 
 
 def _memory(space: str, address: int) -> Any:

@@ -2,14 +2,14 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use asctwin_model::{Chip, CoreId, Settings};
 use asctwin_toolchain::BuildOptions;
 
 use crate::check_args::CheckArgs;
-use crate::output::{discard_old_report, protect_inputs};
+use crate::output::claim_reports;
 use crate::value_args::ValueArgs;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -34,10 +34,10 @@ pub struct BuildArgs {
     #[arg(value_parser = asctwin_operator::chip_named)]
     pub soc: Option<&'static Chip>,
 
-    /// Whether kernels get the synchronisation that the device's compiler inserts
-    #[arg(long, alias = "cce-auto-sync", value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    /// Whether kernels get the synchronisation that the device's compiler inserts [default: on, or as an operator's project says]
+    #[arg(long, alias = "cce-auto-sync", value_name = "on|off", hide_possible_values = true)]
     #[arg(overrides_with = "auto_sync")]
-    pub auto_sync: Switch,
+    auto_sync: Option<Switch>,
 
     /// Build host and scalar code with AddressSanitizer
     #[arg(long)]
@@ -57,16 +57,37 @@ pub struct BuildArgs {
 }
 
 impl BuildArgs {
+    pub fn chip(&self) -> &'static Chip {
+        self.soc.unwrap_or(Chip::default_chip())
+    }
+
+    pub fn auto_sync(&self) -> Option<bool> {
+        self.auto_sync.map(|switch| switch == Switch::On)
+    }
+
+    /// Those that were given, of the flags that only a build can obey.
+    pub fn given(&self) -> Vec<&'static str> {
+        given([
+            ("-I", !self.include_dirs.is_empty()),
+            ("-D", !self.defines.is_empty()),
+            ("--auto-sync", self.auto_sync.is_some()),
+            ("--asan", self.asan),
+            ("--dc", self.dc),
+            ("--cflag", !self.compile_flags.is_empty()),
+            ("--ldflag", !self.link_flags.is_empty()),
+        ])
+    }
+
     pub fn options(&self) -> BuildOptions {
         if let Some(Chip { name, assumed: Some(assumed), .. }) = self.soc {
             eprintln!("note: {name}: {assumed}");
         }
         BuildOptions {
-            chip: self.soc.unwrap_or(Chip::default_chip()),
+            chip: self.chip(),
             include_dirs: self.include_dirs.clone(),
             defines: self.defines.clone(),
             asan: self.asan,
-            auto_sync: self.auto_sync == Switch::On,
+            auto_sync: self.auto_sync().unwrap_or(true),
             relocatable: self.dc,
             compile_flags: self.compile_flags.clone(),
             link_flags: self.link_flags.clone(),
@@ -118,11 +139,12 @@ pub struct RunArgs {
 }
 
 impl RunArgs {
-    /// Comes before the build, which may fail. `inputs` are those of the user's files that are known by then.
-    pub fn clear_reports(&self, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        protect_inputs([&self.json, &self.sarif, &self.checks.memory_log].into_iter().flatten(), inputs)?;
-        self.json.iter().chain(&self.sarif).for_each(|report| discard_old_report(report));
-        Ok(())
+    /// Comes before the build, which may fail. `more` are the subcommand's own reports, and `inputs` are those of the
+    /// user's files that are known by then.
+    pub fn claim_reports(&self, more: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<()> {
+        let settings = self.settings(Chip::default_chip());
+        settings.values.dump.iter().try_for_each(|dump| asctwin_provenance::dump::prepare(&dump.folder).map(drop))?;
+        claim_reports(settings.report_files().chain(more), inputs)
     }
 
     pub fn settings(&self, chip: &Chip) -> Settings {
@@ -140,6 +162,17 @@ impl RunArgs {
             ..self.checks.settings()
         }
     }
+}
+
+/// The names of the flags that were given.
+pub fn given(flags: impl IntoIterator<Item = (&'static str, bool)>) -> Vec<&'static str> {
+    flags.into_iter().filter(|(_, is_given)| *is_given).map(|(name, _)| name).collect()
+}
+
+/// Refuses flags that would have no effect, for the reason given.
+pub fn refuse_flags(flags: &[&str], reason: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(flags.is_empty(), "{} would have no effect: {reason}", flags.join(", "));
+    Ok(())
 }
 
 /// The settings that `asctwin env` has put in the environment.

@@ -21,7 +21,7 @@ pub struct CheckArgs {
 
     /// List each allocation and free with its line, and the peak of each memory [default: on standard error]
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "-")]
-    pub memory_log: Option<PathBuf>,
+    memory_log: Option<PathBuf>,
 
     /// Also write npu_check's logs, npuchk/*_npuchk.log
     #[arg(long)]

@@ -19,7 +19,7 @@ mod package;
 mod profile;
 mod report;
 mod run;
-mod show_kernel_debug_data;
+pub mod show_kernel_debug_data;
 mod sweep;
 
 use std::process::ExitCode;

@@ -25,7 +25,14 @@ impl LastRun {
     pub fn remember(dump: Option<&Path>, job: Option<&Path>) {
         let Some(path) = note_path().filter(|_| dump.or(job).is_some()) else { return };
         let note = json!({ "version": 1, "dump": dump.and_then(Path::to_str), "job": job.and_then(Path::to_str) });
-        drop(path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, note.to_string())));
+        // Whole or not at all, since runs may end at the same time.
+        let save = |folder: &Path| {
+            fs::create_dir_all(folder)?;
+            let unfinished = tempfile::NamedTempFile::new_in(folder)?;
+            fs::write(&unfinished, note.to_string())?;
+            anyhow::Ok(unfinished.persist(&path)?)
+        };
+        drop(path.parent().map(save));
     }
 
     pub fn recall() -> Self {

@@ -8,6 +8,7 @@ mod check_args;
 mod commands;
 mod last_run;
 mod operator_args;
+mod operator_run;
 mod output;
 mod target;
 mod tolerance_args;

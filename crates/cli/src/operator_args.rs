@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use asctwin_compare::{Shape, parse_dtype};
-use asctwin_model::{DType, Settings};
+use asctwin_model::{Chip, DType};
 use asctwin_operator::{
-    BareKernel, Case, Generator, Launch, Operator, Overrule, Protected, Range, Reference, TensorFlag, WorkDir,
+    BareKernel, Case, Generator, Operator, Overrule, Range, Reference, TensorFlag, WorkDir, operator_in,
 };
 use asctwin_toolchain::{BuildOptions, Toolchain};
 
 pub use self::ascendebug::AscendebugArgs;
+use crate::args::{BuildArgs, given, refuse_flags};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The operator")]
@@ -49,7 +50,7 @@ pub struct OperatorArgs {
     #[arg(long, value_name = "NAME=[DTYPE:][DIMS:][FILE]")]
     input: Vec<TensorFlag>,
 
-    /// An output, in the same way. Its file is golden data
+    /// An output, in the same way. Its file is golden data, also for an input that is changed in place
     #[arg(long, value_name = "NAME=[DTYPE:][DIMS:][FILE]")]
     output: Vec<TensorFlag>,
 
@@ -65,13 +66,17 @@ pub struct OperatorArgs {
     #[arg(long, value_name = "[NAME=]LOW,HIGH", allow_hyphen_values = true)]
     range: Vec<Range>,
 
-    /// The seed of generated values
-    #[arg(long, value_name = "N", default_value = "0")]
-    seed: u64,
+    /// The seed of generated values [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 
     /// Golden data, .npy or raw; once for each output
     #[arg(long, value_name = "FILE")]
     golden_data: Vec<PathBuf>,
+
+    /// Leave all golden data out, as when --shape or --dtype is not the one that it was made for
+    #[arg(long)]
+    without_golden: bool,
 
     /// An output that the kernel need not write, as when an attribute turns it off; it starts as zeros
     #[arg(long, value_name = "NAME")]
@@ -101,49 +106,71 @@ pub struct Opened<'a> {
     pub filled: Vec<String>,
     pub generator: Generator,
     pub reference: Option<Reference>,
-    pub work: WorkDir,
+    pub work_dir: PathBuf,
+    /// The user's files that the run reads.
+    pub files: Vec<PathBuf>,
+}
+
+/// What an operator is opened for.
+#[derive(Clone, PartialEq)]
+pub enum Purpose {
+    Run,
+    Debugging,
+    Tiling,
+    /// With the shape for inputs that nothing else gives one, and how long a reference may take unless the user says.
+    Sweep(Shape, f64),
 }
 
 impl OperatorArgs {
-    /// Builds the operator, runs its tiling, and leaves a program to run: see `Launch::command`.
-    pub fn prepare<'a>(&self, toolchain: &'a Toolchain, options: BuildOptions) -> Result<(Opened<'a>, Launch)> {
-        let opened = self.open(toolchain, options, None)?;
-        let Opened { operator, generator, work, .. } = &opened;
-        work.forget_verdicts()?;
-        let (call, inputs) = operator.call(&self.resized(&opened)?, generator)?;
-        println!("{}", call.describe());
-        let launch = operator.prepare(call, inputs, work)?;
-        if operator.runs_own_tiling() && launch.program.is_some() {
-            print!("{}", launch.tiling);
-            work.save_tiling(&launch.tiling)?;
-            self.ascendebug.warn_of_unused_blocks(launch.tiling.blocks);
-        }
-        Ok((opened, launch))
+    /// Those that were given, of the flags that judge a kernel's results.
+    pub fn judging_flags(&self) -> Vec<&'static str> {
+        given([("--reference", self.reference.is_some()), ("--golden-data", !self.golden_data.is_empty())])
     }
 
+    /// The case at `--shape` and `--dtype`. Golden data on the command line is for those, and the case file's is not.
     pub fn resized(&self, opened: &Opened) -> Result<Case> {
         let shape = self.shape.as_ref().filter(|_| opened.filled.is_empty());
         if shape.is_none() && self.dtype.is_empty() {
             return Ok(opened.case.clone());
         }
         let resizer = opened.operator.resizer(&opened.case, &opened.generator, self.vary.as_deref())?;
-        let case = resizer.resized(shape, &self.dtype)?;
-        if opened.case.has_golden_files() && !case.has_golden_files() {
-            eprintln!("warning: the golden files are not compared, because they are for another shape or dtype");
+        let mut case = resizer.resized(shape, &self.dtype)?;
+        if opened.case.golden_files() > 0 {
+            case.set_golden_files(&self.golden_data, &self.output)?;
+        }
+        if case.golden_files() < opened.case.golden_files() {
+            let problem = "the case's golden data is for another shape or dtype";
+            ensure!(
+                opened.reference.is_some(),
+                "{problem}\nhelp: give --reference or --golden-data for this one, or run --without-golden"
+            );
+            eprintln!("note: {problem}, so the reference takes its place");
         }
         Ok(case)
     }
 
-    /// `fallback` is for inputs whose shape nothing else gives.
+    /// `timeout` is that of the user's host code, data script and reference.
     pub fn open<'a>(
         &self,
         toolchain: &'a Toolchain,
-        options: BuildOptions,
-        fallback: Option<Shape>,
+        build: &BuildArgs,
+        timeout: Option<f64>,
+        purpose: Purpose,
     ) -> Result<Opened<'a>> {
-        let overrule = Overrule { unused_outputs: self.unused_output.clone(), ..self.ascendebug.overrule()? };
-        let reference = self.reference.as_deref().map(Reference::new).transpose()?;
-        let mut case = self.stated_case()?;
+        let options = BuildOptions { optimize: purpose != Purpose::Debugging, ..build.options() };
+        let (unused_outputs, auto_sync) = (self.unused_output.clone(), build.auto_sync());
+        let overrule = Overrule { unused_outputs, auto_sync, timeout, ..self.ascendebug.overrule()? };
+        let (fallback, patience) = match purpose.clone() {
+            Purpose::Sweep(shape, seconds) => (Some(shape), timeout.or(Some(seconds))),
+            _ => (None, timeout),
+        };
+        let stated = self.stated_case();
+        let work_dir = self.work_dir(stated.as_ref().ok(), options.chip);
+        if let (Purpose::Run | Purpose::Debugging, Ok(root)) = (&purpose, &work_dir) {
+            WorkDir::forget_verdicts(root)?;
+        }
+        let (mut case, work_dir) = (stated?, work_dir?);
+        let reference = self.reference.as_deref().map(|text| Reference::new(text, patience)).transpose()?;
         let operator = match case.bare.clone() {
             Some(bare) => {
                 case.apply_tensor_flags(&self.input, &self.output)?;
@@ -155,10 +182,15 @@ impl OperatorArgs {
                 operator
             }
         };
-        operator.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         self.attr.iter().try_for_each(|setting| case.set_attribute(setting))?;
-        case.set_golden_files(&self.golden_data)?;
+        case.set_golden_files(&self.golden_data, &self.output)?;
+        if self.without_golden || purpose == Purpose::Tiling {
+            case.drop_golden_files();
+        }
         let filled = case.open_inputs();
+        let resizes = fallback.is_some() || !self.dtype.is_empty() || self.shape.is_some() && filled.is_empty();
+        refuse_flags(&given([("--vary", self.vary.is_some() && !resizes)]), "no input gets another shape or dtype")?;
+        self.check_generation(&case)?;
         if let Some(first) = filled.first() {
             let shape = self.shape.clone().or_else(|| case.largest_shape()).or(fallback);
             case.fill_open_inputs(&shape.with_context(|| {
@@ -168,24 +200,46 @@ impl OperatorArgs {
             })?);
         }
 
-        let root = self.work_dir.clone().unwrap_or_else(|| WorkDir::usual(operator.op_type()));
-        case.run_data_script(&root.join("data"))?;
-        let mut protected = Protected::default();
-        protected
-            .add(case.files().into_iter().chain(operator.sources.clone()).chain(self.ascendebug.tiling_bin.clone()));
-        protected.add(reference.as_ref().map(|reference| reference.path.clone()));
-        let generator = Generator { seed: self.seed, ranges: self.range.clone() };
-        Ok(Opened { operator, case, filled, generator, reference, work: WorkDir::new(&root, protected)? })
+        let mut files = [case.files(), operator.sources.clone()].concat();
+        files.extend(self.ascendebug.tiling_bin.iter().chain(reference.as_ref().map(|it| &it.path)).cloned());
+        case.settle_data(timeout)?;
+        let generator = Generator { seed: self.seed.unwrap_or(0), ranges: self.range.clone() };
+        Ok(Opened { operator, case, filled, generator, reference, work_dir, files })
+    }
+
+    fn check_generation(&self, case: &Case) -> Result<()> {
+        for name in self.range.iter().filter_map(|range| range.input.as_ref()) {
+            let is_given =
+                case.inputs.iter().any(|it| it.name == *name) && case.generated_inputs().all(|it| it != name);
+            refuse_flags(&given([("--range", is_given)]), &format!("the values of `{name}` are not generated"))?;
+        }
+        let flags = given([("--range", !self.range.is_empty()), ("--seed", self.seed.is_some())]);
+        if case.generated_inputs().next().is_some() { Ok(()) } else { refuse_flags(&flags, "no values are generated") }
+    }
+
+    /// `case` is `None` if its file cannot be read.
+    fn work_dir(&self, case: Option<&Case>, chip: &Chip) -> Result<PathBuf> {
+        let stated =
+            case.and_then(|case| case.op_type.as_ref()).or(self.op_type.as_ref()).or(self.bare_kernel.as_ref());
+        Ok(match (&self.work_dir, stated) {
+            (Some(folder), _) => folder.clone(),
+            (None, Some(op_type)) => WorkDir::usual(op_type),
+            (None, None) => WorkDir::usual(&operator_in(&self.project_folder(), chip)?),
+        })
     }
 
     fn stated_case(&self) -> Result<Case> {
-        let read = |path: &PathBuf| Case::read(path, self.work_dir.as_deref());
+        let read = |path: &PathBuf| Case::read(path, self.op_type.as_deref(), self.work_dir.as_deref());
         let mut case = self.json_file.as_ref().map(read).transpose()?.unwrap_or_default();
         case.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         case.deterministic |= self.deterministic;
         case.op_type = self.op_type.clone().or(case.op_type);
         if let Some(name) = self.bare_kernel.clone() {
-            case.bare = Some(BareKernel { name, sources: self.kernel_source.clone(), include_dirs: Vec::new() });
+            let include_dirs = case.bare.take().map(|bare| bare.include_dirs).unwrap_or_default();
+            case.bare = Some(BareKernel { name, sources: self.kernel_source.clone(), include_dirs });
+        }
+        if case.bare.is_some() && self.repo_path.is_some() {
+            eprintln!("warning: --repo-path is not used, because a bare kernel is run without host code");
         }
         ensure!(
             case.bare.is_some() || !self.ascendebug.means_bare_kernel(),
@@ -200,14 +254,5 @@ impl OperatorArgs {
         };
         let found = || self.json_file.as_deref().and_then(around).or_else(|| around(Path::new(".")));
         self.repo_path.clone().or_else(found).unwrap_or(".".into())
-    }
-}
-
-impl Opened<'_> {
-    /// Refuses settings that would write a report over one of the user's files.
-    pub fn protect(&self, settings: &Settings, more: Option<&PathBuf>) -> Result<()> {
-        let Settings { report_path, sarif_path, memory_log, .. } = settings;
-        let mut written = [report_path, sarif_path, memory_log].into_iter().flatten().chain(more);
-        written.try_for_each(|path| self.work.protected.refuse_to_write(path))
     }
 }

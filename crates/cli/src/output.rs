@@ -1,31 +1,22 @@
-//! Writes what a subcommand has to say, and keeps it off the user's own files.
+//! The reports that a subcommand writes at paths that the user gave.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result};
-use asctwin_operator::Protected;
-use serde_json::Value;
+use anyhow::{Result, ensure};
+use asctwin_files::{Kind, spare_inputs};
 
 pub fn save(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    fs::write(path, content).with_context(|| format!("cannot write {}", path.display()))
+    Ok(Kind::Report.write(path, content)?)
 }
 
-/// Refuses to write any of `outputs` over one of the user's own `inputs`.
-pub fn protect_inputs<'a>(outputs: impl IntoIterator<Item = &'a PathBuf>, inputs: &[PathBuf]) -> Result<()> {
-    let mut protected = Protected::default();
-    protected.add(inputs.iter().cloned());
-    outputs.into_iter().try_for_each(|output| protected.refuse_to_write(output))
-}
-
-/// Removes the report of an earlier run, which would pass for that of a run that did not get as far as writing one.
-pub fn discard_old_report(path: &Path) {
-    let is_report = |text: String| match serde_json::from_str::<Value>(&text) {
-        Ok(document) => ["findings", "runs", "trials"].iter().any(|key| document[key].is_array()),
-        Err(_) => text.starts_with("<?xml") && text.contains("<testsuites "),
-    };
-    if path.is_file() && fs::read_to_string(path).is_ok_and(is_report) {
-        // A file that cannot be removed cannot be written either, which is reported then.
-        drop(fs::remove_file(path));
+/// Comes before the work, which may fail. Refuses paths that hold the user's files, and then takes away earlier reports.
+pub fn claim_reports<'a>(reports: impl IntoIterator<Item = &'a Path>, inputs: &[PathBuf]) -> Result<()> {
+    let reports = reports.into_iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+    for (place, report) in reports.iter().enumerate() {
+        let is_shared = reports[..place].contains(report) && !report.starts_with("/dev");
+        ensure!(!is_shared, "two reports would be written to {}; give each a file of its own", report.display());
+        spare_inputs(report, inputs)?;
+        Kind::Report.check(report)?;
     }
+    Ok(reports.iter().try_for_each(|report| Kind::Report.claim(report))?)
 }

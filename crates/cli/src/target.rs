@@ -6,15 +6,32 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 use asctwin_model::Settings;
-use asctwin_operator::Launch;
 use asctwin_toolchain::{BuildOptions, Toolchain, find_program};
 
-use crate::args::{BuildArgs, RunArgs};
-use crate::operator_args::OperatorArgs;
+use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
+use crate::last_run::LastRun;
+use crate::operator_args::{OperatorArgs, Purpose};
+use crate::operator_run::OperatorRun;
+use crate::tolerance_args::ToleranceArgs;
 
 const BUILT_FROM: [&str; 9] = ["asc", "cpp", "cc", "cxx", "c", "cce", "o", "a", "so"];
 
+/// The headings of the flags that only an operator can obey.
+const OPERATOR_HEADINGS: [&str; 3] = ["The operator", "As in ascendebug", "Comparing"];
+
+pub struct Target {
+    pub command: Command,
+    pub settings: Settings,
+    pub operator: Option<OperatorRun>,
+}
+
+fn for_operators_only(flag: clap::Arg) -> clap::Arg {
+    let is_operators = flag.get_help_heading().is_some_and(|heading| OPERATOR_HEADINGS.contains(&heading));
+    if is_operators { flag.conflicts_with_all(["targets", "program_args"]) } else { flag }
+}
+
 #[derive(clap::Args)]
+#[command(mut_args(for_operators_only))]
 pub struct TargetArgs {
     /// The source files, or a built program and its arguments
     #[arg(value_name = "SRC|PROGRAM", help_heading = None)]
@@ -28,6 +45,9 @@ pub struct TargetArgs {
     operator: OperatorArgs,
 
     #[command(flatten)]
+    tolerance: ToleranceArgs,
+
+    #[command(flatten)]
     build: BuildArgs,
 
     #[command(flatten)]
@@ -35,29 +55,41 @@ pub struct TargetArgs {
 }
 
 impl TargetArgs {
+    pub fn claim_reports(&self) -> Result<()> {
+        self.run.claim_reports(None, &self.targets)
+    }
+
     /// Builds what has to be built.
-    pub fn prepare(&self, toolchain: &Toolchain, optimize: bool) -> Result<(Command, Settings)> {
-        self.run.clear_reports(&self.targets)?;
-        let options = BuildOptions { optimize, ..self.build.options() };
-        let mut settings = self.run.settings(options.chip);
+    pub fn prepare(&self, toolchain: &Toolchain, purpose: Purpose) -> Result<Target> {
+        let mut settings = self.run.settings(self.build.chip());
+        if self.targets.is_empty() && self.program_args.is_empty() {
+            let is_simulated = purpose == Purpose::Debugging && self.operator.ascendebug.wants_timeline();
+            refuse_flags(&given([("--backend simulator", is_simulated)]), "a debugger takes no profile")?;
+            let opened = self.operator.open(toolchain, &self.build, self.run.timeout, purpose)?;
+            self.run.claim_reports(None, &opened.files)?;
+            let run = OperatorRun::prepare(&self.operator, &opened, settings, self.tolerance.overrides())?;
+            return Ok(Target { command: run.launch.command()?, settings: run.settings(), operator: Some(run) });
+        }
+        LastRun::remember(settings.values.dump.as_ref().map(|dump| &*dump.folder), None);
         let is_source =
             |path: &PathBuf| path.extension().is_some_and(|given| BUILT_FROM.iter().any(|known| given == *known));
-        if self.targets.is_empty() && self.program_args.is_empty() {
-            let (opened, launch) = self.operator.prepare(toolchain, options)?;
-            opened.protect(&settings, None)?;
-            return Ok((launch.command()?, Launch::settings(&self.operator.ascendebug.adjust(settings))));
-        }
         if self.targets.first().is_some_and(is_source) {
+            let options = BuildOptions { optimize: purpose != Purpose::Debugging, ..self.build.options() };
             let mut command = Command::new(toolchain.build(&self.targets, &options)?.path());
             command.args(&self.program_args);
-            return Ok((command, settings));
+            return Ok(Target { command, settings, operator: None });
         }
+        refuse_flags(&self.build.given(), "the program is built already")?;
         let mut words = self.targets.iter().map(PathBuf::as_path).chain(self.program_args.iter().map(Path::new));
         let name = words.next().unwrap_or(Path::new(""));
         let mut command = Command::new(find(name).with_context(|| format!("there is no program {}", name.display()))?);
         command.args(words);
         settings.soc = self.build.soc.map(|chip| chip.name.to_owned());
-        Ok((command, settings))
+        Ok(Target { command, settings, operator: None })
+    }
+
+    pub fn report_path(&self) -> Option<PathBuf> {
+        self.run.json.clone()
     }
 }
 

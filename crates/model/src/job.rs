@@ -13,11 +13,15 @@ pub const SHAPE_SLOT_WORDS: usize = 9;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Job {
     pub blocks: u32,
+    #[serde(default)]
     pub deterministic: bool,
     pub buffers: Vec<Buffer>,
     pub arguments: Vec<Argument>,
     /// In the order in which they are read back.
     pub outputs: Vec<Output>,
+    /// Inputs, which are read back after those if the kernel has changed them. If not, their files are left empty.
+    #[serde(default)]
+    pub updates: Vec<Output>,
     /// Where the kernel's prints and dumps are saved, in the device's format.
     pub dump_folder: Option<PathBuf>,
 }

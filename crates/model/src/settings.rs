@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -81,6 +81,12 @@ pub struct ProfileSettings {
 
 impl Settings {
     pub const VARIABLE: &str = "ASCTWIN_SETTINGS";
+
+    /// The files that a run writes its report and its list of allocations to.
+    pub fn report_files(&self) -> impl Iterator<Item = &Path> {
+        let memory_log = self.memory_log.as_ref().filter(|path| *path != Path::new("-"));
+        self.report_path.iter().chain(&self.sarif_path).chain(memory_log).map(PathBuf::as_path)
+    }
 
     pub fn runs(&self, check: Check) -> bool {
         self.checks.as_ref().is_none_or(|checks| checks.contains(&check))

@@ -5,7 +5,7 @@ use asctwin_compare::{Shape, dtype_name};
 use asctwin_model::DType;
 
 use crate::attribute::{Attribute, AttributeKind};
-use crate::case::{Case, Data, Parameter, TensorSpec};
+use crate::case::{Case, Data, Parameter, Setting, TensorSpec};
 use crate::codes::{FORMAT_ND, dtype_code, dtype_macro, dtype_of, format_macro};
 use crate::prototype::{Port, Prototype, Signature};
 
@@ -44,7 +44,10 @@ pub struct Operand {
     pub dtype: DType,
     pub format: u32,
     pub shape: Shape,
+    pub(crate) original_format: u32,
+    pub(crate) original_shape: Option<Shape>,
     pub(crate) data: Data,
+    pub(crate) golden: Data,
     pub(crate) origin: String,
 }
 
@@ -77,7 +80,10 @@ fn argument(parameter: &Parameter, dtype: Option<DType>, format: u32) -> Result<
             dtype: spec.dtype.or(dtype).with_context(|| format!("{}: give the dtype of `{name}`", spec.origin))?,
             format: spec.format.unwrap_or(format),
             shape: spec.shape.clone().unwrap_or_default(),
+            original_format: spec.original_format.or(spec.format).unwrap_or(format),
+            original_shape: spec.original_shape.clone(),
             data: spec.data.clone(),
+            golden: spec.golden.clone(),
             origin: spec.origin.clone(),
         })
     };
@@ -98,7 +104,8 @@ impl Call {
             let is_usable = parameter.tensors.is_empty() || dtype_of(code).is_some();
             ensure!(is_usable, "`{}` would be {}, a type that the twin lacks", port.name, dtype_macro(code));
             Ok(Argument {
-                is_read_by_host: place < prototype.inputs.len() && prototype.reads_values(place),
+                is_read_by_host: place < prototype.inputs.len()
+                    && (prototype.reads_values(place) || parameter.tensors.iter().any(|spec| spec.is_read_by_host)),
                 has_computed_shape: port.computed_shape,
                 initial_value: port.initial_value(signature),
                 ..argument(parameter, dtype_of(code), signature.formats[place])?
@@ -119,6 +126,9 @@ impl Call {
 
     /// What a bare kernel's case leaves open is as in its first tensor.
     pub(crate) fn bare(case: &Case, name: &str) -> Result<Self> {
+        if let Some(Setting { origin, .. }) = case.attributes.first() {
+            bail!("{origin}: a bare kernel has no attributes; pass the value as a parameter with `data_value`");
+        }
         let dtype = case.parameters().flat_map(|parameter| &parameter.tensors).find_map(|spec| spec.dtype);
         let settle = |parameter: &Parameter| {
             let is_by_value = matches!(parameter.tensors[..], [TensorSpec { data: Data::Scalar(_), .. }]);
@@ -148,10 +158,23 @@ impl Call {
         self.outputs.iter().flat_map(|output| &output.tensors)
     }
 
+    /// The inputs that the kernel can change and that no output stands for, each with its place.
+    pub(crate) fn changeable_inputs(&self) -> impl Iterator<Item = (usize, &Argument)> {
+        let is_output = |input: &Argument| self.outputs.iter().any(|output| output.name == input.name);
+        self.inputs.iter().enumerate().filter(move |(_, input)| !input.is_by_value && !is_output(input))
+    }
+
+    /// The tensors of the outputs and then of those inputs, each with whether the kernel chooses its shape.
+    pub(crate) fn results(&self) -> impl Iterator<Item = (bool, &Operand)> {
+        let results = self.outputs.iter().chain(self.changeable_inputs().map(|(_, input)| input));
+        results.flat_map(|result| result.tensors.iter().map(|tensor| (result.has_computed_shape, tensor)))
+    }
+
     pub fn describe(&self) -> String {
         let inputs: Vec<_> = self.input_tensors().map(Operand::describe).collect();
         let outputs: Vec<_> = self.output_tensors().map(Operand::describe).collect();
-        format!("{}({}) -> {}", self.op_type, inputs.join(", "), outputs.join(", "))
+        let arrow = if outputs.is_empty() { "" } else { " -> " };
+        format!("{}({}){arrow}{}", self.op_type, inputs.join(", "), outputs.join(", "))
     }
 }
 

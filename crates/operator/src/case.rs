@@ -5,15 +5,19 @@ mod file;
 mod flags;
 pub(crate) mod json;
 mod resize;
+mod script;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use asctwin_compare::Shape;
 use asctwin_model::DType;
 use serde_json::Value;
+use tempfile::TempDir;
 
 pub use flags::{Range, TensorFlag};
 pub use resize::Resizer;
+use script::DataScript;
 
 #[derive(Clone, Debug, Default)]
 pub struct Case {
@@ -25,8 +29,9 @@ pub struct Case {
     pub attributes: Vec<Setting>,
     /// Whether the operator is asked for results that are the same on every run.
     pub deterministic: bool,
-    /// The Python script that writes the data files.
-    pub data_script: Option<PathBuf>,
+    data_script: Option<DataScript>,
+    /// Holds this run's copies of what the script wrote.
+    copies: Option<Arc<TempDir>>,
     pub bare: Option<BareKernel>,
     /// What was unclear or left unread.
     pub warnings: Vec<String>,
@@ -59,17 +64,28 @@ pub struct TensorSpec {
     pub dtype: Option<DType>,
     pub format: Option<u32>,
     pub shape: Option<Shape>,
-    /// The values of an input, or the golden values of an output.
+    /// What the framework would have converted it from, where that differs.
+    pub original_format: Option<u32>,
+    pub original_shape: Option<Shape>,
+    /// Whether host code gets its values, whatever the prototype says.
+    pub is_read_by_host: bool,
+    /// The values of an input.
     pub data: Data,
+    /// The values that an output, or an input that is changed in place, should end with.
+    pub golden: Data,
     pub origin: String,
 }
 
 #[derive(Clone, Debug, Default)]
 pub enum Data {
-    /// An input is generated; an output has no golden data.
+    /// Values are generated, and golden data there is none.
     #[default]
     None,
     File(PathBuf),
+    /// A file that the data script is yet to write.
+    Scripted(PathBuf),
+    /// The name of a file in a case that asks for random inputs, which contradicts it.
+    Unmade(String),
     /// The values of a file that was written for another shape or type, repeated to fill this one.
     Repeated {
         file: PathBuf,
@@ -91,17 +107,42 @@ impl Case {
         self.inputs.iter().chain(&self.outputs)
     }
 
-    pub fn has_golden_files(&self) -> bool {
-        self.outputs.iter().flat_map(|output| &output.tensors).any(|tensor| matches!(tensor.data, Data::File(_)))
+    fn tensors_mut(&mut self) -> impl Iterator<Item = &mut TensorSpec> {
+        self.inputs.iter_mut().chain(&mut self.outputs).flat_map(|parameter| &mut parameter.tensors)
+    }
+
+    /// The values and the golden data of each tensor, and where it is stated.
+    fn data(&self) -> impl Iterator<Item = (&Data, &str)> {
+        let tensors = self.parameters().flat_map(|parameter| &parameter.tensors);
+        tensors.flat_map(|it| [(&it.data, it.origin.as_str()), (&it.golden, it.origin.as_str())])
+    }
+
+    fn data_mut(&mut self) -> impl Iterator<Item = (&mut Data, &str)> {
+        self.tensors_mut().flat_map(|it| [(&mut it.data, it.origin.as_str()), (&mut it.golden, it.origin.as_str())])
+    }
+
+    /// How many tensors have golden data.
+    pub fn golden_files(&self) -> usize {
+        self.parameters().flat_map(|it| &it.tensors).filter(|tensor| !matches!(tensor.golden, Data::None)).count()
+    }
+
+    pub fn drop_golden_files(&mut self) {
+        self.tensors_mut().for_each(|tensor| tensor.golden = Data::None);
+    }
+
+    /// The inputs of which some values are generated.
+    pub fn generated_inputs(&self) -> impl Iterator<Item = &str> {
+        let is_generated = |input: &&Parameter| input.tensors.iter().any(|tensor| matches!(tensor.data, Data::None));
+        self.inputs.iter().filter(is_generated).map(|input| input.name.as_str())
     }
 
     /// Every file of the user's that the case names.
     pub fn files(&self) -> Vec<PathBuf> {
-        let data = self.parameters().flat_map(|parameter| &parameter.tensors).filter_map(|tensor| match &tensor.data {
-            Data::File(file) | Data::Repeated { file, .. } => Some(file),
+        let data = self.data().filter_map(|(data, _)| match data {
+            Data::File(file) | Data::Scripted(file) | Data::Repeated { file, .. } => Some(file),
             _ => None,
         });
         let sources = self.bare.iter().flat_map(|bare| &bare.sources);
-        data.chain(sources).chain(&self.path).chain(&self.data_script).cloned().collect()
+        data.chain(sources).chain(&self.path).chain(self.data_script.iter().map(|it| &it.path)).cloned().collect()
     }
 }

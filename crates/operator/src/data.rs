@@ -1,6 +1,6 @@
 //! The values of a call's inputs: read from files, or generated.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Shape, Tensor, dtype_name, read_any, read_as};
 use asctwin_model::DType;
 use serde_json::Value;
@@ -55,9 +55,11 @@ impl Generator {
                 Ok(values.recast(dtype, shape))
             }
             Data::Scalar(value) => Ok(scalar(value, dtype)?.recast(dtype, shape)),
+            Data::Scripted(_) | Data::Unmade(_) => bail!("the case's data has not been made"),
             Data::None => {
                 let range = self.ranges.iter().rfind(|range| range.input.as_ref().is_none_or(|name| name == input));
                 let (low, high) = range.map_or(default_range(dtype), |range| (range.low, range.high));
+                ensure!(dtype.is_float() || low.ceil() <= high, "--range {low},{high} holds no whole number");
                 Ok(Tensor::from_fn(dtype, shape, |_| match dtype.is_float() {
                     true => low + random.f64() * (high - low),
                     false => (low.ceil() + random.f64() * (high.floor() - low.ceil() + 1.0)).floor(),

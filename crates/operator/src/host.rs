@@ -4,18 +4,20 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use asctwin_model::Settings;
-use asctwin_toolchain::{BuildOptions, Error, Object, Program, Toolchain, add_needed};
+use asctwin_toolchain::{BuildOptions, Error, Object, Program, Toolchain, add_needed, pass_settings};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::attribute::push_bytes;
 use crate::call::{Argument, Call};
-use crate::child::{log_to, read_log, stop_if_interrupted};
+use crate::child::{Supervised, log_to, read_log};
 use crate::codes::dtype_code;
 use crate::data::Inputs;
+use crate::obstacle::Obstacle;
 use crate::parallel::{host_threads, try_map};
 use crate::prototype::Description;
 use crate::tiling::Tiling;
@@ -29,17 +31,8 @@ const HOST_FLAGS: [&str; 5] =
 
 /// A tiling function that has not returned by then never will.
 const PATIENCE_SECONDS: f64 = 30.0;
-
-/// Why there is nothing to launch, where the operator and not the tool is the cause.
-#[derive(Debug, thiserror::Error)]
-pub enum Obstacle {
-    #[error("{function} refuses these arguments{}", if log.is_empty() { String::new() } else { format!(":\n{log}") })]
-    Refused { function: &'static str, log: String },
-    #[error("{function} did not return:\n{log}")]
-    Crashed { function: &'static str, log: String },
-    #[error("the device would find no kernel for the tiling key {key}: {reason}")]
-    NoKernel { key: u64, reason: String },
-}
+/// How much longer its program has to say where it was, before it is killed.
+const GRACE_SECONDS: f64 = 5.0;
 
 #[derive(Deserialize)]
 struct Answer<T> {
@@ -52,6 +45,8 @@ pub struct Host {
     settings: Settings,
     /// The number for `ASCEND_GLOBAL_LOG_LEVEL`.
     pub log_level: Option<usize>,
+    /// How many seconds one question may take, if the user has said.
+    pub timeout: Option<f64>,
 }
 
 fn for_host_code(options: &BuildOptions) -> BuildOptions {
@@ -99,9 +94,8 @@ impl Host {
         let mut objects = compile(toolchain, sources, options)?;
         let plain = BuildOptions { chip: options.chip, asan: options.asan, ..BuildOptions::default() };
         objects.extend(compile(toolchain, &[toolchain.generated_source("planner.cpp", MAIN)?], &plain)?);
-        let settings =
-            Settings { soc: Some(options.chip.name.into()), timeout: Some(PATIENCE_SECONDS), ..Settings::default() };
-        Ok(Self { planner: link(toolchain, objects, spare, options)?, settings, log_level: None })
+        let settings = Settings { soc: Some(options.chip.name.into()), ..Settings::default() };
+        Ok(Self { planner: link(toolchain, objects, spare, options)?, settings, log_level: None, timeout: None })
     }
 
     pub fn describe(&self) -> Result<Description> {
@@ -129,11 +123,15 @@ impl Host {
         let mut command = Command::new(self.planner.path());
         command.envs(self.log_level.map(|level| ("ASCEND_GLOBAL_LOG_LEVEL", level.to_string())));
         log_to(command.arg(step).arg(&question).arg(&answer), &log)?;
-        let outcome = Program::run_command(&mut command, &self.settings)?;
-        stop_if_interrupted(&outcome)?;
+        let (seconds, start) = (self.timeout.unwrap_or(PATIENCE_SECONDS), Instant::now());
+        pass_settings(&mut command, &Settings { timeout: Some(seconds), ..self.settings.clone() })?;
+        let status = Supervised::start(&mut command)?.wait(Some(seconds + GRACE_SECONDS))?;
         let log = read_log(&log)?;
-        let Some(answer) = fs::read(&answer).ok().filter(|_| outcome.status.success()) else {
-            let log = if log.is_empty() { outcome.status.to_string() } else { log };
+        let Some(status) = status.filter(|status| status.success() || start.elapsed().as_secs_f64() < seconds) else {
+            return Err(Obstacle::TimedOut { function, seconds, log }.into());
+        };
+        let Some(answer) = fs::read(&answer).ok().filter(|_| status.success()) else {
+            let log = if log.is_empty() { status.to_string() } else { log };
             return Err(Obstacle::Crashed { function, log }.into());
         };
         let answer: Answer<T> = serde_json::from_str(&String::from_utf8_lossy(&answer))
@@ -155,6 +153,9 @@ fn request(call: &Call, inputs: Option<&Inputs>) -> Vec<u64> {
                 words.extend(tensor.shape.iter().map(|&dim| dim as u64));
                 let values = values.filter(|_| argument.is_read_by_host);
                 push_bytes(&mut words, values.map_or(&[], |values| values[place][member].bytes()));
+                let original = tensor.original_shape.as_ref().unwrap_or(&tensor.shape);
+                words.extend([tensor.original_format.into(), original.len() as u64]);
+                words.extend(original.iter().map(|&dim| dim as u64));
             }
         }
     };

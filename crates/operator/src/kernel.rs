@@ -17,7 +17,7 @@ use self::scan::{Entry, Scan};
 pub use self::source::Passing;
 use self::source::Variant;
 use self::template_key::{Instance, TemplateKeys};
-use crate::host::Obstacle;
+use crate::obstacle::Obstacle;
 use crate::prototype::{Prototype, Signature, TilingClass};
 
 /// Makes each value once, however many threads ask for it.

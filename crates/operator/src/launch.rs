@@ -1,25 +1,24 @@
 //! A kernel that has been built, with its job and its inputs in files: ready to run, as often as anyone likes.
 
 mod job_writer;
+mod verdict;
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use asctwin_compare::{Comparison, Overrides, Shape, Tensor, read_any};
-use asctwin_model::job::{self, Job, computed_shape};
+use asctwin_compare::Shape;
+use asctwin_model::job::{self, Job};
 use asctwin_model::{Code, DType, Settings};
 use asctwin_toolchain::{Outcome, Program};
 
 use self::job_writer::JobWriter;
-use crate::call::{Call, Operand};
-use crate::case::Data;
+pub use self::verdict::{Checked, Expected};
+use crate::call::Call;
 use crate::child::stop_if_interrupted;
 use crate::data::Inputs;
 use crate::kernel::Passing;
 use crate::operator::Operator;
-use crate::reference::Reference;
 use crate::tiling::Tiling;
 use crate::workdir::WorkDir;
 
@@ -34,14 +33,6 @@ pub struct Launch {
     pub job: Job,
 }
 
-/// An output as the kernel left it, and how it compares if there is golden data.
-pub struct Checked {
-    pub name: String,
-    pub path: PathBuf,
-    pub actual: Tensor,
-    pub golden: Option<(Tensor, Comparison)>,
-}
-
 impl Operator<'_> {
     /// Runs the tiling function, builds the kernel for its key, and writes the job.
     pub fn prepare(&self, mut call: Call, inputs: Inputs, work: &WorkDir) -> Result<Launch> {
@@ -52,7 +43,7 @@ impl Operator<'_> {
         for output in call.outputs.iter_mut().filter(|_| tiling.skips_initial_values) {
             output.initial_value = self.overrule.unused_outputs.contains(&output.name).then_some(0);
         }
-        let dump_folder = self.overrule.saves_dumps.then(|| work.unused_path("cpu/dump/run"));
+        let dump_folder = self.overrule.saves_dumps.then(|| work.new_dump_folder()).transpose()?;
         let mut writer = JobWriter {
             work,
             job: Job {
@@ -62,10 +53,13 @@ impl Operator<'_> {
                 ..Job::default()
             },
         };
-        let mut arguments = writer.tensors(&call, &inputs)?;
+        let parameters = self.kernel.facts(&call.signature)?.parameters();
+        // A bare kernel that works in place may take the tensor only once.
+        let passes_twice = self.host.is_some() || parameters >= call.arguments().count();
+        let mut arguments = writer.tensors(&call, &inputs, passes_twice)?;
 
         // A bare kernel takes a workspace and tiling data only if it has parameters left for them.
-        let spare = self.kernel.facts(&call.signature)?.parameters().saturating_sub(arguments.len());
+        let spare = parameters.saturating_sub(arguments.len());
         let has_tiling = self.host.is_some() || self.overrule.tiling.is_some() && spare > 0;
         ensure!(
             has_tiling || spare < 2,
@@ -86,22 +80,24 @@ impl Operator<'_> {
         let (arguments, passing): (_, Vec<_>) = arguments.into_iter().unzip();
         let job = Job { arguments, ..writer.job };
         let program = (!is_idle).then(|| self.kernel.program(&call.signature, tiling.key, &passing)).transpose()?;
-        let job_path = work.write("cpu/job.json", &serde_json::to_vec(&job)?)?;
+        let job_path = work.write_job(&job)?;
         Ok(Launch { call, tiling, inputs, program, job_path, job })
     }
 }
 
-fn read_raw(path: &Path, dtype: DType, shape: Shape) -> Result<Tensor> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Tensor::new(dtype, shape, bytes).with_context(|| format!("the kernel's output {}", path.display()))
-}
-
 impl Launch {
+    pub const ENDED_EARLY: &str = "the program ended before the kernel did, so there are no outputs";
+
     pub fn command(&self) -> Result<Command> {
         let program = self.program.as_ref().context("every output is empty, so no kernel is launched")?;
         let mut command = Command::new(program.path());
         command.arg(&self.job_path);
         Ok(command)
+    }
+
+    /// In the order in which the program copies them from the device.
+    pub fn output_names(&self) -> impl Iterator<Item = String> {
+        self.job.outputs.iter().map(|output| self.job.buffers[output.buffer].name.clone())
     }
 
     /// Every byte of an output matters, and memory that goes unused is the framework's.
@@ -115,55 +111,5 @@ impl Launch {
         let outcome = Program::run_command(command, &Self::settings(base))?;
         stop_if_interrupted(&outcome)?;
         Ok(outcome)
-    }
-
-    /// For each output tensor: its golden file, or else the reference's result.
-    pub fn golden(&self, reference: Option<&Reference>) -> Result<Vec<Option<Tensor>>> {
-        let computed = reference.map(|reference| reference.outputs(&self.call, &self.inputs)).transpose()?;
-        let mut computed = computed.into_iter().flatten();
-        let outputs =
-            self.call.outputs.iter().flat_map(|it| it.tensors.iter().map(|tensor| (it.has_computed_shape, tensor)));
-        let golden = |(is_open, tensor): (bool, &Operand)| match (&tensor.data, computed.next().flatten()) {
-            (Data::File(file), _) => {
-                let shape = Some(&tensor.shape).filter(|_| !is_open);
-                read_any(file, Some(tensor.dtype), shape).with_context(|| tensor.origin.clone()).map(Some)
-            }
-            (_, Some(result)) if !is_open && !result.shape().holds_same_layout(&tensor.shape) => {
-                anyhow::bail!("the reference gives the shape {} for {}", result.shape(), tensor.describe())
-            }
-            (_, result) => Ok(result),
-        };
-        outputs.map(golden).collect()
-    }
-
-    /// Whether the program got as far as saving its outputs.
-    pub fn has_outputs(&self) -> bool {
-        self.job.outputs.iter().all(|output| output.path.exists())
-    }
-
-    pub fn check(&self, golden: Vec<Option<Tensor>>, overrides: Overrides) -> Result<Vec<Checked>> {
-        let slots =
-            self.job.outputs.get(golden.len()).map(|slots| fs::read(&slots.path)).transpose()?.unwrap_or_default();
-        let check = |((tensor, output), golden): ((&Operand, &job::Output), Option<Tensor>)| {
-            let shape = match output.shape_slot {
-                Some((_, slot)) => Shape(computed_shape(&slots, slot).context("the kernel wrote no valid shape")?),
-                None => tensor.shape.clone(),
-            };
-            let actual = read_raw(&output.path, tensor.dtype, shape)?;
-            let compare = |golden| Comparison::new(&actual, &golden, overrides, None).map(|it| (golden, it));
-            let golden = golden.map(compare).transpose().with_context(|| format!("the output `{}`", tensor.name))?;
-            Ok(Checked { name: tensor.name.clone(), path: output.path.clone(), actual, golden })
-        };
-        self.call.output_tensors().zip(&self.job.outputs).zip(golden).map(check).collect()
-    }
-}
-
-impl Checked {
-    pub fn comparison(&self) -> Option<&Comparison> {
-        self.golden.as_ref().map(|(_, comparison)| comparison)
-    }
-
-    pub fn differs(&self) -> bool {
-        self.comparison().is_some_and(|comparison| !comparison.passed)
     }
 }

@@ -10,8 +10,10 @@ use asctwin_toolchain::{BuildOptions, Toolchain};
 use crate::call::{Call, matching_signatures};
 use crate::case::{BareKernel, Case, Resizer};
 use crate::data::{Generator, Inputs};
-use crate::host::{Host, Obstacle};
+use crate::host::Host;
 use crate::kernel::{Kernel, KernelSpec};
+use crate::obstacle::Obstacle;
+use crate::options::Subject;
 use crate::project::{Project, find_kernel, mentions};
 use crate::prototype::{Prototype, family};
 use crate::tiling::Tiling;
@@ -31,6 +33,10 @@ pub struct Overrule {
     pub saves_dumps: bool,
     /// The names of outputs that the kernel need not write.
     pub unused_outputs: Vec<String>,
+    /// In place of the project's own setting.
+    pub auto_sync: Option<bool>,
+    /// How many seconds each call of host code may take.
+    pub timeout: Option<f64>,
 }
 
 pub struct Operator<'a> {
@@ -40,7 +46,6 @@ pub struct Operator<'a> {
     pub(crate) overrule: Overrule,
     /// The user's source files.
     pub sources: Vec<PathBuf>,
-    pub warnings: Vec<String>,
 }
 
 impl<'a> Operator<'a> {
@@ -54,27 +59,30 @@ impl<'a> Operator<'a> {
     ) -> Result<Self> {
         let Project { op_type, host_sources: mut sources, spare_sources, include_dirs, library, root } =
             Project::find(folder, case.op_type.as_deref(), options.chip)?;
-        options.include_dirs.extend(include_dirs);
-        let mut host = Host::build(toolchain, &sources, &spare_sources, &options)?;
-        host.log_level = overrule.log_level;
+        let chip = options.chip;
+        let subject = Subject { op_type: &op_type, chip, root: &root, is_in_library: library.exists() };
+        let mut host_options = options.clone();
+        subject.apply_to_host(&mut host_options)?.show();
+        host_options.include_dirs.extend(include_dirs.clone());
+        let mut host = Host::build(toolchain, &sources, &spare_sources, &host_options)?;
+        (host.log_level, host.timeout) = (overrule.log_level, overrule.timeout);
         let description = host.describe()?;
         let prototype = description.operators.into_iter().find(|prototype| prototype.name == op_type);
         let mut prototype = prototype.with_context(|| format!("OP_ADD({op_type}) is not compiled in"))?;
-        let mut warnings = Vec::new();
         if !prototype.specialise(options.chip) {
             let (family, declared) = (family(options.chip), prototype.families().collect::<Vec<_>>().join(", "));
-            warnings
-                .push(format!("{op_type} has no AddConfig for {family}, only for [{declared}]; --soc picks a chip"));
+            eprintln!("warning: {op_type} has no AddConfig for {family}, only for [{declared}]; --soc picks a chip");
         }
         case.align(&prototype)?;
 
         let name = prototype.kernel_name();
         let source = find_kernel(&root, &name, &prototype.kernel_file_stem(), options.chip)?;
         sources.push(source.clone());
-        options.include_dirs.extend(library.kernel_include_dirs(toolchain)?);
+        subject.apply_to_kernel(&source, overrule.auto_sync, &mut options)?.show();
+        options.include_dirs.extend(include_dirs.into_iter().chain(library.kernel_include_dirs(toolchain)?));
         let spec = KernelSpec::of(&prototype, source, description.tiling_classes, options);
         let kernel = Kernel::new(toolchain, KernelSpec { kernel_type: overrule.kernel_type, ..spec });
-        Ok(Self { host: Some((host, prototype)), kernel, overrule, sources, warnings })
+        Ok(Self { host: Some((host, prototype)), kernel, overrule, sources })
     }
 
     /// `case` names all of the kernel's tensors by now.
@@ -96,12 +104,15 @@ impl<'a> Operator<'a> {
             let path = absolute(path)?;
             options.include_dirs.push(path.parent().filter(|_| path.is_file()).unwrap_or(&path).to_owned());
         }
-        let mut warnings = Vec::new();
         if overrule.blocks.or(overrule.tiling.as_ref().map(|tiling| tiling.blocks)).unwrap_or(0) == 0 {
-            warnings.push("the kernel has no tiling function and runs on 1 block; --block-num sets the number".into());
+            eprintln!("warning: the kernel has no tiling function and runs on 1 block; --block-num sets the number");
         }
+        let op_type = case.op_type.clone().unwrap_or(bare.name.clone());
+        let (chip, root) = (options.chip, source.parent().unwrap_or(&source));
+        let subject = Subject { op_type: &op_type, chip, root, is_in_library: false };
+        subject.apply_to_kernel(&source, overrule.auto_sync, &mut options)?.show();
         let spec = KernelSpec {
-            op_type: case.op_type.clone().unwrap_or(bare.name.clone()),
+            op_type,
             name: bare.name.clone(),
             source,
             libraries,
@@ -111,7 +122,7 @@ impl<'a> Operator<'a> {
             kernel_type: overrule.kernel_type,
             options,
         };
-        Ok(Self { host: None, kernel: Kernel::new(toolchain, spec), overrule, sources, warnings })
+        Ok(Self { host: None, kernel: Kernel::new(toolchain, spec), overrule, sources })
     }
 
     pub fn op_type(&self) -> &str {

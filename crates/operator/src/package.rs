@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_files::Kind;
 use asctwin_model::Chip;
 use asctwin_toolchain::{BuildOptions, Object, Toolchain};
 
@@ -160,8 +161,8 @@ fn write_if_changed(path: &Path, text: &str) -> Result<()> {
     if fs::read_to_string(path).is_ok_and(|present| present == text) {
         return Ok(());
     }
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    Ok(Kind::Header.write(path, text)?)
 }
 
 fn link(toolchain: &Toolchain, objects: &[Object], library: &Path) -> Result<()> {
@@ -170,6 +171,7 @@ fn link(toolchain: &Toolchain, objects: &[Object], library: &Path) -> Result<()>
         let options = BuildOptions { link_flags: vec!["-shared".into()], ..BuildOptions::default() };
         return Ok(toolchain.link_to(objects, &options, library).map(drop)?);
     }
+    Kind::Program.check(library)?;
     drop(fs::remove_file(library));
     // `q` appends, and so keeps members that have the same name.
     let status = Command::new("ar").arg("qcs").arg(library).args(objects.iter().map(|object| &object.path)).status();

@@ -150,6 +150,11 @@ impl Project {
     }
 }
 
+/// The name of the only operator under `folder`.
+pub fn operator_in(folder: &Path, chip: &Chip) -> Result<String> {
+    Ok(Project::find(folder, None, chip)?.op_type)
+}
+
 pub fn mentions(source: &Path, words: &[&str]) -> bool {
     Source::read(source.to_owned()).is_ok_and(|source| words.iter().all(|word| source.has_word(word)))
 }

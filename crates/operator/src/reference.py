@@ -37,11 +37,15 @@ def array(path: str) -> Any:
     return values.astype(np.float64) if values.dtype.kind == "f" else values
 
 
-def call(function: Function, request: dict[str, Any]) -> Any:
+def arguments(request: dict[str, Any]) -> dict[str, Any]:
     inputs = {}
     for given in request["inputs"]:
         tensors = [array(path) for path in given["files"]]
         inputs[given["name"]] = tensors if given["is_list"] else next(iter(tensors), None)
+    return inputs
+
+
+def call(function: Function, inputs: dict[str, Any], request: dict[str, Any]) -> Any:
     attributes = {name: json.loads(text) for name, text in request["attributes"]}
     try:
         parameters = inspect.signature(function).parameters.values()
@@ -59,22 +63,52 @@ def call(function: Function, request: dict[str, Any]) -> Any:
 
 
 def flatten(result: Any, count: int) -> list[Any]:
-    """A list of numbers is one array, where one is wanted."""
-    if not isinstance(result, (list, tuple)) or (count == 1 and len(result) != 1):
+    """A list of numbers is one array where no more are wanted, and so is a list of rows where one is."""
+    if not isinstance(result, (list, tuple)):
+        return [result]
+    is_rows = count == 1 and isinstance(result, list) and len(result) != 1
+    if is_rows or (count <= 1 and all(np.isscalar(item) for item in result)):
         return [result]
     return [tensor for item in result for tensor in (item if isinstance(item, list) else [item])]
 
 
-def save(result: Any, paths: list[str]) -> None:
-    if result is None:
-        raise UsageError("the reference returns nothing")
-    tensors = flatten(result, len(paths))
-    if len(tensors) != len(paths):
-        raise UsageError(f"the reference returns {len(tensors)} arrays, for {len(paths)} outputs")
-    for tensor, path in zip(tensors, paths):
+def by_name(result: dict[str, Any], request: dict[str, Any]) -> list[tuple[Any, str]]:
+    ports = {port["name"]: port for port in request["outputs"] + request["updates"]}
+    for port in request["outputs"]:
+        if port["files"] and port["name"] not in result:
+            raise UsageError(f"it returns nothing for `{port['name']}`")
+    pairs: list[tuple[Any, str]] = []
+    for name, value in result.items():
+        if name not in ports:
+            raise UsageError(f"it returns `{name}`, which is none of {', '.join(ports)}")
+        files = ports[name]["files"]
+        tensors = [] if value is None else list(value) if ports[name]["is_list"] else [value]
+        if value is not None and len(tensors) != len(files):
+            raise UsageError(f"it returns {len(tensors)} arrays for `{name}`, which has {len(files)}")
+        pairs += zip(tensors, files)
+    return pairs
+
+
+def save(result: Any, inputs: dict[str, Any], request: dict[str, Any]) -> int:
+    """Gives the number of results that come after the outputs."""
+    if result is None:  # It has changed its arguments in place.
+        ports = request["outputs"] + request["updates"]
+        result = {port["name"]: inputs[port["name"]] for port in ports if port["name"] in inputs}
+    if isinstance(result, dict):
+        pairs, surplus = by_name(result, request), 0
+    else:
+        paths = [path for port in request["outputs"] for path in port["files"]]
+        tensors = flatten(result, len(paths))
+        pairs, surplus = list(zip(tensors, paths + request["surplus"])), len(tensors) - len(paths)
+        if not 0 <= surplus <= len(request["surplus"]):
+            raise UsageError(f"it returns {len(tensors)} arrays, for {len(paths)} outputs")
+    if all(tensor is None for tensor, _ in pairs):
+        raise UsageError("it returns nothing to compare with")
+    for tensor, path in pairs:
         if tensor is not None:
             values = np.asarray(tensor)
             np.save(path, values if values.dtype.kind in "biu" else values.astype(np.float64))
+    return surplus
 
 
 def explain(error: BaseException) -> str:
@@ -84,20 +118,28 @@ def explain(error: BaseException) -> str:
     return "".join(traceback.format_list(frames) + traceback.format_exception_only(type(error), error)).rstrip()
 
 
+def is_refusal(error: BaseException) -> bool:
+    """A NotImplementedError from inside a library is a crash like any other."""
+    frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
+    return isinstance(error, NotImplementedError) and frame.f_globals.get("__name__") == "reference"
+
+
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     np.seterr(all="ignore")
     function = None
+    print(json.dumps("ready"), file=answers, flush=True)
     for line in sys.stdin:
         request = json.loads(line)
-        problem = None
+        answer: dict[str, Any]
         try:
             function = function or load(request["path"], request["function"], request["usual"])
-            save(call(function, request), request["outputs"])
+            inputs = arguments(request)
+            answer = {"done": {"surplus": save(call(function, inputs, request), inputs, request)}}
         except (Exception, SystemExit) as error:  # noqa: BLE001  The user's code may raise anything.
-            problem = explain(error)
-        print(json.dumps(problem), file=answers, flush=True)
+            answer = {"refused": str(error)} if is_refusal(error) else {"failed": explain(error)}
+        print(json.dumps(answer), file=answers, flush=True)
 
 
 main()

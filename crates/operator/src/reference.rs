@@ -1,103 +1,146 @@
-//! The user's Python: a reference function over NumPy arrays, and the script that writes a case's data.
+//! The user's reference: a Python function over NumPy arrays.
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::{fs, io};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Tensor, read_any};
 use asctwin_model::lock;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::call::Call;
-use crate::case::Case;
+use crate::call::{Argument, Call};
+use crate::child::{Supervised, poll};
 use crate::data::Inputs;
+use crate::obstacle::Obstacle;
 use crate::prototype::snake_case;
 
-const PYTHON: &str = "python3";
+pub const PYTHON: &str = "python3";
+const FUNCTION: &str = "the reference";
 
 /// Interpreters are kept between calls, because starting one takes longer than most kernels.
 pub struct Reference {
     pub path: PathBuf,
     /// Empty if the user names none.
     function: String,
+    /// How many seconds one call may take.
+    timeout: Option<f64>,
     idle: Mutex<Vec<Interpreter>>,
 }
 
-struct Interpreter(Child);
+/// What the reference gives for a call. `None` stands where it says nothing.
+#[derive(Default)]
+pub struct Computed {
+    /// One for each of `Call::results`.
+    pub results: Vec<Option<Tensor>>,
+    /// What it returns after the outputs: the new values of inputs, which it does not name.
+    pub surplus: Vec<Option<Tensor>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Answer {
+    Ready,
+    Done { surplus: usize },
+    Refused(String),
+    Failed(String),
+}
+
+struct Interpreter {
+    python: Supervised,
+    answers: Receiver<String>,
+}
 
 impl Interpreter {
     fn start() -> Result<Self> {
         let mut command = Command::new(PYTHON);
-        command.args(["-c", include_str!("reference.py")]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        Ok(Self(command.spawn().context("a reference needs python3, with NumPy")?))
+        command.args(["-u", "-c", include_str!("reference.py")]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut python = Supervised::start(&mut command).context("a reference needs python3, with NumPy")?;
+        let (output, (sender, answers)) = (python.process.stdout.take().context("no pipe")?, mpsc::channel());
+        thread::spawn(move || BufReader::new(output).lines().map_while(Result::ok).try_for_each(|it| sender.send(it)));
+        let mut interpreter = Self { python, answers };
+        // The time that Python takes to start is not the reference's.
+        ensure!(matches!(interpreter.answer(None)?, Answer::Ready), "a reference needs python3, with NumPy");
+        Ok(interpreter)
     }
 
-    /// What went wrong in the user's function, if anything.
-    fn ask(&mut self, request: &Value) -> Option<Option<String>> {
-        writeln!(self.0.stdin.as_mut()?, "{request}").ok()?;
-        let mut answer = String::new();
-        BufReader::new(self.0.stdout.as_mut()?).read_line(&mut answer).ok()?;
-        serde_json::from_str(&answer).ok()
+    fn answer(&mut self, timeout: Option<f64>) -> Result<Answer> {
+        let answer = poll(timeout, |pause| match self.answers.recv_timeout(pause) {
+            Ok(line) => Ok(serde_json::from_str(&line).ok()),
+            Err(problem) => {
+                if problem == RecvTimeoutError::Disconnected {
+                    thread::sleep(pause);
+                }
+                let ended = |status| Answer::Failed(format!("Python ended without an answer ({status})"));
+                Ok(self.python.process.try_wait()?.map(ended))
+            }
+        })?;
+        let seconds = timeout.unwrap_or_default();
+        Ok(answer.ok_or(Obstacle::TimedOut { function: FUNCTION, seconds, log: String::new() })?)
     }
-}
 
-impl Drop for Interpreter {
-    /// It ends when its input does, which `wait` closes.
-    fn drop(&mut self) {
-        drop(self.0.wait());
+    fn ask(&mut self, request: &Value, timeout: Option<f64>) -> Result<Answer> {
+        // If it has ended, the answer says so.
+        drop(self.python.process.stdin.as_mut().map(|input| writeln!(input, "{request}")));
+        self.answer(timeout)
     }
 }
 
 impl Reference {
     /// `FILE` or `FILE:FUNCTION`.
-    pub fn new(text: &str) -> Result<Self> {
+    pub fn new(text: &str, timeout: Option<f64>) -> Result<Self> {
         let (path, function) = text.rsplit_once(':').filter(|_| !Path::new(text).exists()).unwrap_or((text, ""));
         ensure!(Path::new(path).is_file(), "--reference: there is no file {path}");
-        Ok(Self { path: path.into(), function: function.trim_start_matches(':').to_owned(), idle: Mutex::default() })
+        let function = function.trim_start_matches(':').to_owned();
+        Ok(Self { path: path.into(), function, timeout, idle: Mutex::default() })
     }
 
-    /// One for each output tensor; `None` where the function returns that.
-    pub(crate) fn outputs(&self, call: &Call, inputs: &Inputs) -> Result<Vec<Option<Tensor>>> {
+    pub(crate) fn compute(&self, call: &Call, inputs: &Inputs) -> Result<Computed> {
         let folder = tempfile::tempdir()?;
         let mut paths = (0..).map(|number| folder.path().join(format!("{number}.npy")));
+        let mut files_of = |argument: &Argument| paths.by_ref().take(argument.tensors.len()).collect::<Vec<_>>();
+        let port = |it: &Argument, files: &[PathBuf]| json!({ "name": it.name, "is_list": it.is_list, "files": files });
         let mut given = Vec::new();
         for (input, tensors) in call.inputs.iter().zip(inputs) {
-            let files: Vec<_> = paths.by_ref().take(tensors.len()).collect();
+            let files = files_of(input);
             files.iter().zip(tensors).try_for_each(|(file, tensor)| asctwin_compare::write(file, tensor))?;
-            given.push(json!({ "name": input.name, "is_list": input.is_list, "files": files }));
+            given.push(port(input, &files));
         }
-        let outputs: Vec<_> = paths.take(call.output_tensors().count()).collect();
+        let mut results = Vec::new();
+        let mut result_port = |argument: &Argument| {
+            let files = files_of(argument);
+            results.extend(files.clone());
+            port(argument, &files)
+        };
+        let outputs: Vec<_> = call.outputs.iter().map(&mut result_port).collect();
+        let updates: Vec<_> = call.changeable_inputs().map(|(_, input)| result_port(input)).collect();
+        let surplus: Vec<_> = paths.take(results.len() - call.output_tensors().count()).collect();
         let attributes: Vec<_> = call.attributes.iter().map(|it| (&it.name, it.value.to_python_json())).collect();
         let request = json!({
             "path": self.path, "function": self.function, "usual": [snake_case(&call.op_type), "reference", "golden"],
-            "inputs": given, "attributes": attributes, "outputs": outputs,
+            "inputs": given, "attributes": attributes, "outputs": outputs, "updates": updates, "surplus": surplus,
         });
 
         let idle = lock(&self.idle).pop();
         let mut interpreter = idle.map_or_else(Interpreter::start, Ok)?;
-        let problem = interpreter.ask(&request).context("Python ended without an answer; a reference needs NumPy")?;
-        lock(&self.idle).push(interpreter);
-        if let Some(problem) = problem {
-            bail!("the reference failed:\n{problem}");
+        let answer = interpreter.ask(&request, self.timeout)?;
+        if interpreter.python.process.try_wait()?.is_none() {
+            lock(&self.idle).push(interpreter);
         }
-        outputs.iter().map(|path| path.exists().then(|| read_any(path, None, None)).transpose()).collect()
-    }
-}
-
-impl Case {
-    /// The script is given the case file and the folder to write to, as the vendor's tool gives them.
-    pub fn run_data_script(&self, data_dir: &Path) -> Result<()> {
-        let Some((script, case_file)) = self.data_script.as_ref().zip(self.path.as_ref()) else { return Ok(()) };
-        fs::create_dir_all(data_dir).with_context(|| format!("cannot create {}", data_dir.display()))?;
-        let mut command = Command::new(PYTHON);
-        command.arg(std::path::absolute(script)?).arg(std::path::absolute(case_file)?);
-        // Scripts join the folder and a name with no separator.
-        command.arg(std::path::absolute(data_dir)?.join("")).stdout(io::stderr());
-        let status = command.status().context("a data script needs python3")?;
-        ensure!(status.success(), "the data script {} failed ({status})", script.display());
-        Ok(())
+        let read = |paths: &[PathBuf]| -> Result<Vec<_>> {
+            paths.iter().map(|path| path.exists().then(|| read_any(path, None, None)).transpose()).collect()
+        };
+        match answer {
+            Answer::Done { surplus: count } => {
+                Ok(Computed { results: read(&results)?, surplus: read(&surplus[..count])? })
+            }
+            Answer::Refused(log) => bail!(Obstacle::Refused { function: FUNCTION, log }),
+            Answer::Failed(problem) => bail!(Obstacle::BrokenReference(problem)),
+            Answer::Ready => bail!("Python's answer is not to the question"),
+        }
     }
 }

@@ -1,10 +1,8 @@
 //! Writes a new operator project from the JSON prototypes that the vendor's `msopgen` takes.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use asctwin_compare::parse_dtype;
 
 use crate::attribute::{Attribute, AttributeKind};
@@ -108,14 +106,6 @@ pub fn write_skeleton(prototypes: &Path, op_type: Option<&str>, families: &[Stri
     for node in &operators {
         files.extend(operator_files(node, families)?);
     }
-    for path in files.iter().map(|(name, _)| folder.join(name)) {
-        ensure!(!path.exists(), "{} is there already, and would be overwritten", path.display());
-    }
-    for (name, text) in files {
-        let (path, mode) = (folder.join(name), if text.starts_with("#!") { 0o755 } else { 0o644 });
-        let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text));
-        let written = written.and_then(|()| fs::set_permissions(&path, Permissions::from_mode(mode)));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(())
+    files.iter().try_for_each(|(name, _)| asctwin_files::check_unused(&folder.join(name)))?;
+    Ok(files.iter().try_for_each(|(name, text)| asctwin_files::create(&folder.join(name), text))?)
 }

@@ -5,10 +5,11 @@ mod shapes;
 mod shrink;
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
-use asctwin_compare::{InputSizes, Overrides, Shape, dtype_name};
+use anyhow::{Context, Result, bail, ensure};
+use asctwin_compare::{Overrides, Shape, dtype_name};
 use asctwin_model::{DType, Settings};
 use asctwin_toolchain::was_asked_to_stop;
 use serde::Serialize;
@@ -19,12 +20,17 @@ use crate::case::Resizer;
 use crate::child::{log_to, read_log};
 use crate::codes::dtype_of;
 use crate::data::Generator;
-use crate::host::Obstacle;
 use crate::launch::{Checked, Launch};
+use crate::obstacle::Obstacle;
 use crate::operator::Operator;
 use crate::parallel::{host_threads, try_map};
 use crate::reference::Reference;
-use crate::workdir::{Protected, WorkDir};
+use crate::workdir::WorkDir;
+
+const TIMEOUT: &str = "timeout";
+const BROKEN_REFERENCE: &str = "reference";
+/// The sweep has failed by then, and each further one would take as long.
+const MOST_TIMEOUTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Trial {
@@ -41,10 +47,13 @@ pub enum Verdict {
     Passed {
         /// The codes of its warnings.
         warnings: Vec<String>,
+        /// What the kernel wrote, and the reference says nothing of.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        uncompared: Vec<String>,
     },
     /// The operator, or the reference, does not take the shape.
     Refused { reason: String },
-    /// `cause` is a finding's code, or one of `mismatch`, `tiling-crash`, `no-kernel` and `crash`.
+    /// `cause` is a finding's code, or one of `mismatch`, `reference`, `tiling-crash`, `no-kernel` and `crash`.
     Failed { cause: String, report: String },
 }
 
@@ -79,6 +88,10 @@ impl Trial {
 }
 
 impl Record {
+    pub fn refusal(&self) -> Option<&str> {
+        if let Verdict::Refused { reason } = &self.verdict { Some(reason) } else { None }
+    }
+
     pub fn cause(&self) -> Option<&str> {
         if let Verdict::Failed { cause, .. } = &self.verdict { Some(cause) } else { None }
     }
@@ -88,7 +101,27 @@ fn failed(cause: &str, report: String) -> Verdict {
     Verdict::Failed { cause: cause.to_owned(), report }
 }
 
+/// The verdict on a shape at which the user's code gets in the way. Any other error is handed back.
+fn verdict_of(error: anyhow::Error) -> Result<Verdict> {
+    let cause = match error.downcast_ref() {
+        Some(Obstacle::Refused { .. }) => return Ok(Verdict::Refused { reason: error.to_string() }),
+        Some(Obstacle::Crashed { .. }) => "tiling-crash",
+        Some(Obstacle::TimedOut { .. }) => TIMEOUT,
+        Some(Obstacle::NoKernel { .. }) => "no-kernel",
+        Some(Obstacle::BrokenReference(_)) => BROKEN_REFERENCE,
+        None => return Err(error),
+    };
+    Ok(failed(cause, format!("error: {error}")))
+}
+
 impl Sweep<'_> {
+    /// The declared combinations that have a type which the twin lacks.
+    pub fn lacking_dtypes(&self) -> Result<Vec<String>> {
+        let signatures = self.operator.host.as_ref().map(|(_, prototype)| prototype.signatures()).transpose()?;
+        let lacking = signatures.iter().flatten().filter(|it| it.dtypes.iter().any(|&code| dtype_of(code).is_none()));
+        Ok(lacking.map(|signature| signature.describe()).collect())
+    }
+
     /// Every declared combination that the twin has the types for.
     pub fn declared_dtypes(&self) -> Result<Vec<Vec<DType>>> {
         let Some((_, prototype)) = &self.operator.host else { return Ok(Vec::new()) };
@@ -113,11 +146,20 @@ impl Sweep<'_> {
             let tiling = self.operator.call(&case, self.generator).and_then(|(call, inputs)| {
                 let tiling = self.operator.tile(&call, &inputs)?;
                 // A reference that fails on the case's own shape is at fault.
-                self.reference.map(|reference| reference.outputs(&call, &inputs)).transpose()?;
-                Ok(tiling)
+                match self.reference.map(|reference| reference.compute(&call, &inputs)) {
+                    Some(Err(error)) if !matches!(error.downcast_ref(), Some(Obstacle::Refused { .. })) => {
+                        bail!("{error:#}")
+                    }
+                    _ => Ok(tiling),
+                }
             });
             let tiling = match tiling {
                 Err(error) if !error.is::<Obstacle>() => return Err(error),
+                Err(error)
+                    if case.golden_files() > 0 && matches!(error.downcast_ref(), Some(Obstacle::Refused { .. })) =>
+                {
+                    bail!("the golden data cannot be compared, because at its shape {error}")
+                }
                 tiling => tiling.unwrap_or_default(),
             };
             let dtype = case.inputs[self.resizer.leader()].tensors[0].dtype.unwrap_or(DType::F32);
@@ -132,46 +174,49 @@ impl Sweep<'_> {
         self.settings.jobs.unwrap_or_else(host_threads)
     }
 
-    /// `done` hears of each trial as it ends.
+    /// `done` hears of each trial as it ends. Trials that come after a few timeouts get no record.
     pub fn run(&self, trials: &[Trial], done: &(dyn Fn(&Record) + Sync)) -> Result<Vec<Record>> {
-        try_map(trials, self.threads(), |trial| {
-            let start = Instant::now();
-            let verdict = self.judge(trial).or_else(|error| match error.downcast_ref() {
-                Some(Obstacle::Refused { .. }) => Ok(Verdict::Refused { reason: error.to_string() }),
-                Some(Obstacle::Crashed { .. }) => Ok(failed("tiling-crash", format!("error: {error}"))),
-                Some(Obstacle::NoKernel { .. }) => Ok(failed("no-kernel", format!("error: {error}"))),
-                None => Err(error.context(format!("at {} {}", trial.dtype_list(), trial.shape))),
-            })?;
+        let timeouts = AtomicUsize::new(0);
+        let records = try_map(trials, self.threads(), |trial| {
+            if timeouts.load(Ordering::Relaxed) >= MOST_TIMEOUTS {
+                return Ok(None);
+            }
+            let (start, verdict) = (Instant::now(), self.judge(trial).or_else(verdict_of));
             ensure!(!was_asked_to_stop(), "interrupted");
+            let verdict = verdict.with_context(|| format!("at {} {}", trial.dtype_list(), trial.shape))?;
             let record = Record { trial: trial.clone(), verdict, time: start.elapsed() };
+            timeouts.fetch_add((record.cause() == Some(TIMEOUT)).into(), Ordering::Relaxed);
             done(&record);
-            Ok(record)
-        })
+            Ok(Some(record))
+        })?;
+        Ok(records.into_iter().flatten().collect())
     }
 
     fn judge(&self, trial: &Trial) -> Result<Verdict> {
         let folder = tempfile::tempdir()?;
+        let work = WorkDir::new(folder.path(), Vec::new())?;
         let case = self.resizer.resized(Some(&trial.shape), &trial.dtypes)?;
         let (call, inputs) = self.operator.call(&case, self.generator)?;
-        let launch = self.operator.prepare(call, inputs, &WorkDir::new(folder.path(), Protected::default())?)?;
+        let launch = self.operator.prepare(call, inputs, &work)?;
         if launch.tiling.read_past_rank && trial.shape.len() != self.resizer.shape().len() {
             return Ok(Verdict::Refused { reason: "the tiling function is written for more axes".into() });
         }
-        let (golden, unjudged) = match launch.golden(self.reference) {
-            // A reference may be written for some shapes only. The checks still run.
-            Err(error) if trial.shape != *self.resizer.shape() => (launch.golden(None)?, Some(format!("{error:#}"))),
-            golden => (golden?, None),
+        // Whatever the reference does, the checks still run.
+        let (expected, unjudged) = match launch.expected(self.reference) {
+            Ok(expected) => (expected, None),
+            Err(error) => (launch.expected(None)?, Some(verdict_of(error)?)),
         };
         if launch.program.is_none() {
-            return Ok(Verdict::Passed { warnings: Vec::new() });
+            return Ok(
+                unjudged.unwrap_or(Verdict::Refused { reason: "every output is empty, so nothing is launched".into() })
+            );
         }
 
         let (mut command, log) = (launch.command()?, folder.path().join("log"));
         log_to(&mut command, &log)?;
         let outcome = Launch::run(&mut command, &Settings { jobs: Some(1), ..self.settings.clone() })?;
         let mut report = format!("{}\n{}\n", launch.call.describe(), read_log(&log)?);
-        let overrides = Overrides { inputs: InputSizes::of(launch.inputs.iter().flatten()), ..self.overrides };
-        let outputs = if launch.has_outputs() { launch.check(golden, overrides)? } else { Vec::new() };
+        let outputs = if launch.has_outputs() { launch.check(expected, self.overrides)? } else { Vec::new() };
         for output in outputs.iter().filter(|output| output.differs()) {
             report.extend(output.comparison().map(|comparison| format!("{}: {comparison}", output.name)));
         }
@@ -179,14 +224,14 @@ impl Sweep<'_> {
         Ok(match error.and_then(|finding| finding["code"].as_str()) {
             Some(code) => failed(code, report),
             None if !outcome.status.success() => failed("crash", report),
+            None if !launch.has_outputs() => failed("crash", format!("{report}error: {}", Launch::ENDED_EARLY)),
             None if outputs.iter().any(Checked::differs) => failed("mismatch", report),
-            None => match unjudged {
-                Some(reason) => Verdict::Refused { reason },
-                None => {
-                    let codes = outcome.findings().iter().filter_map(|finding| finding["code"].as_str());
-                    Verdict::Passed { warnings: codes.map(String::from).collect() }
-                }
-            },
+            None => unjudged.unwrap_or_else(|| {
+                let codes = outcome.findings().iter().filter_map(|finding| finding["code"].as_str());
+                let uncompared = outputs.iter().filter(|it| self.reference.is_some() && it.golden.is_none());
+                let uncompared = uncompared.map(|output| output.name.clone()).collect();
+                Verdict::Passed { warnings: codes.map(String::from).collect(), uncompared }
+            }),
         })
     }
 }

@@ -1,46 +1,62 @@
-//! The folder that a run writes to, laid out as the vendor's `ascendebug` does. No file of the user's is written over.
+//! The folder that a run writes to, laid out as the vendor's `ascendebug` does.
+//!
+//! A run works in a draft of its own, so that others beside it cannot touch its verdict, and publishes its files last.
 
-use std::fmt::Write;
+mod table;
+
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use asctwin_compare::{Comparison, Tensor};
-use serde_json::json;
+use anyhow::{Context, Result};
+use asctwin_files::{Draft, Folder, Kind, Layout, files_under, new_folder, spare_inputs};
+use asctwin_model::job::Job;
+use serde_json::{Value, json};
 
+use self::table::{TABLE_START, table};
 use crate::launch::Checked;
 use crate::tiling::Tiling;
 
-const TABLE_START: &str = "data_cmp mean is";
-/// How many elements the vendor's table shows from each end.
-const ROWS_AT_EACH_END: usize = 10;
+const INPUTS: &str = "cpu/input";
+pub const OUTPUTS: &str = "cpu/output";
+const JOB: &str = "cpu/job.json";
+/// The job with the draft's own paths, which is not published.
+const RUNNING_JOB: &str = "job.json";
+const PICTURE: &str = "cpu/output/compare.html";
+const TILING_RESULT: &str = "tiling/tiling_parse_result.json";
 
-/// The user's own files, known under any of their names.
-#[derive(Clone, Debug, Default)]
-pub struct Protected(Vec<PathBuf>);
+static LAYOUT: Layout = Layout { name: "work", index: Some(JOB), listed };
 
-impl Protected {
-    pub fn add(&mut self, files: impl IntoIterator<Item = PathBuf>) {
-        self.0.extend(files);
+/// The job and the tensors that it names, and what its content or its name tells.
+fn listed(root: &Path) -> Vec<PathBuf> {
+    let read = |name: &Path| fs::read(root.join(name)).unwrap_or_default();
+    let mut files = files_under(root, OUTPUTS, 1);
+    files.retain(|name| match name == Path::new(PICTURE) {
+        true => Kind::Report.check(&root.join(name)).is_ok(),
+        false => is_verdict(name) && read(name).starts_with(TABLE_START.as_bytes()),
+    });
+    let [job, tiling] =
+        [JOB, TILING_RESULT].map(|it| serde_json::from_slice::<Value>(&read(it.as_ref())).unwrap_or_default());
+    if let Some((buffers, outputs)) = job["buffers"].as_array().zip(job["outputs"].as_array()) {
+        let inside = |folder: &str, path: &Value| Some(Path::new(folder).join(Path::new(path.as_str()?).file_name()?));
+        files.extend(buffers.iter().filter_map(|buffer| inside(INPUTS, &buffer["contents"])));
+        files.extend(outputs.iter().filter_map(|output| inside(OUTPUTS, &output["path"])).chain([JOB.into()]));
     }
-
-    pub fn refuse_to_write(&self, path: &Path) -> Result<()> {
-        let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-        let Some(target) = identity(path) else { return Ok(()) };
-        let is_users = self.0.iter().any(|file| identity(file) == Some(target));
-        ensure!(
-            !is_users,
-            "{} is an input of this run, and would be overwritten; move it, or write elsewhere",
-            path.display()
-        );
-        Ok(())
+    if tiling["tiling_data_uint32"].is_array() {
+        let is_data = |name: &PathBuf| name.to_string_lossy().starts_with("tiling/tiling_data_tiling_key_");
+        files.extend(files_under(root, "tiling", 1).into_iter().filter(is_data).chain([TILING_RESULT.into()]));
     }
+    files
+}
+
+fn is_verdict(name: &Path) -> bool {
+    name.starts_with(OUTPUTS) && name.extension().is_some_and(|extension| extension != "bin")
 }
 
 pub struct WorkDir {
-    root: PathBuf,
-    pub protected: Protected,
+    folder: Folder,
+    draft: Draft,
+    /// The files that the run reads, which it must not replace even if an earlier run wrote them.
+    inputs: Vec<PathBuf>,
 }
 
 impl WorkDir {
@@ -48,47 +64,75 @@ impl WorkDir {
         Path::new("debug_workspace").join(op_type.replace(['/', '.'], "_"))
     }
 
-    pub fn new(root: &Path, protected: Protected) -> Result<Self> {
-        Ok(Self { root: std::path::absolute(root).context("--work-dir")?, protected })
+    /// Removes the verdicts of an earlier run, which a script could take for those of one that fails.
+    pub fn forget_verdicts(root: &Path) -> Result<()> {
+        let folder = Folder::at(root, &LAYOUT)?;
+        folder.discard(is_verdict)?;
+        Ok(folder.check([JOB, PICTURE, TILING_RESULT])?)
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.root.join(name)
+    pub fn new(root: &Path, inputs: Vec<PathBuf>) -> Result<Self> {
+        let folder = Folder::at(root, &LAYOUT)?;
+        Ok(Self { draft: folder.draft()?, folder, inputs })
     }
 
-    /// The first of `<stem>_1`, `<stem>_2` and so on that does not exist.
-    pub(crate) fn unused_path(&self, stem: &str) -> PathBuf {
-        let mut paths = (1_u64..).map(|number| self.path(&format!("{stem}_{number}")));
-        paths.find(|path| !path.exists()).unwrap_or_default()
+    pub fn is_shared(&self) -> bool {
+        self.draft.has_company()
     }
 
-    /// The path of a file that does not exist any longer, in a folder that does.
-    pub(crate) fn clear(&self, name: &str) -> Result<PathBuf> {
-        let path = self.root.join(name);
-        self.protected.refuse_to_write(&path)?;
-        let folder = path.parent().unwrap_or(&self.root);
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
-        if path.symlink_metadata().is_ok() {
-            fs::remove_file(&path).with_context(|| format!("cannot replace {}", path.display()))?;
-        }
+    /// Where a file is once it is published.
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folder.root().join(name)
+    }
+
+    pub fn job_path(&self) -> PathBuf {
+        self.path(JOB)
+    }
+
+    pub(crate) fn new_dump_folder(&self) -> Result<PathBuf> {
+        Ok(new_folder(&self.path("cpu/dump"), "run")?)
+    }
+
+    /// Refuses now what could not be published.
+    fn check(&self, name: &Path) -> Result<()> {
+        spare_inputs(&self.path(name), &self.inputs)?;
+        Ok(self.folder.check([name])?)
+    }
+
+    fn draft_path(&self, name: &Path) -> Result<PathBuf> {
+        let path = self.draft.path().join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| format!("cannot write {}", path.display()))?;
         Ok(path)
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf> {
-        let path = self.clear(name)?;
-        fs::write(&path, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<PathBuf> {
+        self.check(name.as_ref())?;
+        let path = self.draft_path(name.as_ref())?;
+        fs::write(&path, bytes).with_context(|| format!("cannot write {}", self.path(name).display()))?;
         Ok(path)
     }
 
-    /// Removes the verdicts of an earlier run, which a script could take for this one's.
-    pub fn forget_verdicts(&self) -> Result<()> {
-        let is_table = |path: &PathBuf| {
-            path.extension().is_some_and(|extension| extension == "txt")
-                && fs::read(path).is_ok_and(|text| text.starts_with(TABLE_START.as_bytes()))
-        };
-        let files = fs::read_dir(self.path("cpu/output")).into_iter().flatten().flatten().map(|entry| entry.path());
-        files.filter(is_table).try_for_each(fs::remove_file)?;
-        self.clear("cpu/output/compare.html").map(drop)
+    pub(crate) fn write_input(&self, tensor: &str, bytes: &[u8]) -> Result<PathBuf> {
+        self.write(format!("{INPUTS}/{tensor}.bin"), bytes)
+    }
+
+    pub(crate) fn write_job(&self, job: &Job) -> Result<PathBuf> {
+        let path = self.draft.path().join(RUNNING_JOB);
+        asctwin_files::create(&path, serde_json::to_vec(job)?)?;
+        Ok(path)
+    }
+
+    /// Where the program is to save a tensor.
+    pub(crate) fn output(&self, tensor: &str) -> Result<PathBuf> {
+        self.draft_path(format!("{OUTPUTS}/{tensor}.bin").as_ref())
+    }
+
+    /// The same, for one that is sure to be published. An earlier run's goes, since it would pass for this one's.
+    pub(crate) fn claim_output(&self, tensor: &str) -> Result<PathBuf> {
+        let [values, table] = ["bin", "txt"].map(|kind| PathBuf::from(format!("{OUTPUTS}/{tensor}.{kind}")));
+        self.check(&values).and_then(|()| self.check(&table))?;
+        self.folder.discard(|name| name == values)?;
+        self.output(tensor)
     }
 
     pub fn save_tiling(&self, tiling: &Tiling) -> Result<PathBuf> {
@@ -98,41 +142,42 @@ impl WorkDir {
         let result = json!({
             "schema": 1, "tiling_key": key, "block_dim": blocks, "workspace": workspace_bytes, "tiling_data_uint32": words,
         });
-        self.write("tiling/tiling_parse_result.json", format!("{result:#}\n").as_bytes())?;
-        self.write(&name, data)
+        self.write(TILING_RESULT, format!("{result:#}\n"))?;
+        self.write(&name, data).map(|_| self.path(name))
     }
 
-    /// Writes the table that scripts around `ascendebug` search for their verdict.
-    pub fn save_verdict(&self, output: &Checked) -> Result<()> {
-        let Some((golden, comparison)) = &output.golden else { return Ok(()) };
-        let table = table(&output.actual, golden, comparison)?;
-        self.write(&format!("cpu/output/{}.txt", output.name), table.as_bytes()).map(drop)
+    pub fn save_picture(&self, page: &str) -> Result<PathBuf> {
+        self.write(PICTURE, page).map(|_| self.path(PICTURE))
     }
-}
 
-fn table(actual: &Tensor, golden: &Tensor, comparison: &Comparison) -> Result<String> {
-    let (count, rule) = (actual.len(), "-".repeat(87));
-    let mean = |tensor: &Tensor| (0..count).map(|index| tensor.number(index)).sum::<f64>() / count.max(1) as f64;
-    let rows = |indices: &mut dyn Iterator<Item = usize>| -> String {
-        let row = |index: usize| {
-            let (got, wanted) = (actual.number(index), golden.number(index));
-            let (error, number) = ((got - wanted).abs(), index + 1);
-            format!("{number:08} \t {wanted:.7} \t {got:.7} \t {error:.7} \t {:.7}\n", error / (wanted.abs() + 1e-7))
-        };
-        format!("{rule}\nLoop \t ExpectOut \t RealOut \t FpDiff \t RateDiff\n{rule}\n")
-            + &indices.map(row).collect::<String>()
-    };
-    let mut text = format!("{TABLE_START} {} data_gd mean is {}\n", mean(actual), mean(golden));
-    let tolerance = &comparison.tolerance;
-    writeln!(text, "split_count:{count}.0; max_diff_hd:{};", tolerance.cap.min(f32::MAX.into()))?;
-    text += &rows(&mut (0..count).filter(|index| *index < ROWS_AT_EACH_END || count - index <= ROWS_AT_EACH_END));
-    let (needed, right) =
-        (100.0 - tolerance.share * 100.0, 100.0 - comparison.wrong_count as f64 * 100.0 / count.max(1) as f64);
-    let result = if comparison.passed { "Pass" } else { "Failed" };
-    writeln!(text, "{rule}\nDiffThd \t PctThd \t PctRlt \t Result\n{rule}")?;
-    writeln!(text, "{:.4} \t {needed:.2}% \t {right:.6}% \t {result}", tolerance.relative)?;
-    Ok(match comparison.passed {
-        true => text + "Success Success Success Success Success\n",
-        false => text + "Error Line\n" + &rows(&mut comparison.wrong.iter().copied().take(2 * ROWS_AT_EACH_END)),
-    })
+    /// Puts the tiling that was saved in its place, for a run that launches nothing.
+    pub fn publish_tiling(&self) -> Result<()> {
+        Ok(self.draft.publish(&self.draft.files(), |_| false)?)
+    }
+
+    /// Puts the run's files in their places, with `results` as they were judged.
+    pub fn publish(&self, job: &Job, results: &[Checked]) -> Result<()> {
+        let name_of = |path: &Path| path.strip_prefix(self.draft.path()).unwrap_or(path).to_owned();
+        let mut job = job.clone();
+        let saved: Vec<_> = job.outputs.iter().chain(&job.updates).map(|output| name_of(&output.path)).collect();
+        for update in std::mem::take(&mut job.updates) {
+            drop(fs::remove_file(&update.path));
+            job.outputs.extend(results.iter().any(|it| it.file == name_of(&update.path)).then_some(update));
+        }
+        for Checked { file, actual, golden, .. } in results {
+            self.write(file, actual.bytes())?;
+            if let Some((golden, comparison)) = golden {
+                self.write(file.with_extension("txt"), table(actual, golden, comparison)?)?;
+            }
+        }
+        let contents = job.buffers.iter_mut().filter_map(|buffer| buffer.contents.as_mut());
+        contents.chain(job.outputs.iter_mut().map(|it| &mut it.path)).for_each(|path| *path = self.path(name_of(path)));
+        self.write(JOB, serde_json::to_vec(&job)?)?;
+
+        let mut files = self.draft.files();
+        files.retain(|name| name != Path::new(RUNNING_JOB));
+        let is_superseded =
+            |name: &Path| saved.iter().any(|it| it == name) && spare_inputs(&self.path(name), &self.inputs).is_ok();
+        Ok(self.draft.publish(&files, |name| is_verdict(name) || is_superseded(name))?)
+    }
 }

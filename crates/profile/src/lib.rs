@@ -13,7 +13,7 @@ use asctwin_check::SyncAdviser;
 use asctwin_model::{Chip, ProfileSettings};
 use asctwin_timeline::Timeline;
 
-pub use files::{Error, FILE_NAME, read};
+pub use files::{Error, FILE_NAME, check_folder, read};
 use lines::Lines;
 pub use profile::Profile;
 

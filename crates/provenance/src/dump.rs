@@ -1,10 +1,11 @@
 //! `--dump-all-tensor`: each instruction's result as a `.npy` file, with an index.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{Context as _, Result, ensure};
 use asctwin_compare::{Shape, Tensor, dtype_name, parse_dtype};
+use asctwin_files::{Draft, Folder, Layout, files_under};
 use asctwin_model::{
     Access, Context, CoreId, CoreObserver, DType, DumpSettings, Instruction, LaunchInfo, Observer, Operand, Region,
 };
@@ -19,7 +20,6 @@ use crate::{Call, DumpSummary};
 const VERSION: u32 = 1;
 const FORMAT: &str = "asctwin-dump";
 const INDEX: &str = "index.json";
-/// The one folder that a run replaces.
 const RESULTS: &str = "results";
 /// What the smallest file takes on a disk.
 const DISK_BLOCK: u64 = 4096;
@@ -85,16 +85,28 @@ impl Dumped {
     }
 }
 
-/// Empties a folder of an earlier dump, and refuses one that holds anything else in its place.
-pub fn prepare(folder: &Path) -> Result<()> {
-    let is_taken = [INDEX, RESULTS].iter().any(|name| folder.join(name).exists());
-    if is_taken && Index::read(folder).is_err() {
-        bail!("{} holds an {INDEX} or a folder `{RESULTS}` that is not a dump's; name another", folder.display());
-    }
-    let ignore_absence = |error: io::Error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) };
-    (fs::remove_dir_all(folder.join(RESULTS)).or_else(ignore_absence).and_then(|()| fs::create_dir_all(folder)))
-        .with_context(|| format!("cannot use {} for the dump", folder.display()))?;
-    Index::write(folder, Vec::new(), 0)
+static LAYOUT: Layout = Layout {
+    name: "dump",
+    index: Some(INDEX),
+    listed: |folder| Index::read(folder).map(|_| named_like_ours(folder)).unwrap_or_default(),
+};
+
+/// The index, and every `results/launch<n>/<core>/<number>_<call>.npy`. A run that was killed has listed none of its own.
+fn named_like_ours(folder: &Path) -> Vec<PathBuf> {
+    let is_result = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let is_numbered = name.split_once('_').is_some_and(|(it, _)| it.len() >= 6 && it.parse::<u64>().is_ok());
+        is_numbered && name.ends_with(".npy") && file.components().count() == 4
+    };
+    files_under(folder, RESULTS, 3).into_iter().filter(is_result).chain([INDEX.into()]).collect()
+}
+
+/// Takes an earlier dump out of a folder, and refuses one that holds anything else in its place.
+pub fn prepare(root: &Path) -> Result<Folder> {
+    let folder = Folder::at(root, &LAYOUT)?;
+    folder.check(named_like_ours(root))?;
+    folder.discard(|_| true)?;
+    Ok(folder)
 }
 
 struct Saved {
@@ -115,6 +127,8 @@ enum Note {
 
 pub(crate) struct Dumper {
     folder: PathBuf,
+    /// Until the dump is finished.
+    draft: Option<Draft>,
     room: u64,
     launches: usize,
     mailbox: Mailbox<Note>,
@@ -123,12 +137,13 @@ pub(crate) struct Dumper {
 
 impl Dumper {
     pub fn new(settings: &DumpSettings) -> Result<Self> {
-        prepare(&settings.folder)?;
-        let folder = std::path::absolute(&settings.folder)?;
-        Ok(Self { folder, room: settings.limit, launches: 0, mailbox: Mailbox::default(), notes: Vec::new() })
+        let folder = prepare(&settings.folder)?;
+        let (draft, folder) = (Some(folder.draft()?), folder.root().to_owned());
+        Ok(Self { folder, draft, room: settings.limit, launches: 0, mailbox: Mailbox::default(), notes: Vec::new() })
     }
 
     pub fn finish(&mut self, locator: &mut Locator) -> Result<DumpSummary> {
+        let draft = self.draft.take().context("the dump is finished already")?;
         let (mut tensors, mut left_out) = (Vec::new(), 0);
         for note in self.notes.drain(..).chain(self.mailbox.collect()) {
             match note {
@@ -146,7 +161,9 @@ impl Dumper {
             }
         }
         let saved = tensors.len();
-        Index::write(&self.folder, tensors, left_out)?;
+        let names: Vec<_> = tensors.iter().map(|tensor| tensor.path.clone()).chain([INDEX.into()]).collect();
+        Index::write(draft.path(), tensors, left_out)?;
+        draft.publish(&names, |_| true)?;
         let here = std::env::current_dir().unwrap_or_default();
         Ok(DumpSummary { folder: self.folder.strip_prefix(here).unwrap_or(&self.folder).into(), saved, left_out })
     }
@@ -161,7 +178,7 @@ impl Observer for Dumper {
     fn watch_core(&mut self, launch: &LaunchInfo, core: CoreId) -> Option<Box<dyn CoreObserver>> {
         let number = self.launches - 1;
         Some(Box::new(CoreDumper {
-            root: self.folder.clone(),
+            root: self.draft.as_ref()?.path().to_owned(),
             folder: Path::new(RESULTS).join(format!("launch{number}/{core}")),
             launch: number,
             clock: Clock::new(launch, core),

@@ -1,18 +1,20 @@
 //! What a run gives besides its report, where the settings ask for it.
 
-use std::fs::{self, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
 use anyhow::Context;
 use asctwin_check::MemoryLog;
+use asctwin_files::Kind;
 use asctwin_model::{LaunchInfo, MsSanitizer, Observer, Settings, Site, lock};
 use asctwin_provenance::Provenance;
 use asctwin_report::{Frame, Report, Symbolizer, describe_cores, npuchk};
 
 use crate::process;
 use crate::session::settings;
+
+const NPUCHK: &str = "npuchk";
 
 static MEMORY_LOG: LazyLock<MemoryLog> = LazyLock::new(MemoryLog::default);
 static PROVENANCE: Mutex<Option<Provenance>> = Mutex::new(None);
@@ -23,6 +25,9 @@ struct KernelList;
 
 impl Observer for KernelList {
     fn launch_begins(&mut self, launch: &LaunchInfo) {
+        if settings().npuchk {
+            npuchk::check_logs(Path::new(NPUCHK), launch).unwrap_or_else(|cause| process::refuse(cause));
+        }
         let mut kernels = lock(&KERNELS);
         match kernels.iter_mut().find(|known| known.kernel == launch.kernel) {
             Some(known) if known.cores.len() < launch.cores.len() => *known = launch.clone(),
@@ -33,6 +38,9 @@ impl Observer for KernelList {
 }
 
 pub fn observers(settings: &Settings) -> Vec<Box<dyn Observer>> {
+    // No command has looked at the paths of a program that runs by itself.
+    let checked = settings.report_files().try_for_each(|path| Kind::Report.check(path));
+    checked.unwrap_or_else(|cause| process::refuse(cause));
     let mut observers: Vec<Box<dyn Observer>> = vec![Box::new(KernelList)];
     if settings.memory_log.is_some() {
         observers.push(Box::new(MEMORY_LOG.clone()));
@@ -55,7 +63,7 @@ pub fn finish(report: &mut Report) -> anyhow::Result<String> {
         if path == Path::new("-") {
             text += &log;
         } else {
-            fs::write(path, log).with_context(|| format!("cannot write {}", path.display()))?;
+            Kind::Report.write(path, log)?;
         }
     }
     if let Some(provenance) = &*lock(&PROVENANCE) {
@@ -64,7 +72,7 @@ pub fn finish(report: &mut Report) -> anyhow::Result<String> {
         report.values = Some(serde_json::to_value(explanation)?);
     }
     if settings.npuchk {
-        npuchk::write_logs(Path::new("npuchk"), report, &lock(&KERNELS)).context("cannot write the logs in npuchk")?;
+        npuchk::write_logs(Path::new(NPUCHK), report, &lock(&KERNELS)).context("cannot write the logs in npuchk")?;
     }
     if let Some(style) = &settings.mssanitizer {
         write_as_mssanitizer(report, style).context("cannot write mssanitizer's report")?;
@@ -87,7 +95,7 @@ fn describe_site(site: Site, symbolizer: &mut Symbolizer) -> String {
 fn write_as_mssanitizer(report: &Report, style: &MsSanitizer) -> io::Result<()> {
     let text = report.to_mssanitizer(style, &lock(&KERNELS));
     match &style.log_file {
-        Some(path) => OpenOptions::new().create(true).append(true).open(path)?.write_all(text.as_bytes()),
+        Some(path) => Kind::Report.append(path, text),
         None => {
             print!("{text}");
             Ok(())

@@ -156,7 +156,8 @@ impl Cache {
 
     fn trim_now_and_then(&self) {
         let stamp = self.root.join("trimmed");
-        if age(&stamp).is_none_or(|age| age > TRIM_INTERVAL) && File::create(&stamp).is_ok() {
+        let touch = || File::options().append(true).create(true).open(&stamp)?.set_modified(SystemTime::now());
+        if age(&stamp).is_none_or(|age| age > TRIM_INTERVAL) && touch().is_ok() {
             self.trim(self.limit_bytes());
         }
     }
@@ -166,7 +167,7 @@ impl Cache {
         let mut entries = Vec::new();
         for kind in KINDS {
             for path in fs::read_dir(self.root.join(kind)).into_iter().flatten().flatten().map(|entry| entry.path()) {
-                match age(&path) {
+                match age(&path).filter(|_| is_ours(&path)) {
                     Some(age) if kind != "tmp" => entries.push((age, size_of_tree(&path), path)),
                     Some(age) if age > ABANDONED => drop(self.remove(&path)),
                     _ => {}
@@ -182,6 +183,12 @@ impl Cache {
             }
         }
     }
+}
+
+/// Whether it is named as an entry, a lock or a scratch folder. The root may be one that the user keeps files in too.
+fn is_ours(path: &Path) -> bool {
+    let name = path.file_stem().unwrap_or_default().as_bytes();
+    name.len() == 32 && name.iter().all(u8::is_ascii_hexdigit) || name.len() == 10 && name.starts_with(b".tmp")
 }
 
 fn age(path: &Path) -> Option<Duration> {
@@ -206,14 +213,16 @@ mod tests {
     fn trimming_takes_the_oldest_and_spares_what_is_in_use() {
         let root = TempDir::new().unwrap();
         let cache = Cache { root: root.path().to_owned() };
-        for (key, hours_ago) in [("running", 0), ("recent", 1), ("old", 2)] {
+        let [running, recent, old] = ["0", "1", "2"].map(|digit| digit.repeat(32));
+        let keys = [&*running, &recent, &old, "the user's"];
+        for (key, hours_ago) in keys.into_iter().zip(0..) {
             add(&cache, key, hours_ago);
         }
         let present = |key| root.path().join("objects").join(key).exists();
         cache.trim(2500);
-        assert_eq!(["running", "recent", "old"].map(present), [true, true, false]);
+        assert_eq!(keys.map(present), [true, true, false, true]);
         cache.trim(0);
-        assert_eq!(["running", "recent"].map(present), [true, false]);
+        assert_eq!(keys.map(present), [true, false, false, true]);
     }
 
     #[test]

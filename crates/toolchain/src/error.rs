@@ -9,6 +9,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
+    /// Its message names the file.
+    #[error(transparent)]
+    Refused(#[from] io::Error),
     #[error("{problem}\nhelp: {remedy}")]
     Setup { problem: String, remedy: String },
     /// The compiler's own messages have already gone to standard error.

@@ -38,6 +38,7 @@ impl Toolchain {
 
     /// Links a program that needs nothing of the cache, at `output`.
     pub fn link_to(&self, objects: &[Object], options: &BuildOptions, output: &Path) -> Result<Program> {
+        asctwin_files::Kind::Program.check(output)?;
         self.run_linker(objects, options, &self.lasting_runtime_dir()?, output, None)?;
         Ok(Program::at(std::path::absolute(output).at(output)?))
     }

@@ -6,6 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
+use asctwin_files::Kind;
 use asctwin_model::Settings;
 use serde_json::{Value, json};
 
@@ -42,14 +43,6 @@ impl Program {
 
     /// The same for a command that the caller prepared: one with other streams, say, or a debugger around the program.
     pub fn run_command(command: &mut Command, settings: &Settings) -> Result<Outcome> {
-        let save = |report: &Value| match &settings.report_path {
-            Some(path) => fs::write(path, format!("{report:#}\n")).at(path),
-            None => Ok(()),
-        };
-        // A path that cannot be written fails now, not after a long run, and no earlier report outlives this one.
-        if let Some(path) = &settings.report_path {
-            fs::write(path, "").at(path)?;
-        }
         let folder = tempfile::tempdir().at(std::env::temp_dir())?;
         let own_report = folder.path().join("report.json");
         pass_settings(command, &Settings { report_path: Some(own_report.clone()), ..settings.clone() })?;
@@ -69,7 +62,9 @@ impl Program {
         if status.signal().is_some() || report["program"]["exit_code"].is_null() {
             report["program"]["exit_code"] = status.code().or(status.signal().map(|signal| 128 + signal)).into();
         }
-        save(&report)?;
+        if let Some(path) = &settings.report_path {
+            Kind::Report.write(path, format!("{report:#}\n"))?;
+        }
         Ok(Outcome { status, report, refused })
     }
 }

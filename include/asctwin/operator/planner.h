@@ -53,6 +53,15 @@ private:
         return {letters.begin(), letters.end()};
     }
 
+    gert::Shape ReadShape()
+    {
+        gert::Shape shape;
+        for (const int64_t dim : List<int64_t>()) {
+            shape.AppendDim(dim);
+        }
+        return shape;
+    }
+
     void ReadPorts(Ports& ports)
     {
         for (auto parameters = Word<size_t>(); parameters > 0; --parameters) {
@@ -60,12 +69,12 @@ private:
             for (auto tensors = Word<size_t>(); tensors > 0; --tensors) {
                 const auto type = Word<ge::DataType>();
                 const auto format = Word<ge::Format>();
-                gert::Shape shape;
-                for (const int64_t dim : List<int64_t>()) {
-                    shape.AppendDim(dim);
-                }
+                const gert::Shape shape = ReadShape();
                 const std::vector<uint8_t>& values = values_.emplace_back(List<uint8_t>());
-                ports.Add(MakeTensor(type, format, shape, values.empty() ? nullptr : values.data()));
+                gert::Tensor tensor = MakeTensor(type, format, shape, values.empty() ? nullptr : values.data());
+                tensor.SetOriginFormat(Word<ge::Format>());
+                tensor.MutableOriginShape() = ReadShape();
+                ports.Add(tensor);
             }
         }
     }

@@ -11,7 +11,9 @@ mod debugger;
 mod explain;
 mod kernels;
 mod numbers;
+mod operator_verdicts;
 mod operators;
+mod own_files;
 mod printing;
 mod process;
 mod profile;
@@ -28,6 +30,8 @@ fn main() -> ExitCode {
         kernels::tests(),
         profile::tests(),
         operators::tests(),
+        operator_verdicts::tests(),
+        own_files::tests(),
         debugger::tests(),
         tiling::tests(),
         strength::tests(),

@@ -154,6 +154,6 @@ fn a_dump_stays_under_its_limit_and_spares_other_files() {
     run(&folder, 0, &[&flag]).0.exits_with(0);
     assert_eq!(fs::read_dir(folder.path("results/launch0/aiv0")).unwrap().count(), 20);
     folder.write("index.json", "{}");
-    run(&folder, 0, &[&flag]).0.exits_with(2).says("not a dump's");
+    run(&folder, 0, &[&flag]).0.exits_with(2).says("index.json would be overwritten");
     assert_eq!((folder.read("notes.txt"), folder.read("index.json")), ("mine".into(), "{}".into()));
 }

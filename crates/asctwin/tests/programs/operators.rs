@@ -28,13 +28,13 @@ fn path(name: &str) -> String {
 }
 
 /// Runs a command line whose words are split at spaces, on the project at `project`.
-fn on(folder: &Folder, project: &str, words: &str) -> Run {
+pub fn on(folder: &Folder, project: &str, words: &str) -> Run {
     let mut command = folder.asctwin_in(project);
     command.args(words.split(' ').map(|word| word.replace('@', &folder.path("").to_string_lossy())));
     Run::of(command.arg("--work-dir").arg(folder.path("work")))
 }
 
-fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
+pub fn floats(values: impl IntoIterator<Item = f32>) -> Vec<u8> {
     values.into_iter().flat_map(f32::to_le_bytes).collect()
 }
 
@@ -83,11 +83,10 @@ fn a_sweep_ends_when_it_is_told_to() {
 fn an_earlier_report_does_not_outlive_a_run_that_cannot_start() {
     let folder = Folder::new();
     for (words, earlier) in [
-        ("kernel --json", r#"{"findings": []}"#),
-        ("kernel --sarif", r#"{"runs": []}"#),
-        ("profile --json", r#"{"findings": []}"#),
-        ("sweep --json", r#"{"trials": []}"#),
-        ("sweep --junit", r#"<?xml version="1.0"?><testsuites tests="0"/>"#),
+        ("kernel --json", r#"{"schema": 1, "program": {}, "findings": []}"#),
+        ("kernel --sarif", r#"{"runs": [{"tool": {"driver": {"name": "asctwin"}}}]}"#),
+        ("profile --json", r#"{"schema": 1, "program": {}, "findings": []}"#),
+        ("sweep --json", r#"{"schema": 1, "op_type": "Other", "trials": []}"#),
     ] {
         let report = folder.write("report", earlier);
         on(&folder, "examples/gelu", &format!("{words} @report --op-type Other")).exits_with(2).says("does not define");

@@ -2,10 +2,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use asctwin_compare::Rule;
+use asctwin_operator::WorkDir;
 use asctwin_toolchain::{Bundle, Toolchain};
 
 use super::kernel;
-use crate::operator_args::Opened;
+use crate::args::{given, refuse_flags};
+use crate::operator_args::{Opened, Purpose};
+use crate::operator_run::report_obstacle;
 
 /// The vendor's tool allows this much of either error.
 const THRESHOLD: f64 = 0.005;
@@ -34,16 +37,22 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
             }
             kernel::run(args, bundle)
         }
-        Command::Tiling(args) => tile(&args, &Toolchain::new(bundle)?).or_else(kernel::report_obstacle),
+        Command::Tiling(args) => tile(&args, &Toolchain::new(bundle)?).or_else(report_obstacle),
     }
 }
 
 fn tile(args: &kernel::Args, toolchain: &Toolchain) -> Result<ExitCode> {
-    let opened = args.operator.open(toolchain, args.build.options(), None)?;
-    let Opened { operator, generator, work, .. } = &opened;
+    let writes_report = args.html.is_some() || args.run.settings(args.build.chip()).report_files().next().is_some();
+    let flags = [args.operator.judging_flags(), given([("a report's file", writes_report)])].concat();
+    refuse_flags(&flags, "only the tiling function is run")?;
+    let opened = args.operator.open(toolchain, &args.build, args.run.timeout, Purpose::Tiling)?;
+    let Opened { operator, generator, work_dir, files, .. } = &opened;
     anyhow::ensure!(operator.runs_own_tiling(), "there is no tiling function to run");
     let (call, inputs) = operator.call(&args.operator.resized(&opened)?, generator)?;
     let tiling = operator.tile(&call, &inputs)?;
-    println!("{}\n{tiling}{}", call.describe(), work.save_tiling(&tiling)?.display());
+    let work = WorkDir::new(work_dir, files.clone())?;
+    let path = work.save_tiling(&tiling)?;
+    work.publish_tiling()?;
+    println!("{}\n{tiling}{}", call.describe(), path.display());
     Ok(ExitCode::SUCCESS)
 }

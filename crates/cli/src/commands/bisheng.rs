@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, ensure};
+use asctwin_files::{Kind, spare_inputs};
 use asctwin_model::CoreKind;
 use asctwin_toolchain::{Bundle, Toolchain, make_rule};
 use invocation::{Goal, Input, Invocation, Language};
@@ -60,6 +61,8 @@ impl Driver {
     fn run(&self) -> anyhow::Result<()> {
         let Invocation { goal, inputs, output, .. } = &self.invocation;
         let sources = || inputs.iter().filter_map(Input::source);
+        let read: Vec<_> = sources().map(|(source, _)| source.to_owned()).collect();
+        output.iter().chain(&self.invocation.rule.file).try_for_each(|written| spare_inputs(written, &read))?;
         match goal {
             Goal::Inspect(action) => sources().try_for_each(|(source, language)| {
                 let mut command = self.clang_for(language)?;
@@ -91,6 +94,7 @@ impl Driver {
     }
 
     fn compile(&self, source: &Path, language: Language, output: &Path) -> anyhow::Result<()> {
+        Kind::Compiled.check(output)?;
         let rule = &self.invocation.rule;
         let rule_file = rule.file.clone().unwrap_or_else(|| output.with_extension("d"));
         let target = rule.target.as_deref().unwrap_or(output.as_os_str());
@@ -114,6 +118,8 @@ impl Driver {
 
     fn link(&self) -> anyhow::Result<()> {
         let Invocation { goal, inputs, output, options, .. } = &self.invocation;
+        let output = output.as_deref().unwrap_or(Path::new("a.out"));
+        Kind::Compiled.check(output)?;
         let objects = self.toolchain.cache().scratch()?;
         let mut words = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
@@ -126,10 +132,9 @@ impl Driver {
                 Input::ForLinker(word) => words.push(word.clone()),
             }
         }
-        let output = output.as_deref().unwrap_or(Path::new("a.out"));
         if matches!(goal, Goal::Archive) {
             words.retain(|word| Path::new(word).extension().is_some_and(|extension| extension == "o"));
-            if output.exists() {
+            if output.is_file() {
                 fs::remove_file(output)?;
             }
             return succeed(Command::new("ar").arg("rcs").arg(output).args(words));

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use asctwin_files::{Kind, spare_inputs};
 use asctwin_toolchain::{Bundle, Toolchain};
 
 use crate::args::BuildArgs;
-use crate::output::protect_inputs;
 
 /// Build a program that then runs by itself, with all checks on
 #[derive(clap::Args)]
@@ -27,7 +27,8 @@ pub struct Args {
 
 pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
     let output = args.output.unwrap_or_else(|| args.sources[0].file_stem().unwrap_or_default().into());
-    protect_inputs([&output], &args.sources)?;
+    spare_inputs(&output, &args.sources)?;
+    Kind::Program.check(&output)?;
     let mut options = args.build.options();
     options.optimize = !args.debug;
     let toolchain = Toolchain::new(bundle)?;

@@ -6,7 +6,7 @@ use asctwin_compare::{Comparison, Shape, html_page, parse_dtype, read_any};
 use asctwin_model::DType;
 use serde_json::json;
 
-use crate::output::{protect_inputs, save};
+use crate::output::{claim_reports, save};
 use crate::tolerance_args::ToleranceArgs;
 
 /// Compare an output with golden data, and say where and how they differ
@@ -44,7 +44,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    protect_inputs(args.html.iter().chain(&args.json), &[args.actual.clone(), args.golden.clone()])?;
+    claim_reports(
+        args.html.iter().chain(&args.json).map(PathBuf::as_path),
+        &[args.actual.clone(), args.golden.clone()],
+    )?;
 
     let described: Vec<_> =
         [&args.actual, &args.golden].into_iter().flat_map(|path| read_any(path, None, None)).collect();

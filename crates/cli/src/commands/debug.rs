@@ -5,10 +5,11 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_model::Settings;
-use asctwin_toolchain::{Bundle, Toolchain, find_program, pass_settings};
+use asctwin_toolchain::{Bundle, Toolchain, find_program, pass_settings, wait_for};
 
-use super::kernel::report_obstacle;
-use crate::target::TargetArgs;
+use crate::operator_args::Purpose;
+use crate::operator_run::report_obstacle;
+use crate::target::{Target, TargetArgs};
 
 /// gdb's long options that people write with one dash.
 const ONE_DASH: [&str; 4] = ["-ex", "-iex", "-batch", "-nx"];
@@ -63,12 +64,14 @@ pub fn respell(words: &mut [OsString]) {
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
+    args.target.claim_reports()?;
     let gdb = find_gdb(&args.gdb)?;
     let toolchain = Toolchain::new(bundle)?;
-    let (program, settings) = match args.target.prepare(&toolchain, false) {
+    let Target { command: program, settings, operator } = match args.target.prepare(&toolchain, Purpose::Debugging) {
         Ok(prepared) => prepared,
         Err(error) => return report_obstacle(error),
     };
+    let settings = Settings { report_path: args.target.report_path(), ..settings };
 
     let mut command = Command::new(&gdb);
     command.arg("-q").args(args.batch.then_some("--batch")).args(args.nx.then_some("-nx"));
@@ -87,7 +90,10 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     if settings != Settings::default() {
         pass_settings(&mut command, &settings)?;
     }
-    Err(command.exec()).with_context(|| format!("cannot start {}", gdb.display()))
+    let problem = || format!("cannot start {}", gdb.display());
+    let Some(operator) = operator else { return Err(command.exec()).with_context(problem) };
+    let status = wait_for(&mut command).with_context(problem)?;
+    operator.conclude_debugging(status.code().map_or(3, |code| code as u8))
 }
 
 fn find_gdb(name: &Path) -> Result<PathBuf> {

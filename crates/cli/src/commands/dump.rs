@@ -5,13 +5,13 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use asctwin_compare::{Shape, Tensor, counted, dtype_name, read_any};
+use asctwin_files::{Folder, Layout, files_under, take_turn};
 use asctwin_model::CoreId;
 use asctwin_model::job::{Buffer, Job};
 use asctwin_provenance::dump::{Dumped, Index};
 
 use super::show_kernel_debug_data;
 use crate::last_run::LastRun;
-use crate::output::save;
 use crate::value_args::DUMP_FOLDER;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -54,6 +54,22 @@ pub struct Args {
     /// Where the files go [default: asctwin-dump/export]
     #[arg(short, long, value_name = "DIR")]
     output: Option<PathBuf>,
+}
+
+static EXPORTS: Layout = Layout { name: "export", index: None, listed: exports_in };
+
+/// A name such as `input_x.bin` is common among users' own files, so it tells only in the folder that is ours by name.
+fn exports_in(folder: &Path) -> Vec<PathBuf> {
+    let is_export = |file: &PathBuf| {
+        let name = file.to_string_lossy();
+        ["_launch", "_line", "_iteration"].iter().all(|part| name.contains(part))
+            || folder.ends_with(usual_folder()) && ["input_", "output_"].iter().any(|role| name.starts_with(role))
+    };
+    files_under(folder, "", 1).into_iter().filter(is_export).collect()
+}
+
+fn usual_folder() -> PathBuf {
+    Path::new(DUMP_FOLDER).join("export")
 }
 
 /// An input or output of an operator.
@@ -165,35 +181,42 @@ fn export(saved: &Saved, args: &Args) -> anyhow::Result<String> {
             || saved.results.iter().any(|tensor| is_called(tensor, name));
         ensure!(is_known, "the run saved no tensor `{name}`; it saved these:\n{}", list(saved)?.trim_end());
     }
-    let folder = args.output.clone().unwrap_or_else(|| Path::new(DUMP_FOLDER).join("export"));
-    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let mut text = String::new();
+    let folder = args.output.clone().unwrap_or_else(usual_folder);
+    let draft = Folder::at(&folder, &EXPORTS)?.draft()?;
+    let mut files = Vec::new();
+    // Another run may be about to put its own in their place.
+    let turn = saved.wholes.first().and_then(|whole| take_turn(whole.path.ancestors().nth(3)?).ok());
     for whole in saved.wholes.iter().filter(|whole| names.iter().any(|name| is_whole_called(whole, name))) {
         let Buffer { name, dtype, shape, .. } = &whole.buffer;
         // An output whose shape the kernel chose is shorter than its buffer.
         let row = read_any(&whole.path, Some(*dtype), None)?;
         let tensor = row.clone().reshaped(Shape(shape.clone())).unwrap_or(row);
         let stem = format!("{}_{name}", whole.role);
-        writeln!(text, "{}", write(&tensor, &folder, &stem, args.format)?.display())?;
+        files.push(write(&tensor, draft.path(), &stem, args.format)?);
     }
+    drop(turn);
     for dumped in saved.results.iter().filter(|tensor| names.iter().any(|name| is_called(tensor, name))) {
         let Dumped { launch, call, .. } = dumped;
         let name = variable(&dumped.name).replace(|letter: char| !letter.is_alphanumeric(), "_");
         let saved_as = dumped.path.file_stem().unwrap_or_default().display();
         let stem =
             format!("{name}_launch{launch}_{}_{saved_as}_line{}_iteration{}", call.core, call.line, call.iteration);
-        writeln!(text, "{}", write(&dumped.load(&saved.dump_folder)?, &folder, &stem, args.format)?.display())?;
+        files.push(write(&dumped.load(&saved.dump_folder)?, draft.path(), &stem, args.format)?);
     }
-    Ok(text)
+    draft.publish(&files, |_| false)?;
+    Ok(files.iter().map(|file| format!("{}\n", folder.join(file).display())).collect())
 }
 
+/// Gives the file's name.
 fn write(tensor: &Tensor, folder: &Path, stem: &str, format: Format) -> anyhow::Result<PathBuf> {
-    let path = folder.join(format!("{stem}.{}", ["bin", "npy", "txt"][format as usize]));
+    let name = format!("{stem}.{}", ["bin", "npy", "txt"][format as usize]);
     match format {
-        Format::Txt => save(&path, as_text(tensor))?,
-        Format::Bin | Format::Npy => asctwin_compare::write(&path, tensor)?,
+        Format::Txt => {
+            fs::write(folder.join(&name), as_text(tensor)).with_context(|| format!("cannot write {name}"))?
+        }
+        Format::Bin | Format::Npy => asctwin_compare::write(&folder.join(&name), tensor)?,
     }
-    Ok(path)
+    Ok(name.into())
 }
 
 /// A line for each row, as `numpy.loadtxt` reads it.

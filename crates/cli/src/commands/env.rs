@@ -34,11 +34,12 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
-    let installation = install(&Toolchain::new(bundle)?)?;
-    print!("{}", exports(installation.root())?);
     args.run.json = args.run.json.map(std::path::absolute).transpose()?;
     let settings =
         Settings { soc: args.soc.map(|chip| chip.name.to_owned()), ..args.run.settings(Chip::default_chip()) };
+    settings.report_files().try_for_each(|path| asctwin_files::Kind::Report.check(path))?;
+    let installation = install(&Toolchain::new(bundle)?)?;
+    print!("{}", exports(installation.root())?);
     if settings != Settings::default() {
         println!("export {}={}", Settings::VARIABLE, quote(serde_json::to_string(&settings)?)?);
     }

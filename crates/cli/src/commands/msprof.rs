@@ -6,8 +6,9 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, bail, ensure};
 use asctwin_model::{Chip, ProfileSettings};
 
-use super::profile::{TRACE_LIMIT, output_folder, run_profiled};
+use super::profile::{TRACE_LIMIT, run_profiled};
 use crate::args::inherited_settings;
+use crate::output::claim_reports;
 use crate::target::find;
 
 /// Profile a built program with the flags of the vendor's `msprof op`
@@ -107,8 +108,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (Mode::Op { simulator: Some(Simulator::Simulator(options)), .. } | Mode::Op { options, .. }) = args.mode;
     let mut command = options.command()?;
     let prefix = format!("OPPROF_{}_", jiff::Zoned::now().strftime("%Y%m%d%H%M%S"));
-    let folder = tempfile::Builder::new().prefix(&prefix).rand_bytes(16).tempdir_in(output_folder(options.output)?)?;
+    let make = |()| tempfile::Builder::new().prefix(&prefix).rand_bytes(16).tempdir_in(&options.output);
+    let folder = std::fs::create_dir_all(&options.output).and_then(make);
+    let folder = folder.with_context(|| format!("cannot write in the folder {}", options.output.display()))?;
     let mut settings = inherited_settings()?;
+    claim_reports(settings.report_files(), &[])?;
     settings.soc = options.soc_version.map(|chip| chip.name.to_owned()).or(settings.soc);
     settings.timeout = options.timeout.map(|minutes| minutes.get() as f64 * 60.0).or(settings.timeout);
     settings.profile = Some(ProfileSettings {
@@ -120,10 +124,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         trace_limit: TRACE_LIMIT.get(),
         ai_cores: options.core_id,
     });
-    let status = run_profiled(&mut command, &settings, folder.path())?;
+    let status = run_profiled(&mut command, &settings, folder.path())?.exit_code();
     let folder = folder.keep();
     // The vendor's simulator keeps its trace here.
-    std::fs::create_dir_all(folder.join("simulator"))?;
-    std::fs::copy(folder.join("trace.json"), folder.join("simulator/trace.json"))?;
-    Ok(status)
+    asctwin_files::create(&folder.join("simulator/trace.json"), std::fs::read(folder.join("trace.json"))?)?;
+    Ok(status.into())
 }

@@ -9,7 +9,7 @@ use asctwin_model::{Check, Code, MsSanitizer, Settings};
 use asctwin_toolchain::pass_settings;
 
 use crate::args::inherited_settings;
-use crate::output::{protect_inputs, save};
+use crate::output::{claim_reports, save};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Tool {
@@ -177,11 +177,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let args = args.with_later_options();
     let mut settings = args.settings()?;
     let program = PathBuf::from(&args.program[0]);
-    protect_inputs(&args.log_file, std::slice::from_ref(&program))?;
+    claim_reports(args.log_file.as_deref(), std::slice::from_ref(&program))?;
     if let Some(log) = &args.log_file {
         save(log, "")?;
     }
     let folder = tempfile::tempdir()?;
+    // An earlier run's report would pass for a sign that this program uses the twin.
+    claim_reports(settings.report_path.as_deref(), &[])?;
     let report = settings.report_path.get_or_insert(folder.path().join("report.json")).clone();
     // As in the vendor's tool, a program in the working folder needs no `./`.
     let mut command = Command::new(if program.is_file() { path::absolute(&program)? } else { program.clone() });

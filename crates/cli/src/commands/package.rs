@@ -59,6 +59,7 @@ fn chip(units: &[String]) -> Result<&'static Chip> {
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
+    asctwin_files::Kind::Program.check(&args.library)?;
     let open = |path: &PathBuf| path.canonicalize().with_context(|| format!("cannot open {}", path.display()));
     let mut host_sources = args.host_source.iter().map(open).collect::<Result<Vec<_>>>()?;
     host_sources.sort();

@@ -3,12 +3,13 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use asctwin_model::{ProfileSettings, Settings};
-use asctwin_toolchain::{Bundle, Program, Toolchain};
+use asctwin_toolchain::{Bundle, Outcome, Program, Toolchain};
 
-use super::kernel::report_obstacle;
-use crate::target::TargetArgs;
+use crate::operator_args::Purpose;
+use crate::operator_run::report_obstacle;
+use crate::target::{Target, TargetArgs};
 
 pub const TRACE_LIMIT: NonZeroUsize = NonZeroUsize::new(40_000).unwrap();
 
@@ -73,14 +74,13 @@ pub fn default_settings(folder: PathBuf) -> anyhow::Result<ProfileSettings> {
     Ok(ProfileSettings { output, launch_count: 1, trace_limit, ..ProfileSettings::default() })
 }
 
-pub fn output_folder(folder: PathBuf) -> anyhow::Result<PathBuf> {
-    let is_writable = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder));
-    is_writable.with_context(|| format!("cannot write in the folder {}", folder.display()))?;
+fn output_folder(folder: PathBuf) -> anyhow::Result<PathBuf> {
+    asctwin_profile::check_folder(&folder)?;
     Ok(path::absolute(folder)?)
 }
 
-/// Runs a program whose settings ask for a profile in `folder`, and gives the exit status.
-pub fn run_profiled(command: &mut Command, settings: &Settings, folder: &Path) -> anyhow::Result<ExitCode> {
+/// Runs a program whose settings ask for a profile in `folder`.
+pub fn run_profiled(command: &mut Command, settings: &Settings, folder: &Path) -> anyhow::Result<Outcome> {
     let written_at = || fs::metadata(folder.join(asctwin_profile::FILE_NAME)).and_then(|file| file.modified()).ok();
     let earlier = written_at();
     let outcome = Program::run_command(command, settings)?;
@@ -89,15 +89,18 @@ pub fn run_profiled(command: &mut Command, settings: &Settings, folder: &Path) -
         "nothing was profiled: {} wrote no profile; was it built with `asctwin build`, or after `eval \"$(asctwin env)\"`?",
         command.get_program().display()
     );
-    Ok(outcome.exit_code().into())
+    Ok(outcome)
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
-    let (mut command, settings) = match args.target.prepare(&Toolchain::new(bundle)?, true) {
+    args.target.claim_reports()?;
+    let profile = args.profile.settings()?;
+    let Target { mut command, settings, operator } = match args.target.prepare(&Toolchain::new(bundle)?, Purpose::Run) {
         Ok(prepared) => prepared,
         Err(error) => return report_obstacle(error),
     };
-    let profile = args.profile.settings()?;
     let folder = profile.output.clone();
-    run_profiled(&mut command, &Settings { profile: Some(profile), ..settings }, &folder)
+    let outcome = run_profiled(&mut command, &Settings { profile: Some(profile), ..settings }, &folder)?;
+    let status = outcome.exit_code();
+    operator.map_or(Ok(status.into()), |operator| operator.conclude(outcome.report, status))
 }

@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
-    args.run.clear_reports(&args.sources)?;
+    args.run.claim_reports(None, &args.sources)?;
     let options = args.build.options();
     let program = Toolchain::new(bundle)?.build(&args.sources, &options)?;
     let settings = args.run.settings(options.chip);

@@ -8,6 +8,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use anyhow::{Context, ensure};
 use asctwin_dump::file::{self, CoreDump, Form};
 use asctwin_dump::{Element, Record, TensorDump, TimeStamp};
+use asctwin_files::{create, new_folder};
 use walkdir::WalkDir;
 
 const VALUES_PER_LINE: usize = 8;
@@ -38,14 +39,14 @@ pub fn parse(args: &Args) -> anyhow::Result<Vec<u8>> {
     dumps.sort_by_key(|dump| (kind_of(dump), dump.core));
 
     let micros = SystemTime::now().duration_since(UNIX_EPOCH)?.subsec_micros();
-    let root = args.output.join(format!("PARSER_{}{micros:06}", asctwin_dump::folder_time()));
+    let root = new_folder(&args.output, &format!("PARSER_{}{micros:06}", asctwin_dump::folder_time()))?;
     let mut export = Export { folder: root.join("dump_data"), ..Export::default() };
     let mut text = Vec::new();
     for dump in &dumps {
         text.extend(export.add(dump)?);
     }
     export.finish()?;
-    write(&root.join("parser.log"), [log.as_bytes(), &text].concat())?;
+    create(&root.join("parser.log"), [log.as_bytes(), &text].concat())?;
     println!("log file saves to  {}", root.join("parser.log").display());
     println!("write dump workspace result: {}", export.folder.display());
     Ok(text)
@@ -128,16 +129,18 @@ impl Export {
         let earlier = self.loops.entry(stem.clone()).and_modify(|count| *count += 1).or_default();
         let path = self.folder.join(format!("{stem}_loop_{earlier}"));
         self.dtypes.insert(desc, tensor.dtype_name());
-        write(&path.with_extension("bin"), &tensor.bytes)?;
-        write(&path.with_extension("txt"), values(tensor))
+        create(&path.with_extension("bin"), &tensor.bytes)?;
+        create(&path.with_extension("txt"), values(tensor))?;
+        Ok(())
     }
 
     fn finish(&self) -> anyhow::Result<()> {
         for (core, rows) in &self.stamps {
             let table = format!("\u{feff}打点标识,Cycle,Cycle间隔,PC指针\r\n{rows}");
-            write(&self.folder.join(format!("{core}/time_stamp_core_{core}.csv")), table)?;
+            create(&self.folder.join(format!("{core}/time_stamp_core_{core}.csv")), table)?;
         }
-        write(&self.folder.join("index_dtype.json"), serde_json::to_string_pretty(&self.dtypes)?)
+        create(&self.folder.join("index_dtype.json"), serde_json::to_string_pretty(&self.dtypes)?)?;
+        Ok(())
     }
 }
 
@@ -152,9 +155,4 @@ fn values(tensor: &TensorDump) -> String {
     let line_end = |count: usize| if count.is_multiple_of(VALUES_PER_LINE) { "\n" } else { "" };
     let flat = || words().zip(1..).map(|(word, count)| word + "," + line_end(count)).collect();
     tensor.in_shape(words()).unwrap_or_else(flat)
-}
-
-fn write(path: &Path, content: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    let written = fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| fs::write(path, content));
-    written.with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,20 +1,22 @@
-use std::collections::BTreeMap;
+mod summary;
+
 use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
-use asctwin_compare::{Shape, counted};
-use asctwin_model::Settings;
-use asctwin_operator::sweep::{Record, Sweep, Trial, Verdict, junit};
+use asctwin_compare::Shape;
+use asctwin_model::{DType, Settings};
+use asctwin_operator::sweep::{Record, Sweep, Trial, junit};
 use asctwin_toolchain::{Bundle, Toolchain};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::kernel::report_obstacle;
-use crate::args::{BuildArgs, RunArgs};
-use crate::operator_args::{Opened, OperatorArgs};
-use crate::output::{discard_old_report, save};
+use self::summary::summarise;
+use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
+use crate::operator_args::{Opened, OperatorArgs, Purpose};
+use crate::operator_run::report_obstacle;
+use crate::output::{claim_reports, save};
 use crate::tolerance_args::ToleranceArgs;
 
 /// The shape to start from when none is given: enough for every core to have several tiles' worth.
@@ -27,7 +29,9 @@ const OWN_FLAGS: [&str; 6] = ["--shape", "--dtype", "--junit", "--shard", "--max
 #[derive(clap::Args)]
 #[command(mut_arg("timeout", |timeout| timeout.short('t')))]
 #[command(mut_arg("jobs", |jobs| jobs.help("How many shapes run at once [default: one for each host thread]")))]
-#[command(after_help = "Exit status: 0 no shape fails, 1 one does, 2 bad input or no build")]
+#[command(
+    after_help = "Exit status: 0 no shape fails, 1 one does, 2 bad input, no build, or a dtype at which no shape runs"
+)]
 pub struct Args {
     #[command(flatten)]
     operator: OperatorArgs,
@@ -61,42 +65,48 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
-    args.run.clear_reports(&[])?;
-    args.junit.iter().for_each(|report| discard_old_report(report));
-    sweep(&args, &Toolchain::new(bundle)?).or_else(report_obstacle)
+    let settings = args.operator.ascendebug.adjust(args.run.settings(args.build.chip()));
+    let Settings { sarif_path, memory_log, npuchk, values, .. } = &settings;
+    let flags = given([
+        ("--sarif", sarif_path.is_some()),
+        ("--memory-log", memory_log.is_some()),
+        ("--npuchk", *npuchk),
+        ("--precision", values.precision),
+        ("--trace-element", values.trace.is_some()),
+        ("--dump-all-tensor", values.dump.is_some()),
+    ]);
+    let flags = [flags, args.operator.ascendebug.recording_flags()].concat();
+    let refusal = refuse_flags(&flags, "a sweep writes --junit or --json, and `asctwin kernel` looks at one shape");
+    claim_reports(args.run.json.iter().chain(&args.junit).map(PathBuf::as_path), &[]).and(refusal)?;
+    sweep(&args, &Toolchain::new(bundle)?, settings).or_else(report_obstacle)
 }
 
-fn sweep(args: &Args, toolchain: &Toolchain) -> Result<ExitCode> {
-    let options = args.build.options();
-    let settings = args.operator.ascendebug.adjust(args.run.settings(options.chip));
-    ensure!(settings.sarif_path.is_none(), "a sweep writes --junit or --json; --sarif is for `asctwin kernel`");
-    let opened = args.operator.open(toolchain, options, Some(Shape(USUAL_SHAPE.to_vec())))?;
-    opened.protect(&settings, args.junit.as_ref())?;
+fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitCode> {
+    let purpose = Purpose::Sweep(Shape(USUAL_SHAPE.to_vec()), TRIAL_SECONDS);
+    let opened = args.operator.open(toolchain, &args.build, settings.timeout, purpose)?;
+    args.run.claim_reports(args.junit.as_deref(), &opened.files)?;
     let Opened { operator, generator, reference, .. } = &opened;
     ensure!(
         operator.runs_own_tiling(),
         "a sweep needs the operator's own tiling function, to tell the kernel each shape"
     );
+    let case = args.operator.resized(&opened)?;
     let sweep = Sweep {
         operator,
-        resizer: operator.resizer(&args.operator.resized(&opened)?, generator, args.operator.vary.as_deref())?,
+        resizer: operator.resizer(&case, generator, args.operator.vary.as_deref())?,
         generator,
         reference: reference.as_ref(),
         overrides: args.tolerance.overrides(),
-        settings: Settings {
-            report_path: None,
-            memory_log: None,
-            npuchk: false,
-            values: Default::default(),
-            timeout: settings.timeout.or(Some(TRIAL_SECONDS)),
-            ..settings.clone()
-        },
+        settings: Settings { report_path: None, timeout: settings.timeout.or(Some(TRIAL_SECONDS)), ..settings.clone() },
         most_elements: args.max_elements,
     };
     let dtypes =
         if args.operator.dtype.is_empty() { sweep.declared_dtypes()? } else { vec![args.operator.dtype.clone()] };
-    let (part, parts) = args.shard;
-    let trials: Vec<_> = sweep.trials(&dtypes)?.into_iter().skip(part - 1).step_by(parts).collect();
+    ensure!(!dtypes.is_empty(), "every combination that the operator declares has a type that the twin lacks");
+    let is_typed = case.parameters().flat_map(|it| &it.tensors).any(|tensor| tensor.dtype.is_some());
+    ensure!(is_typed || dtypes.len() == 1 || case.golden_files() == 0, "give the --dtype that the golden data is for");
+    let ((part, parts), all) = (args.shard, sweep.trials(&dtypes)?);
+    let trials: Vec<_> = all.iter().skip(part - 1).step_by(parts).cloned().collect();
 
     let progress = ProgressBar::new(trials.len() as u64);
     progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {eta} {msg}")?);
@@ -106,7 +116,11 @@ fn sweep(args: &Args, toolchain: &Toolchain) -> Result<ExitCode> {
     let smallest = sweep.shrink(&records, &show)?;
     progress.finish_and_clear();
 
-    let command = |trial: &Trial| repeat_command(&opened, trial);
+    let command = |trial: &Trial| {
+        let case = sweep.resizer.resized(Some(&trial.shape), &trial.dtypes);
+        let drops_golden = case.is_ok_and(|case| case.golden_files() < opened.case.golden_files());
+        repeat_command(&opened, trial, drops_golden)
+    };
     if let Some(path) = &args.junit {
         let new = smallest.iter().filter(|shrunk| records.iter().all(|record| record.trial != shrunk.trial));
         save(path, junit(operator.op_type(), &records.iter().chain(new).cloned().collect::<Vec<_>>(), command))?;
@@ -115,56 +129,39 @@ fn sweep(args: &Args, toolchain: &Toolchain) -> Result<ExitCode> {
         let report = json!({ "schema": 1, "op_type": operator.op_type(), "trials": records, "smallest": smallest });
         save(path, format!("{report:#}\n"))?;
     }
-    summarise(&sweep, &records, &smallest, command, parts > 1)?;
+    summarise(&sweep, &records, &smallest, command);
+    if records.len() < trials.len() {
+        println!("{} more were not run, after so many timeouts", trials.len() - records.len());
+    }
+    for types in sweep.lacking_dtypes()?.iter().filter(|_| args.operator.dtype.is_empty()) {
+        println!("not run, because the twin lacks one of the types: {types}");
+    }
+    if smallest.is_empty() {
+        dtypes.iter().try_for_each(|dtypes| check_something_ran(&sweep, dtypes, &all, &records))?;
+    }
     Ok(u8::from(!smallest.is_empty()).into())
 }
 
-fn summarise(
-    sweep: &Sweep,
-    records: &[Record],
-    smallest: &[Record],
-    command: impl Fn(&Trial) -> String,
-    is_part: bool,
-) -> Result<()> {
-    for Record { trial, verdict, .. } in smallest {
-        let Verdict::Failed { cause, report } = verdict else { continue };
-        let alike: Vec<_> = records.iter().filter(|record| record.cause() == Some(cause)).collect();
-        let mut dtypes: Vec<_> = alike.iter().map(|record| record.trial.dtype_list()).collect();
-        dtypes.dedup();
-        println!("{}\n", report.trim_end());
-        println!("{cause}: {} in {}", counted(alike.len(), "failure"), dtypes.join("; "));
-        println!("  smallest shape: {}\n  repeat it with: {}\n", trial.shape, command(trial));
-    }
-    let mut warned = BTreeMap::new();
-    for Record { trial, verdict, .. } in records {
-        if let Verdict::Passed { warnings } = verdict {
-            warnings.iter().for_each(|code| _ = warned.entry(code).or_insert(trial));
+/// Types at which every shape is refused have not been tested at all. A shard tries the other shards' shapes to tell.
+fn check_something_ran(sweep: &Sweep, dtypes: &[DType], all: &[Trial], records: &[Record]) -> Result<()> {
+    let mut own: Vec<_> = records.iter().filter(|record| record.trial.dtypes == dtypes).cloned().collect();
+    let mut others = all.iter().filter(|it| it.dtypes == dtypes && records.iter().all(|record| record.trial != **it));
+    while own.iter().all(|record| record.refusal().is_some()) {
+        match (others.next(), own.last().and_then(|record| Some((&record.trial, record.refusal()?)))) {
+            (Some(trial), _) => own.extend(sweep.run(std::slice::from_ref(trial), &|_| {})?),
+            (None, Some((trial, reason))) => bail!(
+                "no shape could run in {}; give a --shape and a --dtype that are taken. At {}, {reason}",
+                trial.dtype_list(),
+                trial.shape
+            ),
+            (None, None) => break,
         }
-    }
-    for (code, trial) in warned {
-        println!("warning[{code}], as in: {}", command(trial));
-    }
-    let refusals: Vec<_> = records
-        .iter()
-        .filter_map(|it| if let Verdict::Refused { reason } = &it.verdict { Some((&it.trial, reason)) } else { None })
-        .collect();
-    let (failed, refused) = (records.iter().filter_map(Record::cause).count(), refusals.len());
-    if let Some((trial, reason)) = refusals.last() {
-        if refused == records.len() && !is_part {
-            bail!("no shape could run; give one that the operator takes. At {}, {reason}", trial.shape);
-        }
-        println!("refused, as at {} {}: {reason}", trial.dtype_list(), trial.shape);
-    }
-    let (name, passed) = (sweep.operator.op_type(), records.len() - failed - refused);
-    println!("{name}: {}: {passed} passed, {failed} failed, {refused} refused", counted(records.len(), "run"));
-    if sweep.reference.is_none() {
-        println!("values were not compared at other shapes; --reference does that");
     }
     Ok(())
 }
 
 /// Our own command line, for `kernel` and one trial.
-fn repeat_command(opened: &Opened, trial: &Trial) -> String {
+fn repeat_command(opened: &Opened, trial: &Trial, drops_golden: bool) -> String {
     let mut words = vec!["asctwin".to_owned(), "kernel".to_owned()];
     let mut given = env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned());
     while let Some(word) = given.next() {
@@ -185,6 +182,7 @@ fn repeat_command(opened: &Opened, trial: &Trial) -> String {
             words.extend(shapes.flat_map(|shape| ["--input".to_owned(), format!("{}={}", input.name, dims(shape))]));
         }
     }
+    words.extend(drops_golden.then(|| "--without-golden".to_owned()));
     words.extend(["--dtype".to_owned(), trial.dtype_list(), "--shape".to_owned(), dims(&trial.shape)]);
     let is_plain =
         |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./=,:".contains(it));

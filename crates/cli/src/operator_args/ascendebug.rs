@@ -8,6 +8,8 @@ use asctwin_model::{Check, KernelType, Settings};
 use asctwin_operator::{Overrule, Tiling};
 use clap::builder::BoolishValueParser;
 
+use crate::args::given;
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Backend {
     Cpu,
@@ -79,7 +81,7 @@ pub struct AscendebugArgs {
     // These have no meaning without a device.
     #[arg(long, hide = true)]
     log_file: Option<PathBuf>,
-    #[arg(long, hide = true)]
+    #[arg(long, hide = true, value_parser = ["1:1", "1:2"])]
     task_ration: Option<String>,
     #[arg(long, hide = true, num_args = 0..=1)]
     profiling: Option<Option<String>>,
@@ -115,6 +117,8 @@ impl AscendebugArgs {
                 eprintln!("warning: {flag} has no effect on the twin");
             }
         }
+        let is_mixed = matches!(self.core_type, Some(CoreType::MixCore));
+        ensure!(is_mixed || self.task_ration.as_deref() != Some("1:1"), "--task-ration 1:1 needs --core-type MixCore");
         let kernel_type = match self.core_type {
             None | Some(CoreType::AiCore) => None,
             Some(CoreType::CubeCore) => Some(KernelType::MixAic10),
@@ -135,10 +139,15 @@ impl AscendebugArgs {
         })
     }
 
-    pub(super) fn warn_of_unused_blocks(&self, chosen: u32) {
+    pub fn warn_of_unused_blocks(&self, chosen: u32) {
         if self.block_num.is_some_and(|given| given.get() != chosen) {
             eprintln!("warning: --block-num is not used, because the tiling function chooses the number");
         }
+    }
+
+    /// Those that were given, of the flags that ask for files about one launch.
+    pub fn recording_flags(&self) -> Vec<&'static str> {
+        given([("--dump-mode", self.dump_mode.is_some()), ("--backend simulator", self.wants_timeline())])
     }
 
     pub fn wants_timeline(&self) -> bool {

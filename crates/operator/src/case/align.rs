@@ -47,7 +47,23 @@ fn align(stated: &[Parameter], ports: &[Port], side: &str) -> Result<Vec<Paramet
 }
 
 impl Case {
+    /// An output that the prototype has no room for, and that has an input's name, gives that input's golden data.
+    fn fold_updates(&mut self, outputs: &[Port]) {
+        while self.outputs.len() > outputs.len() {
+            let input_of = |output: &Parameter| {
+                let is_it =
+                    |input: &Parameter| input.name == output.name && input.tensors.len() == output.tensors.len();
+                self.inputs.iter().position(is_it).filter(|_| outputs.iter().all(|port| port.name != output.name))
+            };
+            let mut updates = self.outputs.iter().enumerate().filter_map(|(place, it)| Some((place, input_of(it)?)));
+            let Some((output, input)) = updates.next_back() else { return };
+            let after = self.outputs.remove(output).tensors;
+            self.inputs[input].tensors.iter_mut().zip(after).for_each(|(tensor, after)| tensor.golden = after.golden);
+        }
+    }
+
     pub(crate) fn align(&mut self, prototype: &Prototype) -> Result<()> {
+        self.fold_updates(&prototype.outputs);
         self.inputs = align(&self.inputs, &prototype.inputs, "input")?;
         self.outputs = align(&self.outputs, &prototype.outputs, "output")?;
         self.inputs.iter_mut().chain(&mut self.outputs).enumerate().for_each(|(place, it)| it.position = place);

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, bail, ensure};
 use asctwin_compare::{Shape, parse_dtype, read_any};
 use asctwin_model::DType;
 
+use super::resize::OTHER_ORIGINAL;
 use super::{Case, Data, Parameter, Setting, TensorSpec};
 
 /// `[DTYPE:]SHAPE`, or a dtype alone.
@@ -78,13 +79,16 @@ impl TensorFlag {
     fn spec(&self, flag: &str) -> TensorSpec {
         let header = self.file.as_ref().and_then(|file| read_any(file, None, None).ok());
         let own_dtype = header.as_ref().map(|tensor| tensor.dtype()).filter(|_| flag == "--input");
+        let file = self.file.clone().map_or(Data::None, Data::File);
+        let (data, golden) = if flag == "--input" { (file, Data::None) } else { (Data::None, file) };
         TensorSpec {
             name: self.name.clone(),
             dtype: self.typed.dtype.or(own_dtype),
-            format: None,
             shape: self.typed.shape.clone().or(header.map(|tensor| tensor.shape().clone())),
-            data: self.file.clone().map_or(Data::None, Data::File),
+            data,
+            golden,
             origin: format!("{flag} {}", self.name),
+            ..TensorSpec::default()
         }
     }
 }
@@ -116,8 +120,16 @@ fn apply(
         *is_list |= member > 0;
         match tensors.get_mut(member) {
             Some(old) => {
-                let (dtype, shape) = (spec.dtype.or(old.dtype), spec.shape.clone().or(old.shape.take()));
-                *old = TensorSpec { dtype, shape, format: old.format, ..spec };
+                let is_reshaped = spec.shape.is_some() && spec.shape != old.shape;
+                ensure!(!is_reshaped || old.original_shape.is_none(), "{flag} {name}: {OTHER_ORIGINAL}");
+                (old.dtype, old.shape) = (spec.dtype.or(old.dtype), spec.shape.or(old.shape.take()));
+                old.name = spec.name;
+                match (spec.data, spec.golden) {
+                    (Data::None, Data::None) => {}
+                    (Data::None, golden) => old.golden = golden,
+                    (data, _) => old.data = data,
+                }
+                old.origin = spec.origin;
             }
             None => tensors.push(spec),
         }
@@ -130,7 +142,15 @@ impl Case {
     pub fn apply_tensor_flags(&mut self, inputs: &[TensorFlag], outputs: &[TensorFlag]) -> Result<()> {
         let first_free = self.bare.as_ref().map(|_| self.parameters().count());
         apply(&mut self.inputs, inputs, "--input", first_free)?;
-        apply(&mut self.outputs, outputs, "--output", first_free.map(|position| position + inputs.len()))
+        let is_update = |flag: &&TensorFlag| {
+            let is_among = |parameters: &[Parameter]| parameters.iter().any(|it| it.name == flag.name);
+            self.bare.is_none() && is_among(&self.inputs) && !is_among(&self.outputs)
+        };
+        if let Some(TensorFlag { name, .. }) = outputs.iter().filter(is_update).find(|flag| flag.file.is_none()) {
+            bail!("--output {name}: it is an input, and so takes only golden data, as in --output {name}=FILE");
+        }
+        let outputs: Vec<_> = outputs.iter().filter(|flag| !is_update(flag)).cloned().collect();
+        apply(&mut self.outputs, &outputs, "--output", first_free.map(|position| position + inputs.len()))
     }
 
     /// `NAME=VALUE`, which takes the place of the case file's value.
@@ -141,18 +161,31 @@ impl Case {
         Ok(())
     }
 
-    /// One file for each output tensor, in order.
-    pub fn set_golden_files(&mut self, files: &[PathBuf]) -> Result<()> {
-        let outputs: Vec<_> = self.outputs.iter_mut().flat_map(|output| &mut output.tensors).collect();
+    /// `files` go to the outputs' tensors in order, or to the inputs' if there are no outputs.
+    pub fn set_golden_files(&mut self, files: &[PathBuf], outputs: &[TensorFlag]) -> Result<()> {
+        let results = if self.outputs.is_empty() { &mut self.inputs } else { &mut self.outputs };
+        let tensors = results.iter_mut().flat_map(|result| &mut result.tensors);
+        let tensors: Vec<_> = tensors.filter(|tensor| !matches!(tensor.data, Data::Scalar(_))).collect();
         ensure!(
-            files.len() <= outputs.len(),
+            files.len() <= tensors.len(),
             "--golden-data names {} files, for {} outputs",
             files.len(),
-            outputs.len()
+            tensors.len()
         );
-        for (output, file) in outputs.into_iter().zip(files) {
+        for (tensor, file) in tensors.into_iter().zip(files) {
             ensure!(file.is_file(), "--golden-data: there is no file {}", file.display());
-            (output.data, output.origin) = (Data::File(file.clone()), "--golden-data".to_owned());
+            let name = &tensor.name;
+            let is_taken = outputs.iter().any(|flag| flag.name == *name && flag.file.is_some());
+            ensure!(!is_taken, "--golden-data and --output both give golden data for `{name}`");
+            (tensor.golden, tensor.origin) = (Data::File(file.clone()), "--golden-data".to_owned());
+        }
+        for (at, TensorFlag { name, file, .. }) in outputs.iter().enumerate() {
+            let Some(file) = file else { continue };
+            let member = outputs[..at].iter().filter(|earlier| earlier.name == *name).count();
+            let result = self.outputs.iter_mut().chain(&mut self.inputs).find(|it| it.name == *name);
+            let tensor = result.and_then(|result| result.tensors.get_mut(member));
+            tensor.with_context(|| format!("--output {name}: there is no such tensor"))?.golden =
+                Data::File(file.clone());
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! A JSON file that people write: each value can say under which key and on which line it stands.
 
+mod unrepeated;
+
 use std::fmt::{self, Display};
 use std::fs;
 use std::path::Path;
@@ -7,6 +9,8 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, anyhow};
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
+
+use self::unrepeated::Unrepeated;
 
 pub struct Document {
     name: String,
@@ -40,14 +44,15 @@ impl Document {
         let mut text = text.trim_start_matches('\u{feff}').to_owned();
         // The vendor's own samples have comments. They and trailing commas become spaces, so lines keep their numbers.
         json_strip_comments::strip(&mut text).with_context(|| format!("{name}: not valid JSON"))?;
-        let root = serde_json::from_str(&text).map_err(|error| {
-            let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default().trim();
-            anyhow!(
-                "{name}:{}: not valid JSON: {error}\n  {}",
-                error.line(),
-                line.chars().take(160).collect::<String>()
-            )
-        })?;
+        let root =
+            serde_json::from_str::<Unrepeated>(&text).and_then(|_| serde_json::from_str(&text)).map_err(|error| {
+                let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default().trim();
+                anyhow!(
+                    "{name}:{}: not valid JSON: {error}\n  {}",
+                    error.line(),
+                    line.chars().take(160).collect::<String>()
+                )
+            })?;
         Ok(Self { name, text, root })
     }
 
@@ -65,13 +70,18 @@ impl<'a> Node<'a> {
         self.child(Step::Key(key.to_owned()), &self.value[key])
     }
 
-    /// `case.json:12: inputs[0].shape`. A missing key has the line of what should hold it.
-    pub fn origin(&self) -> String {
+    /// A missing key has the line of what should hold it.
+    pub fn line(&self) -> usize {
         let line_of = |length: usize| {
             let mut reader = serde_json::Deserializer::from_str(&self.document.text);
             Seeker(&self.path[..length]).deserialize(&mut reader).err().map(|stop| stop.line())
         };
-        let line = (0..=self.path.len()).rev().find_map(line_of).unwrap_or(1);
+        (0..=self.path.len()).rev().find_map(line_of).unwrap_or(1)
+    }
+
+    /// `case.json:12: inputs[0].shape`.
+    pub fn origin(&self) -> String {
+        let line = self.line();
         let spell = |step: &Step| match step {
             Step::Key(key) => format!(".{key}"),
             Step::Index(index) => format!("[{index}]"),
@@ -127,11 +137,22 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Checks that it is an object, and gives a warning for each key that is not `known`: it may be misspelt.
+    /// Checks that it is an object. A key that is not `known` gets a warning, or is refused if it looks like one of
+    /// those or as if it named golden data.
     pub fn unknown_keys(&self, known: &[&str]) -> Result<Vec<String>> {
-        let keys = self.value.as_object().ok_or_else(|| self.expected("an object"))?.keys();
-        let warn = |key: &String| format!("{}: this key is not known, and is ignored", self.get(key).origin());
-        Ok(keys.filter(|key| !known.contains(&key.as_str())).map(warn).collect())
+        let object = self.value.as_object().ok_or_else(|| self.expected("an object"))?;
+        let judge = |key: &String| {
+            let plain = key.trim().to_lowercase();
+            let is_like = |name: &&&str| strsim::damerau_levenshtein(&plain, name) <= (name.len() / 4).min(2);
+            match known.iter().filter(|name| !object.contains_key(**name)).find(is_like) {
+                Some(name) => Err(self.get(key).error(format!("this key is not known; did you mean `{name}`?"))),
+                None if plain.contains("golden") || plain.contains("expect") => Err(self.get(key).error(
+                    "this key is not known; golden data is the `data_file` of an output, and a function is --reference",
+                )),
+                None => Ok(format!("{}: this key is not known, and is ignored", self.get(key).origin())),
+            }
+        };
+        object.keys().filter(|key| !known.contains(&key.as_str())).map(judge).collect()
     }
 }
 

@@ -6,6 +6,8 @@ use asctwin_model::DType;
 
 use super::{Case, Data, TensorSpec};
 
+pub const OTHER_ORIGINAL: &str = "the case gives an `ori_shape`, which holds for its own shape alone";
+
 pub struct Resizer {
     base: Case,
     /// The leader's place among the inputs.
@@ -122,13 +124,13 @@ impl Resizer {
         let leader_dtype = case.inputs[self.leader].tensors[0].dtype;
         let inputs = case.inputs.len();
         for (place, parameter) in case.inputs.iter_mut().chain(&mut case.outputs).enumerate() {
-            for TensorSpec { dtype, shape: own, data, .. } in &mut parameter.tensors {
-                match data {
-                    Data::File(_) if is_changed && place >= inputs => *data = Data::None,
-                    Data::File(file) if is_changed => {
-                        *data = Data::Repeated { file: file.clone(), dtype: *dtype, shape: own.clone() }
+            for TensorSpec { dtype, shape: own, original_shape, data, golden, origin, .. } in &mut parameter.tensors {
+                ensure!(original_shape.is_none() || *shape == self.shape, "{origin}: {OTHER_ORIGINAL}");
+                if is_changed {
+                    *golden = Data::None;
+                    if let Data::File(file) = data {
+                        *data = Data::Repeated { file: file.clone(), dtype: *dtype, shape: own.clone() };
                     }
-                    _ => {}
                 }
                 own.take_if(|_| is_changed && place >= inputs && self.infers_outputs);
                 *own = own.as_ref().map(|old| self.follow(old, shape));

@@ -19,7 +19,7 @@ impl JobWriter<'_> {
     pub fn buffer(&mut self, name: &str, dtype: DType, shape: &Shape, contents: Option<&[u8]>) -> Result<usize> {
         let is_taken = self.job.buffers.iter().any(|buffer| buffer.name == name);
         let name = if is_taken { format!("{name}_{}", self.job.buffers.len()) } else { name.to_owned() };
-        let contents = contents.map(|bytes| self.work.write(&format!("cpu/input/{name}.bin"), bytes)).transpose()?;
+        let contents = contents.map(|bytes| self.work.write_input(&name, bytes)).transpose()?;
         self.job.buffers.push(Buffer { name, dtype, shape: shape.to_vec(), contents });
         Ok(self.job.buffers.len() - 1)
     }
@@ -29,17 +29,28 @@ impl JobWriter<'_> {
     }
 
     fn read_back(&mut self, buffer: usize, shape_slot: Option<(usize, usize)>) -> Result<()> {
-        let path = self.work.clear(&format!("cpu/output/{}.bin", self.job.buffers[buffer].name))?;
+        let path = self.work.claim_output(&self.job.buffers[buffer].name)?;
         self.job.outputs.push(job::Output { buffer, path, shape_slot });
         Ok(())
     }
 
-    /// The arguments of the tensors, in the kernel's order.
-    pub fn tensors(&mut self, call: &Call, inputs: &Inputs) -> Result<Vec<(job::Argument, Passing)>> {
+    /// The arguments of the tensors, in the kernel's order. `passes_twice` is for an output that is an input.
+    pub fn tensors(
+        &mut self,
+        call: &Call,
+        inputs: &Inputs,
+        passes_twice: bool,
+    ) -> Result<Vec<(job::Argument, Passing)>> {
         let mut buffers: Vec<Vec<usize>> = Vec::new();
         for (input, values) in call.inputs.iter().zip(inputs) {
             let staged = input.tensors.iter().zip(values).filter(|_| !input.is_by_value);
             buffers.push(staged.map(|(tensor, values)| self.tensor(tensor, Some(values))).collect::<Result<_>>()?);
+        }
+        for &buffer in call.changeable_inputs().flat_map(|(place, _)| &buffers[place]) {
+            let name = &self.job.buffers[buffer].name;
+            // Where there are outputs, an input is seldom changed, and may well have been read from that very path.
+            let path = if call.outputs.is_empty() { self.work.claim_output(name) } else { self.work.output(name) }?;
+            self.job.updates.push(job::Output { buffer, path, shape_slot: None });
         }
         let computed = call.outputs.iter().filter(|output| output.has_computed_shape).count();
         let words = Shape(vec![computed * SHAPE_SLOT_WORDS]);
@@ -74,6 +85,8 @@ impl JobWriter<'_> {
         }
 
         let mut arguments: Vec<_> = call.arguments().zip(buffers).enumerate().collect();
+        let is_input = |output: &Argument| call.inputs.iter().any(|input| input.name == output.name);
+        arguments.retain(|(place, (argument, _))| passes_twice || *place < call.inputs.len() || !is_input(argument));
         arguments.sort_by_key(|(_, (argument, _))| argument.position);
         let pass = |(place, (argument, buffers)): (usize, (&Argument, Vec<usize>))| {
             let name = argument.name.clone();

@@ -77,10 +77,14 @@ impl Library {
         Self { include_dirs, dependencies, kernel_folders }
     }
 
+    pub fn exists(&self) -> bool {
+        !self.kernel_folders.is_empty()
+    }
+
     /// The folders to search for a kernel's `../other_operator/x.h` and `../../other_operator/x.h`.
     pub fn kernel_include_dirs(&self, toolchain: &Toolchain) -> Result<Vec<PathBuf>> {
         const NESTED: &str = "_/_";
-        if self.kernel_folders.is_empty() {
+        if !self.exists() {
             return Ok(Vec::new());
         }
         // Links would do, but findings would then name the link.

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use asctwin_compare::Shape;
 
-use super::{Record, Sweep, Trial};
+use super::{BROKEN_REFERENCE, Record, Sweep, TIMEOUT, Trial};
 
 const EVERY_SIZE: usize = 32;
 const MOST_RUNS: usize = 250;
@@ -49,7 +49,8 @@ impl Sweep<'_> {
         let mut causes = BTreeSet::new();
         failures.retain(|record| causes.insert(record.cause().map(String::from)));
 
-        for best in &mut failures {
+        // Small shapes come first anyway, and a smaller one would only cost time, or tell nothing about the operator.
+        for best in failures.iter_mut().filter(|record| !matches!(record.cause(), Some(TIMEOUT | BROKEN_REFERENCE))) {
             let budget = known.len() + MOST_RUNS;
             'shrinking: while known.len() < budget {
                 let shapes = smaller(&best.trial.shape, self.resizer.allows_other_ranks());
@@ -57,7 +58,8 @@ impl Sweep<'_> {
                 for batch in trials.chunks(self.threads()) {
                     let new: Vec<_> = batch.iter().filter(|trial| !known.contains_key(trial)).cloned().collect();
                     known.extend(self.run(&new, done)?.into_iter().map(|record| (record.trial.clone(), record)));
-                    if let Some(better) = batch.iter().map(|trial| &known[trial]).find(|it| it.cause() == best.cause())
+                    if let Some(better) =
+                        batch.iter().filter_map(|trial| known.get(trial)).find(|it| it.cause() == best.cause())
                     {
                         *best = better.clone();
                         continue 'shrinking;

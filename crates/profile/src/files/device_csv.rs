@@ -67,6 +67,10 @@ const TABLES: [(&str, &str, &str, &str); 7] = [
 const L2_COLUMNS: &str = "write_cache_hit write_cache_miss_allocate r0_read_cache_hit r0_read_cache_miss_allocate \
     r1_read_cache_hit r1_read_cache_miss_allocate write_hit_rate(%) read_hit_rate(%) total_hit_rate(%)";
 
+pub fn is_table(name: &str) -> bool {
+    TABLES.iter().any(|table| table.0 == name)
+}
+
 pub fn basic_info(launches: &[Measured]) -> Vec<Vec<String>> {
     let columns = "Op Name,Op Type,Task Duration(us),Block Dim,Mix Block Dim,Device Id,Pid,Current Freq,Rated Freq";
     let row = |measured: &Measured| {

@@ -6,8 +6,9 @@ mod simulator_csv;
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use asctwin_files::{Layout, files_under};
 use asctwin_model::ProfileSettings;
 use asctwin_timeline::Measured;
 
@@ -18,6 +19,18 @@ use crate::vendor::VendorCore;
 
 pub const PAGE: &str = "report.html";
 pub const FILE_NAME: &str = "profile.json";
+const BASIC_INFO: &str = "OpBasicInfo.csv";
+const TRACE: &str = "trace.json";
+const ESTIMATE: &str = "ESTIMATE.txt";
+
+static LAYOUT: Layout = Layout {
+    name: "profile",
+    index: Some(FILE_NAME),
+    listed: |root| {
+        let listed = read(root).into_iter().flat_map(|profile| profile.files.into_iter().chain([FILE_NAME.into()]));
+        listed.map(PathBuf::from).collect()
+    },
+};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -29,6 +42,8 @@ pub enum Error {
     TooNew { path: PathBuf, version: u32 },
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Folder(#[from] io::Error),
 }
 
 /// Reads the profile in a folder, or the file itself.
@@ -45,6 +60,28 @@ pub fn read(place: &Path) -> Result<Profile, Error> {
         Versioned { version } if version > VERSION => Err(Error::TooNew { path, version }),
         _ => serde_json::from_slice(&bytes).map_err(malformed),
     }
+}
+
+/// Whether a profile can have a file of this name, whatever its kernels and cores.
+fn can_have(name: &Path) -> bool {
+    let parts: Vec<_> = name.iter().map(|part| part.to_str().unwrap_or_default()).collect();
+    let is_of_launch = |parts: &[&str]| match parts {
+        [table] => table.strip_suffix(".csv").is_some_and(device_csv::is_table),
+        ["simulator", core, table] => matches!(table.strip_prefix(core), Some("_instr_exe.csv" | "_code_exe.csv")),
+        _ => false,
+    };
+    match &parts[..] {
+        [PAGE | FILE_NAME | BASIC_INFO | TRACE | ESTIMATE] => true,
+        [_kernel, launch, inside @ ..] if launch.parse::<u64>().is_ok() => is_of_launch(inside),
+        parts => is_of_launch(parts),
+    }
+}
+
+/// Refuses a folder that cannot be written, or in which a profile could take the place of another's file.
+pub fn check_folder(root: &Path) -> Result<(), Error> {
+    let folder = asctwin_files::Folder::at(root, &LAYOUT)?;
+    folder.draft()?;
+    Ok(folder.check(files_under(root, "", 5).into_iter().filter(|name| can_have(name)))?)
 }
 
 struct Folder<'a> {
@@ -72,16 +109,6 @@ impl Folder<'_> {
             table.flush()
         })
     }
-
-    /// An earlier profile may have had more cores or kernels, whose files would pass for this one's.
-    fn clear_earlier(&self) {
-        let is_inside = |name: &&String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        for name in read(self.root).unwrap_or_default().files.iter().filter(is_inside) {
-            drop(fs::remove_file(self.root.join(name)));
-            let folders = Path::new(name).ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
-            folders.for_each(|folder| drop(fs::remove_dir(self.root.join(folder))));
-        }
-    }
 }
 
 fn header(names: &str) -> Vec<String> {
@@ -100,9 +127,9 @@ pub fn write(
     lines: &mut Lines,
     settings: &ProfileSettings,
 ) -> Result<(), Error> {
-    let mut folder = Folder { root: &settings.output, written: Vec::new() };
-    folder.clear_earlier();
-    folder.table("OpBasicInfo.csv", device_csv::basic_info(measured))?;
+    let draft = asctwin_files::Folder::at(&settings.output, &LAYOUT)?.draft()?;
+    let mut folder = Folder { root: draft.path(), written: Vec::new() };
+    folder.table(BASIC_INFO, device_csv::basic_info(measured))?;
     for launch in measured {
         let kernel = launch.launch.kernel.replace(|letter: char| !letter.is_alphanumeric(), "_");
         let inside = if measured.len() == 1 { String::new() } else { format!("{kernel}/{}/", launch.ordinal - 1) };
@@ -115,10 +142,12 @@ pub fn write(
             folder.table(&format!("{stem}_code_exe.csv"), simulator_csv::code(launch, core.core, lines))?;
         }
     }
-    folder.file("trace.json", |file| chrome::write(file, &profile, measured, lines, settings))?;
+    folder.file(TRACE, |file| chrome::write(file, &profile, measured, lines, settings))?;
     folder.file(PAGE, |file| page::write(file, &profile, baseline, measured, lines))?;
     // The vendor's columns leave no room to say it in the tables themselves.
-    folder.file("ESTIMATE.txt", |file| writeln!(file, "{}", profile.estimate))?;
+    folder.file(ESTIMATE, |file| writeln!(file, "{}", profile.estimate))?;
     profile.files = std::mem::take(&mut folder.written);
-    folder.file(FILE_NAME, |file| Ok(serde_json::to_writer_pretty(file, &profile)?))
+    folder.file(FILE_NAME, |file| Ok(serde_json::to_writer_pretty(file, &profile)?))?;
+    // An earlier profile may have had more cores or kernels, whose files would pass for this one's.
+    Ok(draft.publish(&draft.files(), |_| true)?)
 }

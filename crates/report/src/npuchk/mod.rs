@@ -9,7 +9,7 @@ mod write;
 use asctwin_model::Code;
 
 pub use read::{LoggedError, LoggedFrame, parse_log};
-pub use write::write_logs;
+pub use write::{check_logs, write_logs};
 
 pub const LOG_SUFFIX: &str = "_npuchk.log";
 

@@ -3,12 +3,19 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::{fs, io};
 
+use asctwin_files::{Kind, take_turn};
 use asctwin_model::{CoreId, CoreKind, LaunchInfo, Pipe, Severity};
 
 use super::{LOG_SUFFIX, error_name};
 use crate::{Diagnostic, Report, Symbolizer};
 
 const FIRST_LINE: &str = "asctwin npuchk log, version 1\n";
+
+/// Refuses a launch whose logs would take the place of files that are not ours, such as npu_check's own.
+pub fn check_logs(folder: &Path, launch: &LaunchInfo) -> io::Result<()> {
+    let Ok(_turn) = take_turn(folder) else { return Ok(()) };
+    launch.cores.iter().try_for_each(|&core| Kind::Report.check(&folder.join(log_name(launch, core))))
+}
 
 /// Writes a log for each core of each launch, and removes those that an earlier run of ours left in `folder`.
 pub fn write_logs(folder: &Path, report: &Report, launches: &[LaunchInfo]) -> io::Result<()> {
@@ -31,13 +38,15 @@ pub fn write_logs(folder: &Path, report: &Report, launches: &[LaunchInfo]) -> io
     }
 
     fs::create_dir_all(folder)?;
+    let _turn = take_turn(folder)?;
     for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
         let is_log = path.to_string_lossy().ends_with(LOG_SUFFIX);
         if is_log && fs::read(&path).is_ok_and(|text| text.starts_with(FIRST_LINE.as_bytes())) {
             fs::remove_file(path)?;
         }
     }
-    logs.into_iter().try_for_each(|(name, entries)| fs::write(folder.join(name), format!("{FIRST_LINE}{entries}")))
+    logs.into_iter()
+        .try_for_each(|(name, entries)| Kind::Report.write(&folder.join(name), format!("{FIRST_LINE}{entries}")))
 }
 
 /// The kernel, the block, the sub-block and the kind of core.

@@ -51,13 +51,22 @@ pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLaun
     unsafe { launch(words.as_ptr(), job.blocks, ptr::null_mut()) };
 
     let whole = |buffer: usize| Span::at(addresses[buffer], job.buffers[buffer].bytes());
-    for output in &job.outputs {
+    let is_unchanged = |buffer: usize| {
+        let before = job.buffers[buffer].contents.as_ref().map(|file| or_refuse(file, fs::read(file)));
+        before.is_some_and(|before| before == peek(whole(buffer)))
+    };
+    let updates = job.updates.iter().map(|update| (update, is_unchanged(update.buffer)));
+    for (output, is_unchanged) in job.outputs.iter().map(|output| (output, false)).chain(updates) {
         let mut span = whole(output.buffer);
         if let Some(shape) = output.shape_slot.and_then(|(slots, slot)| computed_shape(&peek(whole(slots)), slot)) {
             span = Span::at(span.start, span.len().min(Buffer { shape, ..job.buffers[output.buffer].clone() }.bytes()));
         }
         let save = |bytes: &[u8]| or_refuse(&output.path, fs::write(&output.path, bytes));
-        _ = with_device(|device, site| device.read(span, site, save));
+        if is_unchanged {
+            save(&[]);
+        } else {
+            _ = with_device(|device, site| device.read(span, site, save));
+        }
     }
     0
 }

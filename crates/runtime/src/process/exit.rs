@@ -5,8 +5,9 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
-use std::{fs, ptr, thread};
+use std::{ptr, thread};
 
+use asctwin_files::Kind;
 use asctwin_report::{Program, Report};
 
 use super::output::{self, flush_output, is_coloured, say};
@@ -131,7 +132,7 @@ fn end_child(program: Program) -> c_int {
 }
 
 fn save(path: &Path, text: String) -> bool {
-    fs::write(path, text).map_err(|cause| say(format!("error: cannot write {}: {cause}\n", path.display()))).is_ok()
+    Kind::Report.write(path, text).map_err(|cause| say(format!("error: {cause}\n"))).is_ok()
 }
 
 /// Ends a run that cannot go on, for a reason that is not the kernel's.

@@ -19,15 +19,17 @@ pub fn trace(
     first: &Settings,
     overrides: Overrides,
 ) -> Result<Option<Explanation>> {
-    let first_wrong = |(output, checked): (usize, &Checked)| {
+    let first_wrong = |checked: &Checked| {
         let index = *checked.comparison().filter(|_| checked.differs())?.wrong.first()? as u64;
-        Some(TracedElement { output, index, dtype: Some(checked.actual.dtype()) })
+        Some(TracedElement { output: checked.copy?, index, dtype: Some(checked.actual.dtype()) })
     };
-    let traced: Vec<_> = outputs.iter().enumerate().filter_map(first_wrong).collect();
+    let traced: Vec<_> = outputs.iter().filter_map(first_wrong).collect();
     if traced.is_empty() || launch.program.is_none() {
         return Ok(None);
     }
-    let values = ValueSettings { trace: Some(traced), dump: None, ..first.values.clone() };
+    let changed = outputs.iter().filter(|it| it.is_input && it.copy.is_some()).map(|it| it.name.clone());
+    let output_names = launch.output_names().chain(changed).collect();
+    let values = ValueSettings { trace: Some(traced), dump: None, output_names, ..first.values.clone() };
     let again = Settings {
         soc: first.soc.clone(),
         jobs: first.jobs,
@@ -41,11 +43,11 @@ pub fn trace(
         return Ok(None);
     };
 
-    // An output that the host filled, such as an input that is changed in place, need not be written whole.
-    let starts_filled = launch.job.outputs.iter().map(|output| launch.job.buffers[output.buffer].contents.is_some());
-    for ((checked, written), starts_filled) in outputs.iter_mut().zip(&explanation.outputs).zip(starts_filled) {
+    let overrides = launch.overrides(overrides);
+    for checked in outputs {
+        let Some(written) = checked.copy.and_then(|copy| explanation.outputs.get(copy)) else { continue };
         if let Some((golden, comparison)) = checked.golden.as_mut().filter(|(_, comparison)| !comparison.passed) {
-            let writers = writers(written, &checked.actual, starts_filled);
+            let writers = writers(written, &checked.actual, checked.starts_filled);
             *comparison = Comparison::new(&checked.actual, golden, overrides, Some(&writers))?;
         }
     }
@@ -67,7 +69,7 @@ fn writers(output: &Output, actual: &Tensor, starts_filled: bool) -> Writers {
 pub fn describe(explanation: &Explanation, outputs: &[Checked], precision: bool) -> Result<String> {
     let mut text = String::new();
     for element in &explanation.elements {
-        let Some(output) = outputs.get(element.output) else { continue };
+        let Some(output) = outputs.iter().find(|it| it.copy == Some(element.output)) else { continue };
         write!(text, "the first wrong element: {element}")?;
         text += verdict(element, output, explanation).unwrap_or_default();
     }

@@ -1,0 +1,6 @@
+#pragma once
+
+struct Plan {
+    uint32_t count;
+    float factor;
+};
