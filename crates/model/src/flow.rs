@@ -73,6 +73,11 @@ impl Link {
     }
 }
 
+/// Works a call out again in float, once it has run, and gives the values of its results, which are its first operands.
+///
+/// Its argument may first change the values of each operand that is read, which it gets by index.
+pub type WholeMath<'a> = &'a dyn Fn(&dyn Fn(usize, &mut [f32])) -> Vec<Vec<f32>>;
+
 /// The exact arithmetic along the links, for observers that follow values in a wider type.
 #[derive(Clone, Copy)]
 pub enum Math<'a> {
@@ -80,6 +85,7 @@ pub enum Math<'a> {
     Move,
     /// A function of one lane of each operand that is read, in operand order. Scalars are captured.
     Lane(&'a dyn Fn(&[f64]) -> f64),
+    Whole(WholeMath<'a>),
     Sum,
     Max,
     Min,

@@ -24,7 +24,7 @@ pub use chip::{Chip, SYSTEM_WORKSPACE_BYTES, UnknownChip};
 pub use dtype::DType;
 pub use event::*;
 pub use finding::{Code, Finding, Findings, Related, Subject};
-pub use flow::{Cells, Flow, Link, Math};
+pub use flow::{Cells, Flow, Link, Math, WholeMath};
 pub use hardware::{CoreId, CoreKind, KernelType, Pipe, Position, Space};
 pub use instruction::{Access, AtomicOp, Extent, Instruction, Operand, Stage, UnitFlag, VectorRate, Work};
 pub use lock::lock;

@@ -152,15 +152,13 @@ namespace AscendC {
         asctwin::dequantiseRows(ASCTWIN_QUANTISATION(scratch, asctwin::factor(deqScale, params.calCount), {}),     \
                                 params.m, params.n, mode);                                                         \
     }                                                                                                              \
-    template <typename dstT, typename scaleT,                                                                      \
-              ASCTWIN_UNUSED("a row is as long as the scales, so none folds") DeQuantMode mode =                   \
-                  DeQuantMode::DEQUANT_WITH_SINGLE_ROW>                                                            \
+    template <typename dstT, typename scaleT, DeQuantMode mode = DeQuantMode::DEQUANT_WITH_SINGLE_ROW>             \
     ASCTWIN_API void AscendDequant(const LocalTensor<dstT>& dst, const LocalTensor<int32_t>& src,                  \
                                    const LocalTensor<scaleT>& deqScale, TMP() uint32_t calCount)                   \
     {                                                                                                              \
         const asctwin::abi::Quantisation call =                                                                    \
             ASCTWIN_QUANTISATION(scratch, asctwin::factor(deqScale, deqScale.GetSize()), {});                      \
-        asctwin::abi::asctwin_dequantise_first(&call, calCount);                                                   \
+        asctwin::abi::asctwin_dequantise_first(&call, calCount, mode == DeQuantMode::DEQUANT_WITH_SINGLE_ROW);     \
     }
 
 #define ASCTWIN_ANTI_QUANT_FORMS(TMP, scratch)                                                                       \

@@ -14,6 +14,7 @@ pub fn tests() -> Vec<Trial> {
         an_estimate_in_the_chain_is_called_so,
         an_inf_is_traced_to_the_instruction_that_made_it,
         a_sum_in_half_is_ranked_first_and_float64_gives_the_true_value,
+        errors_are_followed_through_a_high_level_call,
         errors_are_followed_through_atomics_and_up_to_scalar_reads,
         a_mismatch_of_an_operator_is_traced_and_rounding_is_told_from_logic,
         dumped_tensors_are_exported_by_name,
@@ -83,6 +84,13 @@ fn a_sum_in_half_is_ranked_first_and_float64_gives_the_true_value() {
     assert!(budget["lines"][0]["relative"].as_f64().unwrap() > 10.0 * budget["lines"][1]["relative"].as_f64().unwrap());
     assert!((element["exact"].as_f64().unwrap() - 700.0).abs() < 1e-9, "{element}");
     assert_ne!(element["chain"][0]["value"], "700.0");
+}
+
+fn errors_are_followed_through_a_high_level_call() {
+    let (_, values) = run(&Folder::new(), 6, &["--precision", "--trace-element", "61"]);
+    assert!((values["elements"][0]["exact"].as_f64().unwrap() - 61.0 * 31.0 / 3.0).abs() < 1e-3, "{values}");
+    let lines = &values["precision"][0]["lines"];
+    assert_eq!((&lines[0]["line"], &lines[1]["line"]), (&line("CumSum(y").into(), &line("Div(x, x").into()));
 }
 
 fn errors_are_followed_through_atomics_and_up_to_scalar_reads() {

@@ -8,7 +8,7 @@ use asctwin_model::{
 
 use super::shadow::{Shadowed, Shadows};
 use super::tally::Tally;
-use super::{AtomicStore, Global};
+use super::{AtomicStore, Global, whole};
 use crate::elements::{Before, Element, Window, addresses, is_float, is_result};
 use crate::rounds::Outbox;
 
@@ -89,8 +89,20 @@ impl CoreObserver for Follower {
         let arity = read_operands().count();
 
         let mut results = Vec::<(Element, Shadowed)>::new();
-        if has_float_results && !matches!(math, Math::Opaque) {
-            let new: Vec<_> = operands.iter().map(|one| Window::of(one.space, &one.region, cx.memory)).collect();
+        let new = || Vec::from_iter(operands.iter().map(|one| Window::of(one.space, &one.region, cx.memory)));
+        if let (Math::Whole(math), true) = (math, has_float_results) {
+            let shadows =
+                |(operand, window): (&Operand, &Window)| match operand.access.reads() && is_float(operand.dtype) {
+                    true => addresses(&operand.region, operand.dtype)
+                        .into_iter()
+                        .map(|at| reach.read(operand, window, at))
+                        .collect(),
+                    false => Vec::new(),
+                };
+            let sources: Vec<_> = operands.iter().zip(&old).map(shadows).collect();
+            results = whole::follow(math, operands, &sources, &new(), cx.site);
+        } else if has_float_results && !matches!(math, Math::Opaque) {
+            let new = new();
             let mut sources = Vec::new();
             before.for_each_result(operands, |result, inputs| {
                 let (Operand { access, dtype, .. }, address) = (&operands[result.operand], result.address);

@@ -7,6 +7,7 @@
 mod follower;
 mod shadow;
 mod tally;
+mod whole;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};

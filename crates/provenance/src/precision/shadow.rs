@@ -50,6 +50,21 @@ impl Shadowed {
         }
     }
 
+    /// A result of the call at `site`, whose error before rounding is due to the calls of `blend`, each by its weight.
+    pub fn blended(actual: f32, unrounded: f32, exact: f32, blend: &[(Site, f64)], site: Site) -> Self {
+        if !exact.is_finite() {
+            return Self::exact(actual);
+        }
+        let mut result = Self { exact: exact.into(), ..Self::exact(actual) };
+        if !actual.is_finite() {
+            result.shares[0] = (site, f32::INFINITY);
+        } else if unrounded.is_finite() {
+            blend.iter().for_each(|&(source, weight)| result.blame(source, weight * f64::from(unrounded - exact)));
+            result.blame(site, f64::from(actual) - f64::from(unrounded));
+        }
+        result
+    }
+
     /// The result of `math` at `site`, which the machine computed as `actual`. `None` if nothing is known of the math.
     pub fn computed(actual: f32, math: &Math, sources: &[Self], site: Site) -> Option<Self> {
         let sum = |values: &[f64]| values.iter().sum();

@@ -28,8 +28,8 @@ pub extern "C" fn asctwin_quantise(call: &Quantisation, constants: &QuantConstan
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_dequantise_first(call: &Quantisation, count: u32) {
-    on_core(|core| quantise::dequantise_first(core, call, count)).ok();
+pub extern "C" fn asctwin_dequantise_first(call: &Quantisation, count: u32, may_fold: bool) {
+    on_core(|core| quantise::dequantise_first(core, call, count, may_fold)).ok();
 }
 
 #[unsafe(no_mangle)]

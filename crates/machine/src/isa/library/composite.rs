@@ -1,8 +1,10 @@
 //! What the high-level calls on matrices share: their operands as grids of floats, and how values spread among them.
 
+use std::cell::OnceCell;
+
 use asctwin_model::{
-    Access, BLOCK_BYTES, Cells, DType, Dim, Flow, Instruction, Link, MemoryView, Operand, REPEAT_BYTES, Region, Space,
-    Span, VectorRate, Work,
+    Access, BLOCK_BYTES, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, REPEAT_BYTES, Region,
+    Space, Span, VectorRate, Work,
 };
 use asctwin_numeric::element::Overflow;
 use asctwin_numeric::reduce::{Fold, Format};
@@ -181,7 +183,7 @@ impl<'a> Composite<'a> {
         core: &mut Core,
         (scratch, need): (&Scratch, Need),
         passes: u32,
-        compute: impl FnOnce(&Values, &mut Values),
+        compute: impl Fn(&Values, &mut Values),
     ) -> Step {
         let grids = || self.outputs.iter().map(|port| &port.0).chain(self.inputs.iter().map(|port| &port.0));
         let mut operands: Vec<_> = self.outputs.iter().map(|port| port.1.clone()).collect();
@@ -213,13 +215,25 @@ impl<'a> Composite<'a> {
                 }
             }
         };
-        let instruction = Instruction::vector(self.api, &operands, 0, VectorRate::Full).with_flow(Flow::Links(&links));
-        let overflow = core.overflow();
-        self.sequence.issue(core, &Instruction { work, ..instruction }, |memory| {
-            let inputs = Values(self.inputs.iter().map(|port| load(memory, &port.1)).collect());
+        let work_out = |inputs: &Values| {
             let mut outputs =
                 Values(self.outputs.iter().map(|(grid, _)| vec![0.0; (grid.rows * grid.columns()) as usize]).collect());
-            compute(&inputs, &mut outputs);
+            compute(inputs, &mut outputs);
+            outputs
+        };
+        let loaded = OnceCell::<Values>::new();
+        let again = |change: &dyn Fn(usize, &mut [f32])| {
+            let mut inputs = loaded.get().expect("the call has run").0.clone();
+            (self.outputs.len()..).zip(&mut inputs).for_each(|(operand, values)| change(operand, values));
+            work_out(&Values(inputs)).0
+        };
+        let instruction = Instruction::vector(self.api, &operands, 0, VectorRate::Full)
+            .with_flow(Flow::Links(&links))
+            .with_math(Math::Whole(&again));
+        let overflow = core.overflow();
+        self.sequence.issue(core, &Instruction { work, ..instruction }, |memory| {
+            let inputs = loaded.get_or_init(|| Values(self.inputs.iter().map(|port| load(memory, &port.1)).collect()));
+            let mut outputs = work_out(inputs);
             for ((_, operand), values) in self.outputs.iter().zip(&mut outputs.0) {
                 store(memory, operand, values, overflow);
             }

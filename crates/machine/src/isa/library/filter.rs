@@ -3,7 +3,7 @@
 use asctwin_model::{BLOCK_BYTES, DType, Operand, REPEAT_BYTES, Region, Space, Span};
 use asctwin_numeric::reduce::Format;
 
-use super::composite::{Composite, FLOATS, Grid, Spread, per_block};
+use super::composite::{Composite, FLOATS, Grid, MOST_ELEMENTS, Spread, per_block};
 use super::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use super::sequence::{SCRATCH, Sequence};
 use super::{Need, Scratch};
@@ -30,13 +30,16 @@ impl Filter {
     }
 
     fn count(&self) -> u64 {
-        u64::from(self.rows) * u64::from(self.columns)
+        (u64::from(self.rows) * u64::from(self.columns)).min(MOST_ELEMENTS)
     }
 
     /// The device closes the gaps of a mask in its own place, by moving up all rows but the first.
     fn closed_mask(&self, used: u32) -> Operand {
         let row = if used == self.mask_columns { 0 } else { self.mask.dtype.bytes_of(used.into()) };
-        self.mask.spoiled("mask", Region::at(self.mask.address + row, u64::from(self.rows.saturating_sub(1)) * row))
+        self.mask.spoiled(
+            "mask",
+            Region::at(self.mask.address + row, row.saturating_mul(self.rows.saturating_sub(1).into())),
+        )
     }
 
     fn grid(&self, tensor: Tensor) -> Grid {

@@ -60,6 +60,10 @@ impl<'a> Sequence<'a> {
         let is_work = |stage: &Stage| matches!(stage, Stage::Work(..));
         let first = stages.iter().position(is_work).unwrap_or(0);
         let end = stages.iter().rposition(is_work).map_or(0, |last| last + 1);
+        if let MaskAfter::Lanes(mask) = self.mask {
+            // Before the instruction, as for any call that takes a mask.
+            core.set_mask(mask);
+        }
         stages[..first].iter().for_each(|stage| synchronise(core, stage));
         core.issue(&Instruction { stages: &stages[first..end], ..*instruction }, |memory| {
             execute(memory);
@@ -74,8 +78,7 @@ impl<'a> Sequence<'a> {
                 core.reset_mask();
                 core.leave_unspecified(Register::Mask, instruction.name);
             }
-            MaskAfter::Lanes(mask) => core.set_mask(mask),
-            MaskAfter::Kept => {}
+            MaskAfter::Kept | MaskAfter::Lanes(_) => {}
         }
     }
 }

@@ -28,6 +28,9 @@ enum Way {
 
 /// The source is `k` by n, or transposed n by `k`. Along `k` it is cut into groups, and each has a factor for each n.
 pub fn anti_quantise(core: &mut Core, call: &Quantisation, k: u32, is_transposed: bool) -> Step {
+    if !core.has_pipe(Pipe::V) {
+        return Ok(());
+    }
     let Quantisation { dst, src, scale, offset, .. } = call;
     core.require_dtype(API, src.dtype, &[I8, I4])?;
     core.require_dtype(API, dst.dtype, &[F16, Bf16])?;

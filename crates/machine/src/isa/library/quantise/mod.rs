@@ -120,12 +120,15 @@ pub fn quantise(core: &mut Core, call: &Quantisation, constants: &QuantConstants
 }
 
 /// The first `count` elements, in rows as long as the tensor of scales.
-pub fn dequantise_first(core: &mut Core, call: &Quantisation, count: u32) -> Step {
+pub fn dequantise_first(core: &mut Core, call: &Quantisation, count: u32, may_fold: bool) -> Step {
+    if !core.has_pipe(Pipe::V) {
+        return Ok(());
+    }
     let Quantisation { dst, src, scale, .. } = *call;
     core.require_range("AscendDequant", "calCount", count, 1..=elements_of(&src).into())?;
     core.require_range("AscendDequant", "the size of `deqScale`", scale.count, 1..=elements_of(&src).into())?;
     let (rows, rest) = (count / scale.count, count % scale.count);
-    dequantise(core, call, (rows, scale.count), false)?;
+    dequantise(core, call, (rows, scale.count), may_fold)?;
     if rest == 0 {
         return Ok(());
     }
@@ -137,6 +140,9 @@ pub fn dequantise_first(core: &mut Core, call: &Quantisation, count: u32) -> Ste
 /// Of each of `rows` rows of `columns` elements, the first `scale.count`. With `may_fold`, one row can stand for many.
 pub fn dequantise(core: &mut Core, call: &Quantisation, (rows, columns): (u32, u32), may_fold: bool) -> Step {
     const API: &str = "AscendDequant";
+    if !core.has_pipe(Pipe::V) {
+        return Ok(());
+    }
     let Quantisation { dst, src, scale, .. } = call;
     let (from, to) = (scale.tensor.dtype, dst.dtype);
     core.require(src.dtype == I32 && matches!((from, to), (U64, F16) | (F32 | Bf16, F32 | Bf16)), || {
@@ -198,7 +204,7 @@ fn run(
     repeated: impl Fn(&Tensor) -> Region,
 ) -> Step {
     let Quantisation { dst, src, scale, offset, .. } = call;
-    if !core.has_pipe(Pipe::V) || plan.src.is_empty() {
+    if plan.src.is_empty() {
         return Ok(());
     }
     let factors = [("scale", scale), ("offset", offset)];
