@@ -29,12 +29,14 @@
 // Only a hint: a library that forces all of itself into one function takes minutes to compile.
 #define __forceinline__ inline
 #define __align__(bytes) __attribute__((aligned(bytes)))
+// These two tell automatic synchronisation that two tensors may share memory. The twin sees that from their addresses.
 #define __sync_alias__
-#define __sync_noalias__
 #define __check_sync_alias__
-#define __in_pipe__(...)
-#define __out_pipe__(...)
-#define __inout_pipe__(...)
+// These change where the compiler puts flags.
+#define __sync_noalias__ _Pragma("GCC error \"asctwin does not implement __sync_noalias__\"")
+#define __in_pipe__(...) _Pragma("GCC error \"asctwin does not implement __in_pipe__\"")
+#define __out_pipe__(...) _Pragma("GCC error \"asctwin does not implement __out_pipe__\"")
+#define __inout_pipe__(...) _Pragma("GCC error \"asctwin does not implement __inout_pipe__\"")
 #define __schedmode__(...)
 #define __kfc_workspace__
 // The toolchain puts this first in a kernel that marks a parameter so.

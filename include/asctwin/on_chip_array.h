@@ -46,7 +46,8 @@ struct OnChipArray {
 };
 
 template <bool IN_FUNCTION, typename Declaration>
-ASCTWIN_API OnChipArray<Declaration> DeclareArray(abi::Space space, Declaration /*unused*/)
+ASCTWIN_API OnChipArray<Declaration> DeclareArray(abi::Space space, ASCTWIN_UNUSED("its type tells declarations apart")
+                                                                        Declaration declaration)
 {
     static_assert(IN_FUNCTION, "the twin supports arrays in on-chip memory only inside a function");
     return {space};

@@ -3,6 +3,7 @@
 
 #include "asctwin/address_sanitizer.h"
 #include "asctwin/debug/autoload.h"
+#include "asctwin/global_variable.h"
 #include "asctwin/language.h"
 #include "asctwin/launch.h"
 #include "asctwin/narrowing.h"

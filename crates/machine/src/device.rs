@@ -125,6 +125,15 @@ impl Device {
         Some(span.start)
     }
 
+    /// Makes a variable of the program's a part of global memory.
+    ///
+    /// # Safety
+    /// The span stays readable for as long as the program runs, and writable unless it is constant.
+    pub unsafe fn adopt_variable(&mut self, span: Span, is_constant: bool) {
+        // SAFETY: the caller's promise.
+        unsafe { Arc::make_mut(&mut self.global).adopt(span, is_constant) };
+    }
+
     pub fn free(&mut self, address: u64, site: Site) -> Result<(), MemoryError> {
         if let Some(Allocation { span, .. }) = Arc::make_mut(&mut self.global).free(address, site) {
             self.announce(HostEvent::Freed { span }, site);

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod casts;
+mod globals;
 mod lexer;
 mod rewrite;
 

@@ -17,7 +17,7 @@ namespace AscendC {
 ASCTWIN_ATOMIC_SETTER(SetAtomicAdd, Add)
 ASCTWIN_ATOMIC_SETTER(SetAtomicMax, Max)
 ASCTWIN_ATOMIC_SETTER(SetAtomicMin, Min)
-ASCTWIN_ATOMIC_SETTER(SetAtomicType, Keep)
+ASCTWIN_ATOMIC_SETTER(SetAtomicType, Arm)
 #undef ASCTWIN_ATOMIC_SETTER
 
 ASCTWIN_API void DisableDmaAtomic()
@@ -43,13 +43,13 @@ enum class AtomicOp : uint8_t { ATOMIC_SUM };
 template <AtomicDtype TYPE, AtomicOp OP>
 ASCTWIN_API void SetStoreAtomicConfig()
 {
-    asctwin::abi::asctwin_set_store_atomic(static_cast<uint16_t>(TYPE));
+    asctwin::abi::asctwin_set_store_atomic(static_cast<uint16_t>(TYPE) | (static_cast<uint16_t>(OP) << 3));
 }
 
 ASCTWIN_API void GetStoreAtomicConfig(uint16_t& atomicType, uint16_t& atomicOp)
 {
-    atomicType = asctwin::abi::asctwin_store_atomic();
-    atomicOp = static_cast<uint16_t>(AtomicOp::ATOMIC_SUM);
+    atomicType = asctwin::abi::asctwin_store_atomic() & 7;
+    atomicOp = asctwin::abi::asctwin_store_atomic() >> 3;
 }
 
 } // namespace AscendC

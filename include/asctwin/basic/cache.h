@@ -24,9 +24,8 @@ ASCTWIN_API void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst)
     dcci(dst.GetPhyAddr(), static_cast<uint64_t>(LINES), static_cast<uint64_t>(DESTINATION));
 }
 
-// Scalar access to UB is not cached.
 template <typename T, CacheLine LINES, DcciDst DESTINATION>
-ASCTWIN_API void DataCacheCleanAndInvalid(const LocalTensor<T>& /*dst*/)
+ASCTWIN_API void DataCacheCleanAndInvalid(ASCTWIN_UNUSED("scalar access to UB is not cached") const LocalTensor<T>& dst)
 {
     if constexpr (LINES == CacheLine::ENTIRE_DATA_CACHE) {
         dcci(nullptr, ENTIRE_DATA_CACHE, static_cast<uint64_t>(DESTINATION));
@@ -47,12 +46,12 @@ ASCTWIN_API void WriteGmByPassDCache(__gm__ T* addr, T value)
     asctwin::abi::asctwin_store_word(&word, sizeof(T), asctwin::toBits(value));
 }
 
-// Prefetching changes no result.
 template <typename T>
-ASCTWIN_API void DataCachePreload(const GlobalTensor<uint64_t>& /*src*/, T /*cacheOffset*/)
+ASCTWIN_API void DataCachePreload(ASCTWIN_UNUSED("prefetching changes no result") const GlobalTensor<uint64_t>& src,
+                                  ASCTWIN_UNUSED("prefetching changes no result") T cacheOffset)
 {}
 
-ASCTWIN_API void ICachePreLoad(int64_t /*preFetchLen*/) {}
+ASCTWIN_API void ICachePreLoad(ASCTWIN_UNUSED("prefetching changes no result") int64_t preFetchLen) {}
 ASCTWIN_API int64_t GetICachePreloadStatus() { return 0; }
 
 } // namespace AscendC

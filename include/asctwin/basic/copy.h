@@ -39,7 +39,7 @@ struct DataCopyExtParams {
     uint32_t blockLen = 0;
     uint32_t srcStride = 0;
     uint32_t dstStride = 0;
-    uint32_t rsv = 0;
+    uint32_t rsv = 0; // Reserved: the device does not read it.
 };
 
 template <typename T>
@@ -104,10 +104,16 @@ ASCTWIN_API void copyCount(abi::ApiName api, const abi::Tensor& dst, const abi::
     abi::asctwin_copy_count(api, &dst, &src, count);
 }
 
+ASCTWIN_API abi::BlockCopy blockCopy(abi::ApiName api, const abi::Tensor& dst, const abi::Tensor& src,
+                                     const AscendC::DataCopyParams& params)
+{
+    return {api, dst, src, params.blockCount, params.blockLen, params.srcGap, params.dstGap};
+}
+
 ASCTWIN_API void copyBlocks(abi::ApiName api, const abi::Tensor& dst, const abi::Tensor& src,
                             const AscendC::DataCopyParams& params)
 {
-    const abi::BlockCopy call = {api, dst, src, params.blockCount, params.blockLen, params.srcGap, params.dstGap};
+    const abi::BlockCopy call = blockCopy(api, dst, src, params);
     abi::asctwin_copy_blocks(&call);
 }
 
@@ -129,11 +135,11 @@ ASCTWIN_API void copyPadded(abi::ApiName api, const abi::Tensor& dst, const abi:
     abi::asctwin_copy_padded(&call);
 }
 
-// A `shapeValue` of 0 is taken from the tensor's `ShapeInfo`.
 template <typename T>
-ASCTWIN_API abi::SliceAxis sliceAxis(const TensorBase<T>& tensor, const AscendC::SliceInfo& slice, uint32_t axis)
+ASCTWIN_API abi::SliceAxis sliceAxis(const TensorBase<T>& tensor, const AscendC::SliceInfo& slice, uint32_t axis,
+                                     bool hasLength)
 {
-    const uint32_t length = slice.shapeValue != 0 ? slice.shapeValue : tensor.GetShapeInfo().shape[axis];
+    const uint32_t length = hasLength ? slice.shapeValue : tensor.GetShapeInfo().shape[axis];
     return {slice.startIndex, slice.endIndex, slice.stride, slice.burstLen, length};
 }
 
@@ -142,9 +148,11 @@ ASCTWIN_API void copySlices(const TensorBase<T>& dst, const TensorBase<T>& src, 
                             const AscendC::SliceInfo srcSlices[], uint32_t rank)
 {
     abi::SliceCopy call = {describe(dst), describe(src), {}, {}, rank};
+    // The first `shapeValue` decides for all: with 0, lengths come from the tensors' `ShapeInfo`.
+    const bool hasLengths = rank > 0 && srcSlices[0].shapeValue != 0;
     for (uint32_t axis = 0; axis < rank && axis < std::extent_v<decltype(call.dst_axes)>; ++axis) {
-        call.dst_axes[axis] = sliceAxis(dst, dstSlices[axis], axis);
-        call.src_axes[axis] = sliceAxis(src, srcSlices[axis], axis);
+        call.dst_axes[axis] = sliceAxis(dst, dstSlices[axis], axis, hasLengths);
+        call.src_axes[axis] = sliceAxis(src, srcSlices[axis], axis, hasLengths);
     }
     abi::asctwin_copy_slices(&call);
 }
@@ -240,42 +248,32 @@ template <typename T>
 ASCTWIN_API void TPipe::WriteSpmBuffer(const LocalTensor<T>& writeBuffer, const DataCopyParams& copyParams,
                                        int32_t writeOffset)
 {
-    const asctwin::abi::BlockCopy call = {asctwin::apiName("WriteSpmBuffer"),
-                                          spill_,
-                                          asctwin::describe(writeBuffer),
-                                          copyParams.blockCount,
-                                          copyParams.blockLen,
-                                          copyParams.srcGap,
-                                          copyParams.dstGap};
-    asctwin::abi::asctwin_copy_spill(&call, writeOffset);
+    const auto copy = asctwin::blockCopy(asctwin::apiName("WriteSpmBuffer"), spill_, writeBuffer.tensor_, copyParams);
+    Spill({copy, false, 0, writeOffset, spillBytes_});
 }
 
 template <typename T>
 ASCTWIN_API void TPipe::ReadSpmBuffer(const LocalTensor<T>& readBuffer, const DataCopyParams& copyParams,
                                       int32_t readOffset)
 {
-    const asctwin::abi::BlockCopy call = {asctwin::apiName("ReadSpmBuffer"),
-                                          asctwin::describe(readBuffer),
-                                          spill_,
-                                          copyParams.blockCount,
-                                          copyParams.blockLen,
-                                          copyParams.srcGap,
-                                          copyParams.dstGap};
-    asctwin::abi::asctwin_copy_spill(&call, readOffset);
+    const auto copy = asctwin::blockCopy(asctwin::apiName("ReadSpmBuffer"), readBuffer.tensor_, spill_, copyParams);
+    Spill({copy, false, 0, readOffset, spillBytes_});
 }
 
+// A size of 0 is that of the tensor's shape.
 template <typename T>
 ASCTWIN_API void TPipe::WriteSpmBuffer(const LocalTensor<T>& writeBuffer, int32_t writeSize, int32_t writeOffset)
 {
-    const auto blocks = static_cast<uint16_t>(((writeSize * sizeof(PrimT<T>)) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE);
-    WriteSpmBuffer(writeBuffer, {1, blocks, 0, 0}, writeOffset);
+    const auto copy = asctwin::blockCopy(asctwin::apiName("WriteSpmBuffer"), spill_, writeBuffer.tensor_, {});
+    Spill(
+        {copy, true, writeSize != 0 ? writeSize : GetShapeSize(writeBuffer.GetShapeInfo()), writeOffset, spillBytes_});
 }
 
 template <typename T>
 ASCTWIN_API void TPipe::ReadSpmBuffer(const LocalTensor<T>& readBuffer, int32_t readSize, int32_t readOffset)
 {
-    const auto blocks = static_cast<uint16_t>(((readSize * sizeof(PrimT<T>)) + ONE_BLK_SIZE - 1) / ONE_BLK_SIZE);
-    ReadSpmBuffer(readBuffer, {1, blocks, 0, 0}, readOffset);
+    const auto copy = asctwin::blockCopy(asctwin::apiName("ReadSpmBuffer"), readBuffer.tensor_, spill_, {});
+    Spill({copy, true, readSize != 0 ? readSize : GetShapeSize(readBuffer.GetShapeInfo()), readOffset, spillBytes_});
 }
 
 } // namespace AscendC

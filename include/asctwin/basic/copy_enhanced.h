@@ -1,7 +1,8 @@
-// `DataCopyEnhancedParams`. It steers copies between L0C and UB, which this chip lacks; other copies ignore it.
+// `DataCopyEnhancedParams`. It steers the copies of older chips; the A2 and A3 ignore it.
 #pragma once
 
 #include "asctwin/basic/copy.h"
+#include "asctwin/unmodelled.h"
 
 enum pad_t : uint8_t {
     PAD_NONE,
@@ -40,8 +41,13 @@ struct DataCopyEnhancedParams {
 
 template <typename T, typename U>
 ASCTWIN_API void DataCopy(const asctwin::TensorBase<T>& dst, const asctwin::TensorBase<U>& src,
-                          const DataCopyParams& params, const DataCopyEnhancedParams& /*enhancedParams*/)
+                          const DataCopyParams& params, const DataCopyEnhancedParams& enhancedParams)
 {
+    // Its other fields only qualify these.
+    asctwin::refuseOnOtherChipsIf(
+        enhancedParams.blockMode != BlockMode::BLOCK_MODE_NORMAL || enhancedParams.deqScale != DeqScale::DEQ_NONE ||
+            enhancedParams.sidStoreMode != 0 || enhancedParams.isRelu || enhancedParams.padMode != PAD_NONE,
+        "`DataCopyEnhancedParams`");
     asctwin::copyBlocks(asctwin::apiName("DataCopy"), asctwin::describe(dst), asctwin::describe(src), params);
 }
 

@@ -12,8 +12,12 @@ ASCTWIN_API void ffts_cross_core_sync(pipe_t pipe, uint64_t message)
                                          (message >> 8) & 15);
 }
 
-// The twin's flags need no memory.
-ASCTWIN_API void set_ffts_base_addr(uint64_t /*address*/) {}
+namespace asctwin {
+// It is only read back: the twin's flags need no memory.
+inline thread_local uint64_t signalBase = 0;
+} // namespace asctwin
+
+ASCTWIN_API void set_ffts_base_addr(uint64_t address) { asctwin::signalBase = address; }
 
 namespace AscendC {
 
@@ -25,7 +29,8 @@ ASCTWIN_API void CrossCoreSetFlag(uint16_t flagId)
     asctwin::abi::asctwin_cross_core_set(MODE, asctwin::pipeOf(PIPE), PIPE == PIPE_ALL, flagId);
 }
 
-template <uint8_t MODE = 0, pipe_t PIPE = PIPE_S>
+template <ASCTWIN_UNUSED("the device ignores it too") uint8_t MODE = 0,
+          ASCTWIN_UNUSED("every pipe waits") pipe_t PIPE = PIPE_S>
 ASCTWIN_API void CrossCoreWaitFlag(uint16_t flagId)
 {
     wait_flag_dev(flagId);
@@ -37,7 +42,7 @@ ASCTWIN_API void NotifyEvent(uint16_t flagId)
     CrossCoreSetFlag<2, PIPE>(flagId);
 }
 
-template <pipe_t PIPE = PIPE_S>
+template <ASCTWIN_UNUSED("every pipe waits") pipe_t PIPE = PIPE_S>
 ASCTWIN_API void WaitEvent(uint16_t flagId)
 {
     wait_flag_dev(flagId);
@@ -57,21 +62,21 @@ template <bool AIV_ONLY = true>
 ASCTWIN_API void SyncAll(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
                          int32_t usedCores = 0)
 {
-    asctwin::abi::asctwin_sync_all_in_software(&gmWorkspace.tensor_, &ubWorkspace.tensor_, usedCores);
+    asctwin::abi::asctwin_sync_all_in_software(&gmWorkspace.tensor_, &ubWorkspace.tensor_, usedCores, AIV_ONLY);
 }
 
 template <bool AIV_ONLY = true>
 ASCTWIN_API void IBSet(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
                        int32_t blockIdx, int32_t eventID)
 {
-    asctwin::abi::asctwin_mailbox(true, &gmWorkspace.tensor_, &ubWorkspace.tensor_, blockIdx, eventID);
+    asctwin::abi::asctwin_mailbox(true, &gmWorkspace.tensor_, &ubWorkspace.tensor_, blockIdx, eventID, AIV_ONLY);
 }
 
 template <bool AIV_ONLY = true>
 ASCTWIN_API void IBWait(const GlobalTensor<int32_t>& gmWorkspace, const LocalTensor<int32_t>& ubWorkspace,
                         int32_t blockIdx, int32_t eventID)
 {
-    asctwin::abi::asctwin_mailbox(false, &gmWorkspace.tensor_, &ubWorkspace.tensor_, blockIdx, eventID);
+    asctwin::abi::asctwin_mailbox(false, &gmWorkspace.tensor_, &ubWorkspace.tensor_, blockIdx, eventID, AIV_ONLY);
 }
 
 ASCTWIN_API void InitDetermineComputeWorkspace(const GlobalTensor<int32_t>& gmWorkspace,
@@ -111,13 +116,16 @@ private:
     asctwin::abi::GroupBarrier barrier_;
 };
 
-// These let the kernels of a SuperKernel overlap. Kernels that are launched one by one are fully ordered.
-template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX, bool FORCE = false>
+// These let the kernels of a SuperKernel overlap.
+#define ASCTWIN_OF_SUPER_KERNEL ASCTWIN_UNUSED("kernels that are launched one by one are fully ordered")
+template <ASCTWIN_OF_SUPER_KERNEL pipe_t AIV_PIPE = PIPE_MTE3, ASCTWIN_OF_SUPER_KERNEL pipe_t AIC_PIPE = PIPE_FIX,
+          ASCTWIN_OF_SUPER_KERNEL bool FORCE = false>
 ASCTWIN_API void SetNextTaskStart()
 {}
 
-template <bool FORCE = false>
+template <ASCTWIN_OF_SUPER_KERNEL bool FORCE = false>
 ASCTWIN_API void WaitPreTaskEnd()
 {}
+#undef ASCTWIN_OF_SUPER_KERNEL
 
 } // namespace AscendC

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/basic/tensor.h"
+#include "asctwin/unmodelled.h"
 
 // The first nine are this chip's. Source that serves several chips names the others too.
 enum QuantMode_t : uint8_t {
@@ -38,7 +39,7 @@ enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
 struct FixpipeConfig {
     CO2Layout format = CO2Layout::ROW_MAJOR;
-    bool isToUB = false;
+    bool isToUB = false; // The device goes by the destination's position.
 };
 inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
@@ -93,7 +94,7 @@ struct DataCopyCO12DstParams {
           nz2ndEn(toNd)
     {}
 
-    uint8_t sid = 0;
+    uint8_t sid = 0; // Reserved: it changes no result.
     uint16_t nSize = 0;
     uint16_t mSize = 0;
     uint32_t dstStride = 0;
@@ -122,8 +123,9 @@ ASCTWIN_API void SetFixPipeConfig(const LocalTensor<T>& preData, bool isUnitFlag
 }
 
 template <typename T>
-ASCTWIN_API void SetFixPipeConfig(const LocalTensor<T>& /*reluPre*/, const LocalTensor<T>& quantPre,
-                                  bool isUnitFlag = false)
+ASCTWIN_API void SetFixPipeConfig(ASCTWIN_UNUSED("only a ReLU mode that is refused reads it")
+                                      const LocalTensor<T>& reluPre,
+                                  const LocalTensor<T>& quantPre, bool isUnitFlag = false)
 {
     SetFixPipeConfig(quantPre, isUnitFlag);
 }
@@ -159,6 +161,9 @@ ASCTWIN_API void fixpipe(const abi::Tensor& dst, const abi::Tensor& src, const a
 ASCTWIN_API void copyFromL0c(const abi::Tensor& dst, const abi::Tensor& src,
                              const AscendC::DataCopyCO12DstParams& params)
 {
+    refuseIf(params.reluPre > 1, "a `reluPre` other than 0 and 1");
+    refuseOnOtherChipsIf(params.clipReluPre != 0, "`clipReluPre`");
+    refuseOnOtherChipsIf(params.eltWiseOp != 0, "`eltWiseOp`");
     const abi::Fixpipe call = {dst,
                                src,
                                params.nSize,

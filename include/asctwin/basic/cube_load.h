@@ -49,10 +49,10 @@ struct LoadData2DParams {
     uint16_t startIndex = 0;
     uint8_t repeatTimes = 0;
     uint16_t srcStride = 0;
-    uint8_t sid = 0;
+    uint8_t sid = 0; // Reserved: it changes no result.
     uint16_t dstGap = 0;
     bool ifTranspose = false;
-    uint8_t addrMode = 0;
+    uint8_t addrMode = 0; // The device heeds it only on the way from GM to L1.
 };
 using LoadData2dParams = LoadData2DParams;
 
@@ -85,7 +85,7 @@ struct LoadData2dTransposeParams {
     uint16_t srcStride = 0;
     uint16_t dstGap = 0;
     uint16_t dstFracGap = 0;
-    uint8_t addrMode = 0;
+    uint8_t addrMode = 0; // The device always counts up.
 };
 
 template <typename T>
@@ -137,18 +137,20 @@ ASCTWIN_API void loadFractals(const abi::Tensor& dst, const abi::Tensor& src, co
     abi::asctwin_load_data_2d(&call);
 }
 
-ASCTWIN_API void loadSquares(const abi::Tensor& dst, const abi::Tensor& src,
-                             const AscendC::LoadData2dTransposeParams& params)
+template <typename T>
+ASCTWIN_API void loadData(const TensorBase<T>& dst, const TensorBase<T>& src, const AscendC::LoadData2DParams& params)
 {
-    const abi::Load2d call = {dst,
-                              src,
-                              params.startIndex,
-                              params.repeatTimes,
-                              params.srcStride,
-                              params.dstGap,
-                              params.dstFracGap,
-                              true,
-                              params.addrMode != 0};
+    abi::Load2d call = load2d(describe(dst), describe(src), params);
+    call.descending &= call.dst.space == abi::Space::L1;
+    abi::asctwin_load_data_2d(&call);
+}
+
+ASCTWIN_API void loadSquares(const abi::Tensor& dst, const abi::Tensor& src,
+                             const AscendC::LoadData2dTransposeParams& params, bool descending)
+{
+    const abi::Load2d call = {
+        dst,  src,       params.startIndex, params.repeatTimes, params.srcStride, params.dstGap, params.dstFracGap,
+        true, descending};
     abi::asctwin_load_data_with_transpose(&call);
 }
 
@@ -179,18 +181,19 @@ ASCTWIN_API void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, 
 template <typename T>
 ASCTWIN_API void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData2DParams& params)
 {
-    asctwin::loadFractals(asctwin::describe(dst), asctwin::describe(src), params);
+    asctwin::loadData(dst, src, params);
 }
 
 template <typename T>
 ASCTWIN_API void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const LoadData2DParams& params)
 {
-    asctwin::loadFractals(asctwin::describe(dst), asctwin::describe(src), params);
+    asctwin::loadData(dst, src, params);
 }
 
 template <typename T>
-ASCTWIN_API void LoadData(const LocalTensor<T>& /*dst*/, const asctwin::TensorBase<T>& /*src*/,
-                          const LoadData2DParamsV2& /*params*/)
+ASCTWIN_API void LoadData(ASCTWIN_UNUSED("the call is refused") const LocalTensor<T>& dst,
+                          ASCTWIN_UNUSED("the call is refused") const asctwin::TensorBase<T>& src,
+                          ASCTWIN_UNUSED("the call is refused") const LoadData2DParamsV2& params)
 {
     asctwin::abi::asctwin_load_data_of_another_chip();
 }
@@ -199,7 +202,7 @@ template <typename T>
 ASCTWIN_API void LoadDataWithTranspose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                        const LoadData2dTransposeParams& params)
 {
-    asctwin::loadSquares(asctwin::describe(dst), asctwin::describe(src), params);
+    asctwin::loadSquares(asctwin::describe(dst), asctwin::describe(src), params, false);
 }
 
 template <typename T = int8_t, typename U = uint8_t>

@@ -27,7 +27,7 @@ struct LoadDataRepeatParam {
     uint16_t repeatStride = 0;
     uint8_t repeatTime = 1;
     uint8_t repeatMode = 0;
-    uint16_t dstStride = 0; // For other chips.
+    uint16_t dstStride = 0; // For Ascend 950.
 };
 
 template <typename T>
@@ -86,7 +86,7 @@ struct LoadData3DParamsV2 {
     uint8_t dilationFilterW = 1;
     uint8_t dilationFilterH = 1;
     bool enTranspose = false;
-    bool enSmallK = false;
+    bool enSmallK = false; // The device ignores it.
     T padValue = {};
     bool filterSizeW = false;
     bool filterSizeH = false;
@@ -109,7 +109,7 @@ struct LoadData3DParamsV2Pro {
 
     uint16_t channelSize = 0;
     bool enTranspose = false;
-    bool enSmallK = false;
+    bool enSmallK = false; // The device ignores it.
     bool filterSizeW = false;
     bool filterSizeH = false;
     bool fMatrixCtrl = false;
@@ -177,7 +177,8 @@ template <typename T, const IsResetLoad3dConfig& CONFIG = IS_RESER_LOAD3D_DEFAUL
 ASCTWIN_API void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LoadData3DParamsV2<U>& params)
 {
     if constexpr (CONFIG.isSetFMatrix) {
-        SetFmatrix(params.l1H, params.l1W, params.padList, static_cast<FmatrixMode>(params.fMatrixCtrl));
+        // The left one, also where the load then takes the right.
+        SetFmatrix(params.l1H, params.l1W, params.padList, FmatrixMode::FMATRIX_LEFT);
     }
     if constexpr (CONFIG.isSetPadding) {
         SetLoadDataPaddingValue(params.padValue);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/basic/tensor.h"
+#include "asctwin/unmodelled.h"
 
 namespace AscendC {
 
@@ -47,10 +48,9 @@ ASCTWIN_API void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENAB
 ASCTWIN_API void SetHF32TransMode(bool tiesToZero) { asctwin::abi::asctwin_set_hf32_rounding(tiesToZero); }
 ASCTWIN_API void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
 
-// The order in which fractals are computed changes no result.
-ASCTWIN_API void SetMMLayoutTransform(bool /*rowMajor*/) {}
-ASCTWIN_API void SetMMRowMajor() {}
-ASCTWIN_API void SetMMColumnMajor() {}
+ASCTWIN_API void SetMMLayoutTransform(bool rowMajor) { asctwin::abi::asctwin_set_row_major(rowMajor); }
+ASCTWIN_API void SetMMRowMajor() { SetMMLayoutTransform(true); }
+ASCTWIN_API void SetMMColumnMajor() { SetMMLayoutTransform(false); }
 
 } // namespace AscendC
 
@@ -59,6 +59,10 @@ namespace asctwin {
 ASCTWIN_API void multiply(const abi::Tensor& dst, const abi::Tensor& a, const abi::Tensor& b, const abi::Tensor* bias,
                           const AscendC::MmadParams& params, bool sparse)
 {
+    refuseOnOtherChipsIf(params.fmOffset != 0 || params.enSsparse || params.enWinogradA || params.enWinogradB,
+                         "`fmOffset`, `enSsparse` or Winograd in `Mmad`");
+    // Only the plain product heeds `isBias`.
+    const bool accumulates = params.isBias && bias == nullptr && !sparse;
     const abi::Mmad call = {dst,
                             a,
                             b,
@@ -68,7 +72,7 @@ ASCTWIN_API void multiply(const abi::Tensor& dst, const abi::Tensor& a, const ab
                             params.n,
                             params.k,
                             params.unitFlag,
-                            params.cmatrixInitVal && !params.isBias,
+                            params.cmatrixInitVal && !accumulates,
                             params.cmatrixSource,
                             params.kDirectionAlign,
                             sparse};

@@ -91,7 +91,7 @@ constexpr uint32_t TOTAL_UB_SIZE = 248 * 1024;
 #elif __NPU_ARCH__ == 3003 || __NPU_ARCH__ == 3113
 constexpr uint32_t TOTAL_UB_SIZE = 118 * 1024;
 #else
-constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024 - 256;
+constexpr uint32_t TOTAL_UB_SIZE = 192 * 1024;
 constexpr uint32_t TOTAL_L1_SIZE = 512 * 1024 - 128;
 constexpr uint32_t TOTAL_L0A_SIZE = 64 * 1024;
 constexpr uint32_t TOTAL_L0B_SIZE = 64 * 1024;
@@ -100,7 +100,7 @@ constexpr uint32_t TOTAL_L0C_SIZE = 128 * 1024;
 
 // The top of UB is scratch for a few instructions.
 constexpr uint32_t TMP_UB_SIZE = 8 * 1024;
-constexpr uint32_t TMP_UB_OFFSET = ((TOTAL_UB_SIZE + 1023) / 1024 * 1024) - TMP_UB_SIZE;
+constexpr uint32_t TMP_UB_OFFSET = TOTAL_UB_SIZE - TMP_UB_SIZE;
 constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TMP_UB_OFFSET;
 
 } // namespace AscendC

@@ -22,7 +22,7 @@ constexpr size_t indexOf(const Coord& coord, const Shape& shape, const Stride& s
 // One number for several axes counts through them, the first fastest.
 template <typename Coord, typename Shape, typename Stride, size_t... AXES>
 constexpr size_t indexOverAxes(const Coord& coord, const Shape& shape, const Stride& stride,
-                               std::index_sequence<AXES...> /*axes*/)
+                               ASCTWIN_UNUSED("its type numbers the axes") std::index_sequence<AXES...> axes)
 {
     if constexpr (AscendC::Std::is_tuple_v<Coord>) {
         return (size_t{0} + ... + indexOf(std::get<AXES>(coord), std::get<AXES>(shape), std::get<AXES>(stride)));

@@ -36,7 +36,9 @@ public:
     template <typename Queue, typename Address, typename Length, typename... Places>
     ASCTWIN_API bool InitBuffer(Queue& que, const std::tuple<Address, Length>& first, const Places&... rest)
     {
-        que.handle_ = abi::asctwin_add_queue(que.SHAPE);
+        que.handle_ = abi::asctwin_add_queue(que.SHAPE, 0);
+        static_assert(Queue::SHAPE.slots == 0 || Queue::SHAPE.slots == 1 + sizeof...(Places),
+                      "the buffers are not as many as `bufferNumber` of the queue's TQueConfig");
         abi::asctwin_add_slot(handle_, que.handle_, std::get<0>(first), std::get<1>(first));
         (abi::asctwin_add_slot(handle_, que.handle_, std::get<0>(rest), std::get<1>(rest)), ...);
         return true;
@@ -113,9 +115,10 @@ public:
 
     // A place in global memory to which UB data can spill. The copies are defined with `DataCopy`.
     template <typename T>
-    ASCTWIN_API void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t /*bufferSize*/)
+    ASCTWIN_API void InitSpmBuffer(const GlobalTensor<T>& workspace, int32_t bufferSize)
     {
         spill_ = workspace.tensor_;
+        spillBytes_ = bufferSize;
     }
 
     template <typename T>
@@ -128,13 +131,18 @@ public:
     void ReadSpmBuffer(const LocalTensor<T>& readBuffer, int32_t readSize, int32_t readOffset = 0);
 
 private:
+    ASCTWIN_API static void Spill(const asctwin::abi::Spill& call) { asctwin::abi::asctwin_copy_spill(&call); }
+
     asctwin::abi::Tensor spill_ = GlobalTensor<uint8_t>().tensor_;
+    int32_t spillBytes_ = 0;
 };
 
 template <TPosition POSITION, uint32_t MOST_BUFFERS = 4>
 class TBufPool : public asctwin::Pool {
 public:
     static constexpr asctwin::abi::PoolShape ASCTWIN_SHAPE = {asctwin::positionOf(POSITION), MOST_BUFFERS};
+
+    ASCTWIN_API ~TBufPool() { asctwin::abi::asctwin_release_pool(handle_); }
 
     ASCTWIN_API void Reset() { asctwin::abi::asctwin_reset_pool(handle_); }
 
@@ -155,7 +163,7 @@ public:                                                                         
     ASCTWIN_API void Init() { AsctwinAdopt(0); }                                                              \
     ASCTWIN_API void Reset()                                                                                  \
     {                                                                                                         \
-        asctwin::abi::asctwin_reset_pool(asctwinPool_);                                                       \
+        asctwin::abi::asctwin_free_pool(asctwinPool_);                                                        \
         AsctwinAdopt(asctwinPool_);                                                                           \
     }                                                                                                         \
     ASCTWIN_API AscendC::TBufHandle GetBufHandle(uint8_t offset) { return &asctwinHandles_[offset]; }         \

@@ -1,30 +1,41 @@
 // `TQue`, `TQueBind` and `TBuf`: handles to the runtime's queues and buffers.
 #pragma once
 
+#include "asctwin/basic/scalar_math.h"
 #include "asctwin/basic/tensor.h"
+
+#define ASCTWIN_PER_HANDLE ASCTWIN_UNUSED("InitBufHandle gives it again for each buffer")
+#define ASCTWIN_IN_ORDER ASCTWIN_UNUSED("buffers are numbered in the order of these calls")
 
 namespace AscendC {
 
-// It tunes the code that the device's compiler makes, and changes no behaviour here.
 struct TQueConfig {
+    // These two choose the events of older chips' queues in L1.
     bool nd2nz = false;
     bool nz2nd = false;
     bool scmBlockGroup = false;
     uint32_t bufferLen = 0;
     uint32_t bufferNumber = 0;
+    // These three are for Ascend 950.
     uint32_t consumerSize = 0;
     TPosition consumer[8] = {};
     bool enableStaticEvtId = false;
+    // It matters only to queues that share the handles of a custom pool, which is refused.
     bool enableLoopQueue = false;
 };
+
+constexpr TQueConfig GetTQueConfig(int32_t mask) { return {(mask & 1) != 0, (mask & 2) != 0, (mask & 4) != 0}; }
+constexpr TQueConfig GetTQueConfig(const TQueConfig* config) { return *config; }
 
 template <TPosition SOURCE, TPosition DESTINATION, int32_t DEPTH, auto CONFIG = 0>
 class TQueBind {
 public:
+    static constexpr TQueConfig config = GetTQueConfig(CONFIG);
     static constexpr TPosition srcPosition = SOURCE;
     static constexpr TPosition dstPosition = DESTINATION;
-    static constexpr asctwin::abi::QueueShape SHAPE = {asctwin::positionOf(SOURCE), asctwin::positionOf(DESTINATION),
-                                                       DEPTH};
+    static constexpr asctwin::abi::QueueShape SHAPE = {
+        asctwin::positionOf(SOURCE), asctwin::positionOf(DESTINATION), DEPTH, config.bufferNumber, config.bufferLen,
+        config.scmBlockGroup};
 
     template <typename T>
     ASCTWIN_API LocalTensor<T> AllocTensor()
@@ -87,16 +98,17 @@ public:
     ASCTWIN_API bool HasIdleBuffer() const { return Status().idle > 0; }
 
     // A custom pool calls these two in place of `InitBuffer`.
-    ASCTWIN_API void InitStartBufHandle(TBufHandle /*start*/, uint8_t /*num*/, uint32_t /*len*/)
+    ASCTWIN_API void InitStartBufHandle(TBufHandle start, ASCTWIN_PER_HANDLE uint8_t num,
+                                        ASCTWIN_PER_HANDLE uint32_t len)
     {
-        handle_ = asctwin::abi::asctwin_add_queue(SHAPE);
+        handle_ = asctwin::abi::asctwin_add_queue(SHAPE, reinterpret_cast<uint64_t>(start));
     }
 
     template <typename Pool>
-    ASCTWIN_API void InitBufHandle(Pool* pool, uint32_t /*index*/, TBufHandle /*handle*/, uint32_t address,
-                                   uint32_t len)
+    ASCTWIN_API void InitBufHandle(Pool* pool, ASCTWIN_IN_ORDER uint32_t index, ASCTWIN_IN_ORDER TBufHandle handle,
+                                   uint32_t address, uint32_t len)
     {
-        asctwin::abi::asctwin_add_slot(pool->asctwinPool_, handle_, address, len);
+        asctwin::abi::asctwin_add_slot(pool->asctwinPool_, handle_, address, AlignUp(len, ONE_BLK_SIZE));
     }
 
     uint32_t handle_ = 0;
@@ -185,23 +197,30 @@ public:
     }
 
     template <typename T>
-    ASCTWIN_API void EnQue(const LocalTensor<T>& /*tensor*/) const
+    ASCTWIN_API void EnQue(ASCTWIN_UNUSED("the device does nothing either") const LocalTensor<T>& tensor) const
     {}
 
     template <typename T>
-    ASCTWIN_API void FreeTensor(const LocalTensor<T>& /*tensor*/) const
+    ASCTWIN_API void FreeTensor(ASCTWIN_UNUSED("the device does nothing either") const LocalTensor<T>& tensor) const
     {}
 
-    ASCTWIN_API void InitStartBufHandle(TBufHandle /*start*/, uint8_t /*num*/, uint32_t /*len*/) {}
+    ASCTWIN_API void InitStartBufHandle(ASCTWIN_PER_HANDLE TBufHandle start, ASCTWIN_PER_HANDLE uint8_t num,
+                                        ASCTWIN_PER_HANDLE uint32_t len)
+    {}
 
     template <typename Pool>
-    ASCTWIN_API void InitBufHandle(Pool* /*pool*/, uint32_t /*index*/, TBufHandle /*handle*/, uint32_t address,
-                                   uint32_t len)
+    ASCTWIN_API void InitBufHandle(ASCTWIN_UNUSED("a TBuf has no events for its pool to wait for") Pool* pool,
+                                   ASCTWIN_IN_ORDER uint32_t index, ASCTWIN_IN_ORDER TBufHandle handle,
+                                   uint32_t address, uint32_t len)
     {
-        handle_ = asctwin::abi::asctwin_place_buffer(asctwin::positionOf(POSITION), address, len);
+        handle_ =
+            asctwin::abi::asctwin_place_buffer(asctwin::positionOf(POSITION), address, AlignUp(len, ONE_BLK_SIZE));
     }
 
     uint32_t handle_ = 0;
 };
 
 } // namespace AscendC
+
+#undef ASCTWIN_PER_HANDLE
+#undef ASCTWIN_IN_ORDER

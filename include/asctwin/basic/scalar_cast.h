@@ -7,7 +7,12 @@
 namespace AscendC {
 
 ASCTWIN_API constexpr float ToFloat(bfloat16_t value) { return value; }
-ASCTWIN_API constexpr bfloat16_t ToBfloat16(float value) { return value; }
+
+// Every NaN becomes the same one.
+ASCTWIN_API constexpr bfloat16_t ToBfloat16(float value)
+{
+    return __builtin_isnan(value) ? __builtin_bit_cast(bfloat16_t, uint16_t{0x7fff}) : bfloat16_t(value);
+}
 
 // Templates, so that only these exact types fit, as on the device.
 template <typename T, std::enable_if_t<std::is_same_v<T, bfloat16_t>, int> = 0>
@@ -19,7 +24,7 @@ ASCTWIN_API constexpr float Cast(T value)
 template <typename T, std::enable_if_t<std::is_same_v<T, float>, int> = 0>
 ASCTWIN_API constexpr bfloat16_t Cast(T value)
 {
-    return value;
+    return ToBfloat16(value);
 }
 
 template <typename T, typename U, RoundMode roundMode>

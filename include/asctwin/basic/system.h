@@ -34,7 +34,7 @@ ASCTWIN_API void GetArchVersion(uint32_t& coreVersion) { coreVersion = asctwin::
 ASCTWIN_API void InitSocState() { asctwin::abi::asctwin_init_soc_state(); }
 ASCTWIN_API void Trap() { trap(); }
 
-template <int COUNT = 1>
+template <ASCTWIN_UNUSED("idle cycles change no result") int COUNT = 1>
 ASCTWIN_API void Nop()
 {}
 

@@ -79,8 +79,8 @@ struct AscendCUtils {
         }
     }
 
-    // 1 lets floats overflow to infinity, and 0 saturates them.
-    ASCTWIN_API static void SetOverflow(uint64_t mode) { SetSaturationFlag<SaturationMode::FLOAT>(mode == 0); }
+    // 1 lets floats overflow to infinity, and anything else saturates them.
+    ASCTWIN_API static void SetOverflow(uint64_t mode) { SetSaturationFlag<SaturationMode::FLOAT>(mode != 1); }
 };
 
 enum class EngineType : int32_t { AIC = 1, AIV = 2 };

@@ -21,6 +21,7 @@ ASCTWIN_API int64_t sff0(uint64_t bits) { return AscendC::GetSFFValue<0>(bits); 
 ASCTWIN_API int64_t sff1(uint64_t bits) { return AscendC::GetSFFValue<1>(bits); }
 ASCTWIN_API int64_t sflbits(int64_t bits) { return AscendC::CountBitsCntSameAsSignBit(bits); }
 
-// Prefetching changes no result.
-ASCTWIN_API void dc_preload(const __gm__ void* /*address*/, int64_t /*offset*/) {}
-ASCTWIN_API void icache_preload(int64_t /*length*/) {}
+ASCTWIN_API void dc_preload(ASCTWIN_UNUSED("prefetching changes no result") const __gm__ void* address,
+                            ASCTWIN_UNUSED("prefetching changes no result") int64_t offset)
+{}
+ASCTWIN_API void icache_preload(ASCTWIN_UNUSED("prefetching changes no result") int64_t length) {}

@@ -11,6 +11,7 @@
     ASCTWIN_API void name(void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap, \
                           uint16_t dst_gap)                                                                   \
     {                                                                                                         \
+        asctwin::requireLength(asctwin::apiName(#name), asctwin::abi::Space::Ub, n_burst, len_burst);         \
         asctwin::copyBlocks(asctwin::apiName(#name), asctwin::to(dst), asctwin::from(src),                    \
                             {n_burst, len_burst, src_gap, dst_gap});                                          \
     }                                                                                                         \
@@ -27,6 +28,7 @@ ASCTWIN_C_COPY(asc_copy_ub2ub, inUb, inUb)
     ASCTWIN_API void name(T* dst, const T* src, uint16_t n_burst, uint32_t len_burst, uint8_t left_padding_num, \
                           uint8_t right_padding_num, uint32_t src_gap, uint32_t dst_gap)                        \
     {                                                                                                           \
+        asctwin::requireLength(asctwin::apiName(#name), asctwin::abi::Space::Ub, n_burst, len_burst);           \
         asctwin::copyPadded(asctwin::apiName(#name), asctwin::to(dst), asctwin::from(src),                      \
                             AscendC::DataCopyExtParams(n_burst, len_burst, src_gap, dst_gap, 0),                \
                             AscendC::DataCopyPadParams(false, left_padding_num, right_padding_num, 0));         \
@@ -71,9 +73,9 @@ union asc_store_atomic_config {
     };
 };
 
-ASCTWIN_API void asc_set_store_atomic_config_v1(uint16_t type, uint16_t /*op*/)
+ASCTWIN_API void asc_set_store_atomic_config_v1(uint16_t type, uint16_t op)
 {
-    asctwin::abi::asctwin_set_store_atomic(type);
+    asctwin::abi::asctwin_set_store_atomic((type & 7) | ((op & 3) << 3));
 }
 
 ASCTWIN_API void asc_get_store_atomic_config(asc_store_atomic_config& config)

@@ -5,12 +5,12 @@
 #include "asctwin/basic/copy.h"
 #include "asctwin/c/pointers.h"
 
-#define ASCTWIN_BURST_INTRINSIC(name, to, from)                                                            \
-    ASCTWIN_API void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t nBurst, uint16_t lenBurst, \
-                          uint16_t srcGap, uint16_t dstGap)                                                \
-    {                                                                                                      \
-        asctwin::copyBlocks(asctwin::apiName(#name), asctwin::to(dst), asctwin::from(src),                 \
-                            {nBurst, lenBurst, srcGap, dstGap});                                           \
+#define ASCTWIN_BURST_INTRINSIC(name, to, from)                                                        \
+    ASCTWIN_API void name(void* dst, const void* src, ASCTWIN_SID, uint16_t nBurst, uint16_t lenBurst, \
+                          uint16_t srcGap, uint16_t dstGap)                                            \
+    {                                                                                                  \
+        asctwin::copyBlocks(asctwin::apiName(#name), asctwin::to(dst), asctwin::from(src),             \
+                            {nBurst, lenBurst, srcGap, dstGap});                                       \
     }
 
 ASCTWIN_BURST_INTRINSIC(copy_gm_to_ubuf, inUb, inGm)
@@ -18,14 +18,14 @@ ASCTWIN_BURST_INTRINSIC(copy_ubuf_to_gm, inGm, inUb)
 ASCTWIN_BURST_INTRINSIC(copy_ubuf_to_ubuf, inUb, inUb)
 #undef ASCTWIN_BURST_INTRINSIC
 
-#define ASCTWIN_ROW_INTRINSIC(name, T, to, from)                                                           \
-    ASCTWIN_API void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t nBurst, uint32_t lenBurst, \
-                          uint8_t leftPadding, uint8_t rightPadding, uint32_t srcGap, uint32_t dstGap)     \
-    {                                                                                                      \
-        asctwin::copyPadded(asctwin::apiName(#name), asctwin::to(static_cast<T*>(dst)),                    \
-                            asctwin::from(static_cast<const T*>(src)),                                     \
-                            AscendC::DataCopyExtParams(nBurst, lenBurst, srcGap, dstGap, 0),               \
-                            AscendC::DataCopyPadParams(false, leftPadding, rightPadding, 0));              \
+#define ASCTWIN_ROW_INTRINSIC(name, T, to, from)                                                       \
+    ASCTWIN_API void name(void* dst, const void* src, ASCTWIN_SID, uint16_t nBurst, uint32_t lenBurst, \
+                          uint8_t leftPadding, uint8_t rightPadding, uint32_t srcGap, uint32_t dstGap) \
+    {                                                                                                  \
+        asctwin::copyPadded(asctwin::apiName(#name), asctwin::to(static_cast<T*>(dst)),                \
+                            asctwin::from(static_cast<const T*>(src)),                                 \
+                            AscendC::DataCopyExtParams(nBurst, lenBurst, srcGap, dstGap, 0),           \
+                            AscendC::DataCopyPadParams(false, leftPadding, rightPadding, 0));          \
     }
 
 ASCTWIN_ROW_INTRINSIC(copy_gm_to_ubuf_align_b8, uint8_t, inUb, inGm)

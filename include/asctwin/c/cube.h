@@ -35,25 +35,6 @@ union asc_load3d_v2_config {
     };
 };
 
-namespace asctwin {
-
-// What `asc_set_l0c2gm_config` was last given, for its getters.
-struct FixpipeSettings {
-    uint64_t relu;
-    uint64_t quant;
-    bool unitFlag;
-};
-inline thread_local FixpipeSettings fixpipeSettings = {};
-
-ASCTWIN_API void setFeatureMap(const asc_l13d_fmatrix_config& map, bool right)
-{
-    abi::asctwin_set_feature_map({map.l1_height, map.l1_width, map.padding_left_size, map.padding_right_size,
-                                  map.padding_top_size, map.padding_bottom_size},
-                                 right);
-}
-
-} // namespace asctwin
-
 #define ASCTWIN_C_LOAD_FROM_GM(name, intrinsic)                                                         \
     template <typename T, std::enable_if_t<!std::is_void_v<T>, int> = 0>                                \
     ASCTWIN_API void name(T* dst, const T* src, uint16_t base_idx, uint8_t repeat, uint16_t src_stride, \
@@ -70,6 +51,7 @@ ASCTWIN_C_LOAD_FROM_GM(asc_copy_gm2l1, load_gm_to_cbuf)
 ASCTWIN_API void asc_copy_gm2l1(void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
                                 uint16_t dst_gap)
 {
+    asctwin::requireLength(asctwin::apiName("asc_copy_gm2l1"), asctwin::abi::Space::L1, n_burst, len_burst);
     copy_gm_to_cbuf(dst, src, 0, n_burst, len_burst, src_gap, dst_gap);
 }
 
@@ -92,31 +74,34 @@ ASCTWIN_API void asc_copy_gm2l1_nd2nz(T* dst, const T* src, uint16_t nd_num, uin
 ASCTWIN_API void asc_copy_l12gm(void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
                                 uint16_t dst_gap)
 {
+    asctwin::requireLength(asctwin::apiName("asc_copy_l12gm"), asctwin::abi::Space::L1, n_burst, len_burst);
     copy_cbuf_to_gm(dst, src, 0, n_burst, len_burst, src_gap, dst_gap);
 }
 
 ASCTWIN_API void asc_copy_l12bt(uint64_t dst, const void* src, uint16_t conv_control, uint16_t n_burst,
                                 uint16_t len_burst, uint16_t source_gap, uint16_t dst_gap)
 {
+    asctwin::requireLength(asctwin::apiName("asc_copy_l12bt"), asctwin::abi::Space::L1, n_burst, len_burst);
     copy_cbuf_to_bt(dst, src, conv_control, n_burst, len_burst, source_gap, dst_gap);
 }
 
+// Here and for the Fixpipe buffer, the device counts blocks of 32 bytes and then moves as many of the table's larger
+// units.
 ASCTWIN_API void asc_copy_l12bt(uint64_t dst, const void* src, uint32_t size)
 {
-    asctwin::copyCount(asctwin::apiName("asc_copy_l12bt"), asctwin::tableAt<float>(dst, asctwin::abi::Space::Bt),
-                       asctwin::elementsAt<float>(src, asctwin::abi::Space::L1), size / sizeof(float));
+    asc_copy_l12bt(dst, src, 0, 1, size / AscendC::ONE_BLK_SIZE, 0, 0);
 }
 
 ASCTWIN_API void asc_copy_l12fb(void* dst, const void* src, uint16_t n_burst, uint16_t len_burst, uint16_t src_gap_size,
                                 uint16_t dst_gap_size)
 {
+    asctwin::requireLength(asctwin::apiName("asc_copy_l12fb"), asctwin::abi::Space::L1, n_burst, len_burst);
     copy_cbuf_to_fbuf(dst, src, n_burst, len_burst, src_gap_size, dst_gap_size);
 }
 
 ASCTWIN_API void asc_copy_l12fb(void* dst, const void* src, uint32_t size)
 {
-    asctwin::copyCount(asctwin::apiName("asc_copy_l12fb"), asctwin::elementsAt<uint64_t>(dst, asctwin::abi::Space::Fb),
-                       asctwin::elementsAt<uint64_t>(src, asctwin::abi::Space::L1), size / sizeof(uint64_t));
+    asc_copy_l12fb(dst, src, 1, size / AscendC::ONE_BLK_SIZE, 0, 0);
 }
 
 #define ASCTWIN_C_L0(l0, side)                                                                                         \
@@ -165,20 +150,20 @@ ASCTWIN_C_FILL(asc_fill_l0a, L0A)
 ASCTWIN_C_FILL(asc_fill_l0b, L0B)
 #undef ASCTWIN_C_FILL
 
-// The longer form has three more arguments, which serve older chips.
-#define ASCTWIN_C_MMAD(name)                                                                                           \
-    template <typename Sum, typename T>                                                                                \
-    ASCTWIN_API void name(Sum* c, const T* a, const T* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag,       \
-                          bool k_direction_align, bool c_matrix_source, bool c_matrix_init_val)                        \
-    {                                                                                                                  \
-        mad(c, a, b, m, k, n, unit_flag, k_direction_align, c_matrix_source, c_matrix_init_val);                       \
-    }                                                                                                                  \
-    template <typename Sum, typename T>                                                                                \
-    ASCTWIN_API void name(Sum* c, const T* a, const T* b, uint16_t m, uint16_t k, uint16_t n, uint8_t /*feat_offset*/, \
-                          uint8_t /*smask_offset*/, uint8_t unit_flag, bool k_direction_align,                         \
-                          bool /*is_weight_offset*/, bool c_matrix_source, bool c_matrix_init_val)                     \
-    {                                                                                                                  \
-        mad(c, a, b, m, k, n, unit_flag, k_direction_align, c_matrix_source, c_matrix_init_val);                       \
+#define ASCTWIN_C_MMAD(name)                                                                                        \
+    template <typename Sum, typename T>                                                                             \
+    ASCTWIN_API void name(Sum* c, const T* a, const T* b, uint16_t m, uint16_t k, uint16_t n, uint8_t unit_flag,    \
+                          bool k_direction_align, bool c_matrix_source, bool c_matrix_init_val)                     \
+    {                                                                                                               \
+        mad(c, a, b, m, k, n, unit_flag, k_direction_align, c_matrix_source, c_matrix_init_val);                    \
+    }                                                                                                               \
+    template <typename Sum, typename T>                                                                             \
+    ASCTWIN_API void name(Sum* c, const T* a, const T* b, uint16_t m, uint16_t k, uint16_t n, uint8_t feat_offset,  \
+                          uint8_t smask_offset, uint8_t unit_flag, bool k_direction_align, bool is_weight_offset,   \
+                          bool c_matrix_source, bool c_matrix_init_val)                                             \
+    {                                                                                                               \
+        asctwin::refuseIf(feat_offset != 0 || smask_offset != 0 || is_weight_offset, "the offsets of `" #name "`"); \
+        mad(c, a, b, m, k, n, unit_flag, k_direction_align, c_matrix_source, c_matrix_init_val);                    \
     }
 ASCTWIN_C_MMAD(asc_mmad)
 ASCTWIN_C_MMAD(asc_mmad_s4)
@@ -230,8 +215,9 @@ ASCTWIN_API void asc_enable_hf32_trans(uint32_t mode) { AscendC::SetHF32TransMod
 ASCTWIN_API void asc_set_mmad_direction_m() { AscendC::SetMMColumnMajor(); }
 ASCTWIN_API void asc_set_mmad_direction_n() { AscendC::SetMMRowMajor(); }
 
-ASCTWIN_API void asc_set_l13d_fmatrix(const asc_l13d_fmatrix_config& config) { asctwin::setFeatureMap(config, false); }
-ASCTWIN_API void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& config) { asctwin::setFeatureMap(config, true); }
+// The register has the width in its low bits, so the device takes `l1_height` for the width.
+ASCTWIN_API void asc_set_l13d_fmatrix(const asc_l13d_fmatrix_config& config) { set_fmatrix(config.config); }
+ASCTWIN_API void asc_set_l13d_fmatrix_b(const asc_l13d_fmatrix_config& config) { set_fmatrix_b(config.config); }
 ASCTWIN_API void asc_set_l13d_rpt(const asc_load3d_v2_config& config) { set_l3d_rpt(config.config); }
 ASCTWIN_API void asc_set_l13d_size(uint64_t value) { set_l1_3d_size(value); }
 
@@ -240,6 +226,9 @@ ASCTWIN_API void asc_set_l13d_padding(T value)
 {
     AscendC::SetLoadDataPaddingValue(value);
 }
+
+// It takes a byte, and doubles it.
+ASCTWIN_API void asc_set_l13d_padding(uint64_t value) { set_padding((value << 8) | (value & 0xff)); }
 
 ASCTWIN_API void asc_set_l0c_copy_prequant(uint64_t config) { set_quant_pre(config); }
 
@@ -251,11 +240,9 @@ ASCTWIN_API void asc_set_l0c_copy_params(uint16_t nd_num, uint16_t src_nd_stride
 // Addresses are in units of 128 bytes.
 ASCTWIN_API void asc_set_l0c2gm_config(uint64_t relu_pre, uint64_t quant_pre, bool enable_unit_flag)
 {
-    asctwin::fixpipeSettings = {relu_pre, quant_pre, enable_unit_flag};
-    const auto table = asctwin::tableAt<uint64_t>(quant_pre * 128, asctwin::abi::Space::Fb);
-    asctwin::abi::asctwin_set_quant_table(&table, enable_unit_flag);
+    set_fpc((relu_pre & 0xff) | ((quant_pre & 0xff) << 8) | (uint64_t{enable_unit_flag} << 63));
 }
 
-ASCTWIN_API uint64_t asc_get_l0c2gm_relu() { return asctwin::fixpipeSettings.relu; }
-ASCTWIN_API uint64_t asc_get_l0c2gm_prequant() { return asctwin::fixpipeSettings.quant; }
-ASCTWIN_API uint64_t asc_get_l0c2gm_unitflag() { return asctwin::fixpipeSettings.unitFlag ? 1 : 0; }
+ASCTWIN_API uint64_t asc_get_l0c2gm_relu() { return asctwin::abi::asctwin_fixpipe_config() & 0xff; }
+ASCTWIN_API uint64_t asc_get_l0c2gm_prequant() { return (asctwin::abi::asctwin_fixpipe_config() >> 8) & 0xff; }
+ASCTWIN_API uint64_t asc_get_l0c2gm_unitflag() { return asctwin::abi::asctwin_fixpipe_config() >> 63; }

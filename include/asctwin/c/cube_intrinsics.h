@@ -55,12 +55,13 @@ ASCTWIN_API void setFeatureMap(uint64_t config, bool right)
 #define ASCTWIN_IN(space, pointer) asctwin::describe(pointer, asctwin::abi::Space::space)
 #define ASCTWIN_AS(T, space, pointer) asctwin::elementsAt<T>(pointer, asctwin::abi::Space::space)
 
-#define ASCTWIN_CUBE_COPY(name, To, From)                                                                  \
-    ASCTWIN_API void name(void* dst, const void* src, uint8_t /*sid*/, uint16_t nBurst, uint16_t lenBurst, \
-                          uint16_t srcGap, uint16_t dstGap, pad_t /*padMode*/ = PAD_NONE)                  \
-    {                                                                                                      \
-        asctwin::copyBlocks(asctwin::apiName(#name), ASCTWIN_IN(To, dst), ASCTWIN_AS(uint8_t, From, src),  \
-                            {nBurst, lenBurst, srcGap, dstGap});                                           \
+#define ASCTWIN_CUBE_COPY(name, To, From)                                                                 \
+    ASCTWIN_API void name(void* dst, const void* src, ASCTWIN_SID, uint16_t nBurst, uint16_t lenBurst,    \
+                          uint16_t srcGap, uint16_t dstGap, pad_t padMode = PAD_NONE)                     \
+    {                                                                                                     \
+        asctwin::refuseIf(padMode != PAD_NONE, "the `padMode` of `" #name "`");                           \
+        asctwin::copyBlocks(asctwin::apiName(#name), ASCTWIN_IN(To, dst), ASCTWIN_AS(uint8_t, From, src), \
+                            {nBurst, lenBurst, srcGap, dstGap});                                          \
     }
 ASCTWIN_CUBE_COPY(copy_gm_to_cbuf, L1, Gm)
 ASCTWIN_CUBE_COPY(copy_cbuf_to_gm, Gm, L1)
@@ -83,7 +84,7 @@ ASCTWIN_API void copy_cbuf_to_fbuf(void* dst, const void* src, uint16_t nBurst, 
 
 #define ASCTWIN_ND_TO_NZ(suffix, T)                                                                                 \
     ASCTWIN_API void copy_gm_to_cbuf_multi_nd2nz_##suffix(                                                          \
-        void* dst, const void* src, uint8_t /*sid*/, uint16_t ndNum, uint16_t nValue, uint16_t dValue,              \
+        void* dst, const void* src, ASCTWIN_SID, uint16_t ndNum, uint16_t nValue, uint16_t dValue,                  \
         uint16_t srcNdMatrixStride, uint16_t srcDValue, uint16_t dstNzC0Stride, uint16_t dstNzNStride,              \
         uint16_t dstNzMatrixStride)                                                                                 \
     {                                                                                                               \
@@ -130,7 +131,7 @@ ASCTWIN_LOAD_FROM_GM(load_gm_to_cb, L0B)
                                                      uint16_t dstFracGap)                                              \
     {                                                                                                                  \
         asctwin::loadSquares(ASCTWIN_IN(To, dst), ASCTWIN_IN(L1, src),                                                 \
-                             {indexId, repeat, srcStride, dstGap, dstFracGap, descending});                            \
+                             {indexId, repeat, srcStride, dstGap, dstFracGap}, descending);                            \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     ASCTWIN_API void img2colv2_cbuf_to_##side(                                                                         \
@@ -197,7 +198,7 @@ ASCTWIN_API void mad_s4(int32_t* c, const void* a, const void* b, uint16_t m, ui
 
 #define ASCTWIN_COPY_MATRIX(name, To)                                                                                  \
     template <typename T, typename Sum>                                                                                \
-    ASCTWIN_API void name(T* dst, const Sum* src, uint8_t /*sid*/, uint16_t nSize, uint16_t mSize, uint32_t dstStride, \
+    ASCTWIN_API void name(T* dst, const Sum* src, ASCTWIN_SID, uint16_t nSize, uint16_t mSize, uint32_t dstStride,     \
                           uint16_t srcStride, uint8_t unitFlag, uint64_t quantPre, uint8_t reluPre, bool channelSplit, \
                           bool toNd)                                                                                   \
     {                                                                                                                  \
@@ -224,9 +225,4 @@ ASCTWIN_API void set_l3d_rpt(uint64_t config)
     AscendC::SetLoadDataRepeat(AscendC::LoadDataRepeatParam(config, config >> 16, (config >> 24) & 1));
 }
 
-// Bits 8 to 15 place the quantisation words, in units of 128 bytes. The top bit clears the unit flags.
-ASCTWIN_API void set_fpc(uint64_t config)
-{
-    const auto table = asctwin::tableAt<uint64_t>(((config >> 8) & 0xff) * 128, asctwin::abi::Space::Fb);
-    asctwin::abi::asctwin_set_quant_table(&table, (config >> 63) != 0);
-}
+ASCTWIN_API void set_fpc(uint64_t config) { asctwin::abi::asctwin_set_fpc(config); }

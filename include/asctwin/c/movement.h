@@ -9,7 +9,7 @@ constexpr int32_t ASC_C_API_MRGSORT_ELEMENT_LEN = AscendC::MRG_SORT_ELEMENT_LEN;
     template <typename T>                                                                                              \
     ASCTWIN_API void name(T* dst, const T* src, uint32_t count)                                                        \
     {                                                                                                                  \
-        ASCTWIN_REDUCE_POINTERS(name, Group, TYPE, asctwin::counted(count), {}, AscendC::ReduceOrder::ORDER);          \
+        ASCTWIN_REDUCE_POINTERS(name, Group, TYPE, asctwin::CountInMask{count}, {}, AscendC::ReduceOrder::ORDER);      \
     }                                                                                                                  \
     template <typename T>                                                                                              \
     ASCTWIN_API void name(T* dst, const T* src, uint8_t repeat, uint16_t dst_repeat_stride, uint16_t src_block_stride, \
@@ -53,8 +53,8 @@ ASCTWIN_API void asc_get_reduce_min_cnt(T& val, uint32_t& index)
 template <typename T>
 ASCTWIN_API void asc_copy(T* dst, const T* src, uint32_t count)
 {
-    asctwin::copyMasked(asctwin::apiName("asc_copy"), asctwin::inUb(dst), asctwin::inUb(src), asctwin::counted(count),
-                        {});
+    asctwin::copyMasked(asctwin::apiName("asc_copy"), asctwin::inUb(dst), asctwin::inUb(src),
+                        asctwin::CountInMask{count}, {});
 }
 
 template <typename T>
@@ -70,7 +70,7 @@ template <typename T>
 ASCTWIN_API void asc_gather(T* dst, const T* src, const uint32_t* src_offset, uint32_t count)
 {
     asctwin::gatherElements(asctwin::apiName("asc_gather"), asctwin::inUb(dst), asctwin::inUb(src),
-                            asctwin::inUb(src_offset), 0, asctwin::counted(count), 8);
+                            asctwin::inUb(src_offset), 0, asctwin::CountInMask{count}, 8);
 }
 
 template <typename T>
@@ -94,6 +94,7 @@ ASCTWIN_API void asc_reduce(T* dst, const T* src0, const T* src1, uint32_t count
 {
     asctwin::compressPointers(asctwin::apiName("asc_reduce"), dst, src0, src1, 0, asctwin::abi::MaskForm::Count, count,
                               {1, 1, 8, 8});
+    asctwin::abi::asctwin_set_count_in_mask(count);
 }
 
 template <typename T>
@@ -105,10 +106,11 @@ ASCTWIN_API void asc_reduce(T* dst, const T* src0, const void* src1, uint16_t re
                               {src0_block_stride, repeat, src0_repeat_stride, src1_repeat_stride});
 }
 
-// The result is packed and a repeat's bits fill less than a block, so three of the strides have no effect.
 template <typename T>
-ASCTWIN_API void asc_squeeze(T* dst, const T* src0, const T* src1, uint8_t repeat, uint8_t /*dst_block_stride*/,
-                             uint8_t src0_block_stride, uint8_t /*src1_block_stride*/, uint8_t /*dst_repeat_stride*/,
+ASCTWIN_API void asc_squeeze(T* dst, const T* src0, const T* src1, uint8_t repeat,
+                             ASCTWIN_UNUSED("the result is packed") uint8_t dst_block_stride, uint8_t src0_block_stride,
+                             ASCTWIN_UNUSED("a repeat's bits fill less than a block") uint8_t src1_block_stride,
+                             ASCTWIN_UNUSED("the result is packed") uint8_t dst_repeat_stride,
                              uint8_t src0_repeat_stride, uint8_t src1_repeat_stride)
 {
     asctwin::compressPointers(asctwin::apiName("asc_squeeze"), dst, src0, src1, 0, asctwin::abi::MaskForm::Register, 0,

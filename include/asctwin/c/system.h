@@ -6,7 +6,13 @@
 #include "asctwin/basic/flags.h"
 #include "asctwin/c/control_intrinsics.h"
 
-ASCTWIN_API void asc_init() { AscendC::InitSocState(); }
+// It does nothing on a cube core.
+ASCTWIN_API void asc_init()
+{
+    if ASCEND_IS_NOT_AIC {
+        AscendC::InitSocState();
+    }
+}
 
 ASCTWIN_API void asc_sync() { pipe_barrier(PIPE_ALL); }
 ASCTWIN_API void asc_sync_vec() { pipe_barrier(PIPE_ALL); }
@@ -15,36 +21,38 @@ ASCTWIN_API void asc_sync_notify(pipe_t pipe, pipe_t tpipe, int32_t id) { set_fl
 ASCTWIN_API void asc_sync_wait(pipe_t pipe, pipe_t tpipe, int32_t id) { wait_flag(pipe, tpipe, id); }
 ASCTWIN_API void asc_sync_data_barrier(mem_dsb_t arg) { dsb(arg); }
 
-// All later work waits for the pipe.
-#define ASCTWIN_C_DRAIN(name, PIPE)   \
-    ASCTWIN_API void name(int32_t id) \
-    {                                 \
-        set_flag(PIPE, PIPE_S, id);   \
-        wait_flag(PIPE, PIPE_S, id);  \
+// Later vector work and copies wait for the pipe. The scalar unit does not.
+#define ASCTWIN_C_DRAIN(name, PIPE, OTHER) \
+    ASCTWIN_API void name(int32_t id)      \
+    {                                      \
+        set_flag(PIPE, OTHER, id);         \
+        set_flag(PIPE, PIPE_V, id);        \
+        wait_flag(PIPE, OTHER, id);        \
+        wait_flag(PIPE, PIPE_V, id);       \
+        pipe_barrier(PIPE);                \
     }
 
-ASCTWIN_C_DRAIN(asc_sync_mte2, PIPE_MTE2)
-ASCTWIN_C_DRAIN(asc_sync_mte3, PIPE_MTE3)
+ASCTWIN_C_DRAIN(asc_sync_mte2, PIPE_MTE2, PIPE_MTE3)
+ASCTWIN_C_DRAIN(asc_sync_mte3, PIPE_MTE3, PIPE_MTE2)
 #undef ASCTWIN_C_DRAIN
 
-#define ASCTWIN_C_CROSS_CORE(scope, mode)                                                   \
-    ASCTWIN_API void asc_sync_##scope##_arrive(pipe_t pipe, int64_t flag_id)                \
-    {                                                                                       \
-        asctwin::abi::asctwin_cross_core_set(mode, asctwin::pipeOf(pipe), pipe == PIPE_ALL, \
-                                             static_cast<uint32_t>(flag_id));               \
-    }                                                                                       \
-    ASCTWIN_API void asc_sync_##scope##_wait(pipe_t /*pipe*/, int64_t flag_id) { wait_flag_dev(flag_id); }
+#define ASCTWIN_C_CROSS_CORE(scope, mode)                                                                     \
+    ASCTWIN_API void asc_sync_##scope##_arrive(pipe_t pipe, int64_t flag_id)                                  \
+    {                                                                                                         \
+        asctwin::abi::asctwin_cross_core_set(mode, asctwin::pipeOf(pipe), pipe == PIPE_ALL,                   \
+                                             static_cast<uint32_t>(flag_id));                                 \
+    }                                                                                                         \
+    ASCTWIN_API void asc_sync_##scope##_wait(ASCTWIN_UNUSED("every pipe waits") pipe_t pipe, int64_t flag_id) \
+    {                                                                                                         \
+        wait_flag_dev(flag_id);                                                                               \
+    }
 
 ASCTWIN_C_CROSS_CORE(inter, 0)
 ASCTWIN_C_CROSS_CORE(subblock, 1)
 ASCTWIN_C_CROSS_CORE(block, 2)
 #undef ASCTWIN_C_CROSS_CORE
 
-namespace asctwin {
-inline thread_local uint64_t signalBase = 0;
-} // namespace asctwin
-
-ASCTWIN_API void asc_set_ffts_base_addr(uint64_t config) { asctwin::signalBase = config; }
+ASCTWIN_API void asc_set_ffts_base_addr(uint64_t config) { set_ffts_base_addr(config); }
 ASCTWIN_API int64_t asc_get_ffts_base_addr() { return static_cast<int64_t>(asctwin::signalBase); }
 
 ASCTWIN_API int64_t asc_get_block_idx() { return get_block_idx(); }
@@ -66,7 +74,11 @@ ASCTWIN_API void asc_dcci_entire_ub() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELI
 ASCTWIN_API void asc_dcci_entire_out() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_OUT); }
 ASCTWIN_API void asc_dcci_entire_atomic() { dcci(nullptr, ENTIRE_DATA_CACHE, CACHELINE_ATOMIC); }
 ASCTWIN_API void asc_datacache_preload(const __gm__ uint64_t* address, int64_t offset) { dc_preload(address, offset); }
-ASCTWIN_API void asc_icache_preload(const void* /*addr*/, int64_t prefetch_len = 0) { icache_preload(prefetch_len); }
+ASCTWIN_API void asc_icache_preload(ASCTWIN_UNUSED("prefetching changes no result") const void* addr,
+                                    int64_t prefetch_len = 0)
+{
+    icache_preload(prefetch_len);
+}
 ASCTWIN_API int64_t asc_get_icache_preload_status() { return AscendC::GetICachePreloadStatus(); }
 
 ASCTWIN_API uint64_t asc_set_nthbit(uint64_t bits, int64_t idx) { return sbitset1(bits, idx); }

@@ -51,7 +51,6 @@ ASCTWIN_FORMS(BINARY, BINARY, asc_mul_cast_half2int8, Mul)
 ASCTWIN_FORMS(BINARY, BINARY, asc_mul_cast_half2uint8, Mul)
 
 ASCTWIN_FORMS(SCALAR, UNARY, asc_add_scalar, Add)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_sub_scalar, Sub)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_mul_scalar, Mul)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_max_scalar, Max)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_min_scalar, Min)
@@ -60,6 +59,14 @@ ASCTWIN_FORMS(SCALAR, UNARY, asc_axpy, MulAddDst)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftleft, ShiftLeft)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftright, ShiftRight)
 ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftright_round, ShiftRightRounded)
+
+// It adds the value, negated as a float: an integer past 2^24 is rounded first.
+template <typename T, typename... Steps>
+ASCTWIN_API void asc_sub_scalar(T* dst, const T* src, AscendC::PrimT<T> value, Steps... steps)
+{
+    asc_add_scalar(dst, src, static_cast<T>(0 - static_cast<float>(value)), steps...);
+}
+ASCTWIN_SYNC_FORM(asc_sub_scalar)
 
 #define ASCTWIN_ROUNDED(name, From, To)                     \
     ASCTWIN_FORMS(CAST, UNARY, name##_rn, From, To, RINT)   \

@@ -24,7 +24,7 @@
                         {src1_block_stride, src1_repeat_stride})
 
 #define ASCTWIN_COUNT_STEPS uint32_t count
-#define ASCTWIN_COUNT_CALL(name) asctwin::vectorCall(asctwin::apiName(#name), asctwin::counted(count))
+#define ASCTWIN_COUNT_CALL(name) asctwin::vectorCall(asctwin::apiName(#name), asctwin::CountInMask{count})
 
 // In all of these, `STEPS` is `UNARY`, `BINARY` or `COUNT`.
 #define ASCTWIN_RAW_UNARY(STEPS, name, op)                                                              \
@@ -70,7 +70,7 @@
     template <typename T>                                                                                        \
     ASCTWIN_API void toRegister(const T* src0, const T* src1, ASCTWIN_BINARY_STEPS)                              \
     {                                                                                                            \
-        repeat = 1;                                                                                              \
+        repeat = 1; /* The manual says that it has no effect here. */                                            \
         asctwin::compareToRegister(ASCTWIN_BINARY_CALL(toRegister), AscendC::CMPMODE::MODE, asctwin::inUb(src0), \
                                    asctwin::inUb(src1));                                                         \
     }                                                                                                            \

@@ -36,16 +36,21 @@ impl Arrival {
 
 /// Reports the truncated copy that the value is owed to, if there is one.
 pub fn report_dropped<'a>(arrival: Arrival, outcome: Option<&str>, cx: &'a mut Context) -> Option<&'a mut Finding> {
-    let Dropped { by: Use { api, dtype, site, actor, .. }, count } = arrival.origin.dropped?;
+    let Dropped { by: Use { api, dtype, site, actor, space, .. }, count } = arrival.origin.dropped?;
     if outcome.is_none() && cx.findings.known(Code::CopyTruncated.given(Evidence::ReachesResult), site).is_some() {
         return None;
     }
-    let per_block = BLOCK_BYTES * 8 / u64::from(dtype.bits());
+    let unit: u64 = match space {
+        Space::Bt => 64,
+        Space::Fb => 128,
+        _ => BLOCK_BYTES,
+    };
+    let per_block = unit * 8 / u64::from(dtype.bits());
     let finding = cx.findings.report(Code::CopyTruncated.given(arrival.evidence()), site, || {
         let (bytes, lost) = (dtype.bytes_of(count), count % per_block);
         let sequel = outcome.map_or(String::new(), |outcome| format!("; the old values stay, and {outcome}"));
         format!(
-            "`{api}` moves whole blocks of 32 bytes: of {count} {dtype} ({bytes} bytes) the last {lost} are not \
+            "`{api}` moves whole blocks of {unit} bytes: of {count} {dtype} ({bytes} bytes) the last {lost} are not \
              copied{sequel}"
         )
     })?;

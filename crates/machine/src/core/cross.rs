@@ -67,6 +67,11 @@ impl Core {
 
     /// Stores past the data cache. Whoever reads the value follows all that the scalar unit has waited for.
     pub fn store_word(&mut self, word: &Tensor, value: &[u8]) {
+        self.store_word_behind(Pipe::S, word, value);
+    }
+
+    /// As `store_word`, where the reader follows the earlier work of `pipe`.
+    pub fn store_word_behind(&mut self, pipe: Pipe, word: &Tensor, value: &[u8]) {
         if self.memory.deferred.is_full() {
             self.end_turn(Wait::Nothing);
         }
@@ -77,7 +82,7 @@ impl Core {
                 data: value.to_vec(),
                 combine: None,
             });
-            self.release(Pipe::S, Channel::Word { address: word.address });
+            self.release(pipe, Channel::Word { address: word.address });
         }
     }
 

@@ -1,15 +1,15 @@
 //! What a call tells the observers so that they can judge it, where it cannot judge itself.
 
-use asctwin_model::{BLOCK_BYTES, Operand, Pipe, Region, Space, Span, TruncatedCopy};
+use asctwin_model::{Operand, Pipe, Region, Space, Span, TruncatedCopy};
 
 use crate::{Core, Tensor};
 
 impl Core {
-    /// A copy of `count` elements is about to move only their whole blocks.
+    /// A copy of `count` elements is about to move only their whole units.
     #[cold]
-    pub(crate) fn announce_truncated(&mut self, api: &'static str, dst: &Tensor, src: &Tensor, count: u64) {
+    pub(crate) fn announce_truncated(&mut self, api: &'static str, dst: &Tensor, src: &Tensor, count: u64, unit: u64) {
         let bytes = src.dtype.bytes_of(count);
-        let lost = bytes % BLOCK_BYTES;
+        let lost = bytes % unit;
         let tail = |tensor: &Tensor| Region::at(tensor.address.wrapping_add(bytes - lost), lost);
         let pipe = if dst.space == Space::Gm { Pipe::Mte3 } else { Pipe::Mte2 };
         let copy = TruncatedCopy {

@@ -178,6 +178,9 @@ impl Core {
                 self.end_turn(Wait::Nothing);
             }
             if operand.access.writes() {
+                if self.memory.is_constant(bounds.start) {
+                    return self.refuse_store_to_constant();
+                }
                 self.polling.note_progress();
                 self.check_outside_system_workspace(instruction.name, operand);
             } else {

@@ -16,7 +16,7 @@ pub struct Registers {
     atomic: Option<AtomicOp>,
     atomic_dtype: Option<DType>,
 
-    /// The element type of the scalar unit's atomic stores, as `SetStoreAtomicConfig` numbers it.
+    /// The element type of the scalar unit's atomic stores in 3 bits, and then their operation in 2.
     pub store_atomic: u16,
 
     /// The bits of the element that `DataCopyPad` pads with.
@@ -114,6 +114,12 @@ impl Core {
         }
     }
 
+    /// A call of the C API leaves its count in the mask. That is its custom, and nothing for observers to hold to account.
+    #[inline]
+    pub fn leave_count_in_mask(&mut self, count: u32) {
+        self.registers.mask = count.into();
+    }
+
     /// Normal mode with every lane on: what a call with an element count leaves behind.
     #[inline]
     pub fn reset_mask(&mut self) {
@@ -139,18 +145,32 @@ impl Core {
     }
 
     pub fn set_atomic(&mut self, op: Option<AtomicOp>) {
+        self.define(Register::AtomicMode);
         if std::mem::replace(&mut self.registers.atomic, op) != op {
             self.announce_mode(Mode::Atomic(op));
         }
     }
 
     pub fn set_atomic_dtype(&mut self, dtype: DType) {
+        self.define(Register::AtomicType);
         self.registers.atomic_dtype = Some(dtype);
+    }
+
+    /// Kernels are meant to end with the atomic mode off, so only a store that finds it on depends on who set it.
+    #[inline]
+    pub fn use_atomic_mode(&mut self, api: &str, store: &Operand) {
+        if matches!(store.access, Access::Atomic(_)) {
+            let is_own = self.registers.is_defined(Register::AtomicMode);
+            self.use_register(if is_own { Register::AtomicType } else { Register::AtomicMode }, api);
+            self.define(Register::AtomicType);
+        }
     }
 
     /// `InitSocState`.
     pub fn init_soc_state(&mut self) {
         self.registers.cube.init();
+        self.define(Register::LoadPadding);
+        self.define(Register::LoadBoundary);
         self.set_atomic(None);
         self.reset_mask();
     }

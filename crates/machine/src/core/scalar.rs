@@ -17,6 +17,9 @@ impl Core {
     #[inline(always)]
     pub fn admit_scalar(&mut self, access: &ScalarAccess) -> bool {
         match access.space {
+            Space::Gm if access.write && self.memory.is_constant(access.span.start) => {
+                return self.refuse_store_to_constant();
+            }
             Space::Gm => self.prepare_global_access(access),
             Space::Ub if self.has_memory(Space::Ub) => {}
             Space::Ub => return false,
@@ -45,6 +48,12 @@ impl Core {
         } else if std::mem::take(&mut self.cross.cache_cleaned) || access.path == ScalarPath::Bypass {
             self.note_global_read(access.span.start);
         }
+    }
+
+    #[cold]
+    pub(super) fn refuse_store_to_constant(&mut self) -> bool {
+        self.error(Code::BadArgument, || "this call writes to a `__gm__` constant".to_owned());
+        false
     }
 
     #[cold]

@@ -18,10 +18,18 @@ pub enum Register {
     Extreme,
     Kept,
     Merged,
+    AtomicMode,
+    AtomicType,
+    Hf32,
+    LeftFeatureMap,
+    RightFeatureMap,
+    LoadPadding,
+    LoadRepeat,
+    LoadBoundary,
 }
 
 /// What a report calls each register, and how a kernel sets it.
-const WORDS: [(&str, &str); 9] = [
+const WORDS: [(&str, &str); 17] = [
     ("the vector mask", "call SetVectorMask or ResetMask first"),
     ("the mask's mode", "call SetMaskNorm or SetMaskCount first"),
     ("the compare register", "call SetCmpMask, or the Compare that has no `dst`, first"),
@@ -31,6 +39,14 @@ const WORDS: [(&str, &str); 9] = [
     ("the register of the last maximum or minimum", "read it after the WholeReduceMax or WholeReduceMin that sets it"),
     ("the count of the last `GatherMask`", "read it after a GatherMask"),
     ("the counts of the last `MrgSort`", "read them after a MrgSort"),
+    ("the atomic mode", "start the kernel with InitSocState() or a TPipe, or call SetAtomicNone first"),
+    ("the type of atomic stores", "set it along with the operation, as SetAtomicAdd<T> does"),
+    ("the HF32 mode", "call SetHF32Mode first"),
+    ("the left feature map", "call SetFmatrix first"),
+    ("the right feature map", "call SetFmatrix with FMATRIX_RIGHT first"),
+    ("the padding value of 3D loads", "call SetLoadDataPaddingValue first"),
+    ("the repeats of 3D loads", "call SetLoadDataRepeat first"),
+    ("the boundary of 3D loads", "start the kernel with InitSocState() or a TPipe, or call SetLoadDataBoundary first"),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -8,6 +8,13 @@ use crate::Core;
 #[derive(Default)]
 pub(super) struct EventIds([[u8; Pipe::COUNT]; Pipe::COUNT]);
 
+/// What has just happened to a buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Filled,
+    Drained,
+}
+
 impl Core {
     /// `FetchEventID`: the lowest free id, which stays free.
     #[inline]
@@ -39,20 +46,37 @@ impl Core {
         self.framework.event_ids.0[from as usize][to as usize] &= !(1 << (id & 7));
     }
 
-    /// Sets a flag that the buffer's next owner will wait for.
+    /// A slot of an in-place queue holds an id for each direction as long as it lives, and starts out drained.
+    pub(super) fn reserve_events(&mut self, buffer: BufferId, pipes: Option<(Pipe, Pipe)>) {
+        let Some((fills, drains)) = pipes else { return };
+        let ids = [self.allocate_event_id(fills, drains), self.allocate_event_id(drains, fills)];
+        self.framework.buffer(buffer).own_ids = Some(ids);
+        self.set_pending(buffer, pipes, Direction::Drained);
+    }
+
+    /// Sets a flag that the buffer's next owner will wait for. `pipes` fill it and drain it.
     #[inline]
-    pub(super) fn set_pending(&mut self, buffer: BufferId, event: Option<(Pipe, Pipe)>) {
-        let Some((from, to)) = event else { return };
-        let flag = Flag { from, to, id: self.allocate_event_id(from, to) };
+    pub(super) fn set_pending(&mut self, buffer: BufferId, pipes: Option<(Pipe, Pipe)>, direction: Direction) {
+        let Some((fills, drains)) = pipes else { return };
+        let (from, to) = if direction == Direction::Filled { (fills, drains) } else { (drains, fills) };
+        let id = match self.framework.buffer(buffer).own_ids {
+            Some(ids) => ids[direction as usize],
+            None => self.allocate_event_id(from, to),
+        };
+        let flag = Flag { from, to, id };
         self.set_flag(flag, Author::Library);
         self.framework.buffer(buffer).pending = Some(flag);
     }
 
     #[inline]
     pub(super) fn wait_pending(&mut self, buffer: BufferId) {
-        if let Some(flag) = self.framework.buffer(buffer).pending.take() {
+        let buffer = self.framework.buffer(buffer);
+        let is_borrowed = buffer.own_ids.is_none();
+        if let Some(flag) = buffer.pending.take() {
             self.wait_flag(flag, Author::Library);
-            self.release_event_id(flag.from, flag.to, flag.id);
+            if is_borrowed {
+                self.release_event_id(flag.from, flag.to, flag.id);
+            }
         }
     }
 }

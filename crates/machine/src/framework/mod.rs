@@ -33,6 +33,8 @@ struct Buffer {
     state: State,
     /// The flag that the next `AllocTensor` or `DeQue` waits for.
     pending: Option<Flag>,
+    /// The event id that it keeps for each `Direction`.
+    own_ids: Option<[u8; 2]>,
     carved_at: Site,
     allocated_at: Site,
     /// The call that gave it its state.
@@ -98,11 +100,12 @@ impl Core {
             queue,
             state: State::Free,
             pending: None,
+            own_ids: None,
             carved_at: site,
             allocated_at: site,
             changed_at: site,
             retired: false,
-            tag: 0,
+            tag: -1,
         });
         let buffer = BufferId(self.framework.buffers.len() as u32);
         self.announce_buffer(BufferEvent::Carved { buffer, kind, position, span });

@@ -5,7 +5,7 @@ use asctwin_model::{
 };
 
 use super::events::EventIds;
-use super::{QueueShape, index};
+use super::{QueueShape, State, index};
 use crate::{Core, Rejected, Step, Tensor};
 
 const GRAIN: u64 = 32;
@@ -17,6 +17,8 @@ pub(super) struct Pool {
     is_pipe: bool,
     /// A pipe that has been destroyed, so that its destructor has nothing left to do.
     closed: bool,
+    /// A `TBufPool` after `Reset`. Its buffers live on until it hands out new ones.
+    is_reset: bool,
     ranges: [Span; Space::COUNT],
     /// What is left of each range. `TSCM` buffers come off its end.
     free: [Span; Space::COUNT],
@@ -48,6 +50,7 @@ impl Core {
         self.framework.pools.push(Pool {
             is_pipe,
             closed: false,
+            is_reset: false,
             ranges,
             free: ranges,
             most_buffers,
@@ -97,7 +100,7 @@ impl Core {
             return;
         };
         self.close_matmul();
-        self.reset_pool(pipe);
+        self.free_pool(pipe);
         if end == PipeEnd::Reset {
             return self.restart_pipe();
         }
@@ -110,14 +113,33 @@ impl Core {
         }
     }
 
-    /// Waits for the last readers of its buffers, and takes them all back.
+    /// Waits for the last readers of its free buffers, as the destructor of a `TBufPool` does.
+    pub fn wait_for_pool(&mut self, pool: u32) {
+        let Some(at) = index(pool, self.framework.pools.len()) else { return };
+        for buffer in self.framework.pools[at].buffers.clone() {
+            if self.framework.buffer(buffer).state == State::Free {
+                self.wait_pending(buffer);
+            }
+        }
+    }
+
+    /// `TBufPool::Reset`. The pool also forgets where it starts, so that later buffers lie from address 0.
     pub fn reset_pool(&mut self, pool: u32) {
+        self.wait_for_pool(pool);
+        let Some(at) = index(pool, self.framework.pools.len()) else { return };
+        let pool = &mut self.framework.pools[at];
+        pool.ranges = pool.ranges.map(|range| Span::at(0, range.len()));
+        pool.is_reset = true;
+    }
+
+    /// Waits for the last readers of its buffers, and takes them all back.
+    pub fn free_pool(&mut self, pool: u32) {
         let Some(at) = index(pool, self.framework.pools.len()) else { return };
         let pool = &mut self.framework.pools[at];
         pool.free = pool.ranges;
         let (buffers, children) = (std::mem::take(&mut pool.buffers), std::mem::take(&mut pool.children));
         buffers.into_iter().for_each(|buffer| self.retire_buffer(buffer));
-        children.into_iter().for_each(|child| self.reset_pool(child));
+        children.into_iter().for_each(|child| self.free_pool(child));
     }
 
     fn open_pool(&mut self, pool: u32, api: &str) -> Option<usize> {
@@ -131,17 +153,28 @@ impl Core {
         at
     }
 
+    /// As `open_pool`, for a call that takes memory from it.
+    fn pool_to_carve(&mut self, pool: u32, api: &str) -> Option<usize> {
+        let at = self.open_pool(pool, api)?;
+        if std::mem::take(&mut self.framework.pools[at].is_reset) {
+            self.free_pool(pool);
+        }
+        Some(at)
+    }
+
     /// Takes `count` pieces of `bytes` each. Past the end it reports, and goes on as the device does.
-    fn carve(&mut self, at: usize, position: Position, count: u64, bytes: u64) -> u64 {
+    fn carve(&mut self, at: usize, position: Position, count: u64, bytes: u64, is_shared: bool) -> u64 {
         let space = position.space();
         // The vector cores of an AI Core each get a part of the one L1.
-        let wanted = count * bytes * if position == Position::Tscm { self.facts.sub_blocks.into() } else { 1 };
+        let is_split = position == Position::Tscm && !is_shared;
+        let (part, parts) = if is_split { (self.facts.sub_block, self.facts.sub_blocks) } else { (0, 1) };
+        let wanted = count * bytes * u64::from(parts);
         let pool = &mut self.framework.pools[at];
         let (range, free) = (pool.ranges[space as usize], pool.free[space as usize]);
         let left = free.end.saturating_sub(free.start);
         let start = if position == Position::Tscm {
             pool.free[space as usize].end = free.end.saturating_sub(wanted);
-            pool.free[space as usize].end + u64::from(self.facts.sub_block) * count * bytes
+            pool.free[space as usize].end + u64::from(part) * count * bytes
         } else {
             pool.free[space as usize].start += wanted;
             free.start
@@ -213,9 +246,9 @@ impl Core {
 
     /// `InitBuffer` for a `TBuf`. Gives its handle.
     pub fn init_buffer(&mut self, pool: u32, position: Position, bytes: u32) -> u32 {
-        let Some(at) = self.open_pool(pool, "InitBuffer") else { return 0 };
+        let Some(at) = self.pool_to_carve(pool, "InitBuffer") else { return 0 };
         let bytes = u64::from(bytes).next_multiple_of(GRAIN);
-        let start = self.carve(at, position, 1, bytes);
+        let start = self.carve(at, position, 1, bytes, false);
         let buffer = self.add_buffer(BufferKind::TBuf, position, Span::at(start, bytes), 0);
         self.own_buffer(at, buffer);
         buffer.0
@@ -223,10 +256,16 @@ impl Core {
 
     /// `InitBuffer` for a queue. Gives its handle.
     pub fn init_queue(&mut self, pool: u32, shape: QueueShape, slots: u8, bytes: u32) -> u32 {
-        let Some(at) = self.open_pool(pool, "InitBuffer") else { return 0 };
+        let Some(at) = self.pool_to_carve(pool, "InitBuffer") else { return 0 };
+        for (name, given, field, promised) in
+            [("num", slots.into(), "bufferNumber", shape.slots), ("len", bytes, "bufferLen", shape.slot_bytes)]
+        {
+            let message = || format!("`{name}` of `InitBuffer` is {given}, but the queue's `{field}` is {promised}");
+            self.require(promised == 0 || promised == given, message).ok();
+        }
         let bytes = u64::from(bytes).next_multiple_of(GRAIN);
-        let start = self.carve(at, shape.position(), slots.into(), bytes);
-        let queue = self.add_queue(shape);
+        let start = self.carve(at, shape.position(), slots.into(), bytes, shape.is_shared);
+        let queue = self.add_queue(shape, 0);
         for slot in 0..u64::from(slots) {
             self.add_slot(pool, queue, Span::at(start + slot * bytes, bytes));
         }
@@ -236,11 +275,14 @@ impl Core {
     /// Gives a queue a slot at an address of the kernel's choice. `pool` is 0 for a custom pool.
     pub fn add_slot(&mut self, pool: u32, queue: u32, span: Span) {
         let Some(queue_at) = index(queue, self.framework.queues.len()) else { return };
-        let position = self.framework.queues[queue_at].shape.position();
-        let slot = self.add_buffer(BufferKind::Slot, position, span, queue);
+        let shape = self.framework.queues[queue_at].shape;
+        let slot = self.add_buffer(BufferKind::Slot, shape.position(), span, queue);
         self.framework.queues[queue_at].slots.push(slot);
         if let Some(at) = index(pool, self.framework.pools.len()) {
             self.own_buffer(at, slot);
+            if shape.depth == 0 && self.framework.pools[at].is_pipe && shape.position() != Position::Tscm {
+                self.reserve_events(slot, shape.pipes());
+            }
         }
     }
 
@@ -249,22 +291,22 @@ impl Core {
         self.add_buffer(BufferKind::TBuf, position, span, 0).0
     }
 
-    /// `InitBufPool`: a pool inside `parent`, or over the start of the pool `shared`.
+    /// `InitBufPool`: a pool inside `parent`, or over all of the pool `shared`.
     pub fn init_pool(&mut self, parent: u32, shape: PoolShape, bytes: u32, shared: Option<u32>) -> u32 {
         let PoolShape { position, most_buffers } = shape;
-        let Some(at) = self.open_pool(parent, "InitBufPool") else { return 0 };
+        let Some(at) = self.pool_to_carve(parent, "InitBufPool") else { return 0 };
         let (space, bytes) = (position.space(), u64::from(bytes).next_multiple_of(GRAIN));
-        let start = match shared.map(|shared| self.open_pool(shared, "InitBufPool")) {
-            None => self.carve(at, position, 1, bytes),
+        let range = match shared.map(|shared| self.open_pool(shared, "InitBufPool")) {
+            None => Span::at(self.carve(at, position, 1, bytes, false), bytes),
             Some(None) => return 0,
             Some(Some(shared)) => {
                 let range = self.framework.pools[shared].ranges[space as usize];
                 self.require_range("InitBufPool", "len", bytes, 0..=range.len().into()).ok();
-                range.start
+                Span::at(range.start, bytes.max(range.len()))
             }
         };
         let mut ranges = [Span::default(); Space::COUNT];
-        ranges[space as usize] = Span::at(start, bytes);
+        ranges[space as usize] = range;
         let pool = self.add_pool(false, ranges, most_buffers);
         let buffer = self.add_buffer(BufferKind::Pool, position, ranges[space as usize], 0);
         self.framework.pools[at].children.push(pool);

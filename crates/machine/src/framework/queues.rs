@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use asctwin_model::{BufferEvent, BufferId, Code, Pipe, Position, Site, Space};
 
+use super::events::Direction;
 use super::{State, index};
 use crate::{Core, Tensor};
 
@@ -15,6 +16,11 @@ pub struct QueueShape {
     pub destination: Position,
     /// How many tensors may wait in it; 0 for the in-place form.
     pub depth: u32,
+    /// What its `TQueConfig` promises of `InitBuffer`; 0 for nothing.
+    pub slots: u32,
+    pub slot_bytes: u32,
+    /// The vector cores of an AI Core share its buffers in L1.
+    pub is_shared: bool,
 }
 
 impl QueueShape {
@@ -26,7 +32,7 @@ impl QueueShape {
 
     /// The pipe that fills a buffer and the one that drains it. They follow from the declared positions alone.
     #[inline(always)]
-    fn pipes(self) -> Option<(Pipe, Pipe)> {
+    pub(super) fn pipes(self) -> Option<(Pipe, Pipe)> {
         Some(match (self.source.space(), self.destination.space()) {
             (Space::Gm, Space::Ub) => (Pipe::Mte2, Pipe::V),
             (Space::Ub, Space::Gm) => (Pipe::V, Pipe::Mte3),
@@ -36,7 +42,6 @@ impl QueueShape {
             (Space::Ub, Space::L1) => (Pipe::Mte3, Pipe::Mte1),
             (Space::L1, Space::L0A | Space::L0B | Space::Bt) => (Pipe::Mte1, Pipe::M),
             (Space::L1, Space::Fb) => (Pipe::Mte1, Pipe::Fix),
-            (Space::L1, Space::Gm) => (Pipe::Mte2, Pipe::Mte3),
             (Space::L0C, _) => (Pipe::M, Pipe::Fix),
             _ => return None,
         })
@@ -48,6 +53,8 @@ pub(super) struct Queue {
     pub slots: Vec<BufferId>,
     /// Where `AllocTensor` starts to look.
     cursor: usize,
+    /// Where a custom pool keeps the record of its first slot, or 0.
+    first_handle: u64,
     waiting: VecDeque<BufferId>,
     created_at: Site,
 }
@@ -61,8 +68,20 @@ pub struct QueueStatus {
 
 impl Core {
     /// A queue with no slots yet. Gives its handle.
-    pub fn add_queue(&mut self, shape: QueueShape) -> u32 {
-        let queue = Queue { shape, slots: Vec::new(), cursor: 0, waiting: VecDeque::new(), created_at: self.site() };
+    pub fn add_queue(&mut self, shape: QueueShape, first_handle: u64) -> u32 {
+        let is_live = |slot: &BufferId| !self.framework.buffers[slot.0 as usize - 1].retired;
+        let shares = |queue: &Queue| queue.first_handle == first_handle && queue.slots.iter().any(is_live);
+        if first_handle != 0 && self.framework.queues.iter().any(shares) {
+            self.unsupported(|| "two queues on the same handles of a custom pool".to_owned());
+        }
+        let queue = Queue {
+            shape,
+            slots: Vec::new(),
+            cursor: 0,
+            first_handle,
+            waiting: VecDeque::new(),
+            created_at: self.site(),
+        };
         self.framework.queues.push(queue);
         self.framework.queues.len() as u32
     }
@@ -170,7 +189,7 @@ impl Core {
             }
         }
         let route = QueueShape { source, destination, ..shape };
-        self.set_pending(slot, route.pipes());
+        self.set_pending(slot, route.pipes(), Direction::Filled);
         self.framework.queues[at].waiting.push_back(slot);
         self.change_state(slot, State::Queued, BufferEvent::Enqueued);
         true
@@ -227,7 +246,7 @@ impl Core {
                 self.wait_pending(slot);
             }
         }
-        self.set_pending(slot, self.framework.queues[at].shape.pipes().map(|(fills, drains)| (drains, fills)));
+        self.set_pending(slot, self.framework.queues[at].shape.pipes(), Direction::Drained);
         self.change_state(slot, State::Free, BufferEvent::Freed);
     }
 

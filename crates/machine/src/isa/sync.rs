@@ -3,7 +3,7 @@
 use asctwin_model::{Author, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
 
 use crate::scheduler::CROSS_FLAG_IDS;
-use crate::{Core, Step, Tensor, WordCondition};
+use crate::{Core, CoreFacts, Step, Tensor, WordCondition};
 
 /// Software synchronisation gives each core 32 bytes of its workspace.
 const SLOT_BYTES: u64 = 32;
@@ -40,8 +40,8 @@ pub fn sync_all(core: &mut Core, vectors_only: bool) {
         core.wait_cross_flag("SyncAll", wait);
     };
     match (core.id.kind, vectors_only) {
-        (CoreKind::Vector, true) => step(core, 0, FLAG_ALL_VECTORS, FLAG_ALL_VECTORS),
-        (CoreKind::Cube, true) => {}
+        // Cube cores that come here meet each other.
+        (_, true) => step(core, 0, FLAG_ALL_VECTORS, FLAG_ALL_VECTORS),
         (CoreKind::Vector, false) => step(core, 2, FLAG_VECTORS_TO_CUBE, FLAG_CUBE_TO_VECTORS),
         (CoreKind::Cube, false) => {
             let has_vectors = matches!(core.launch().kernel_type, KernelType::MixAic11 | KernelType::MixAic12);
@@ -79,11 +79,17 @@ fn load(core: &mut Core, word: &Tensor) -> i32 {
 }
 
 /// `SyncAll(gmWorkspace, ubWorkspace, usedCores)`: each core counts up its own slot, and waits for all to catch up.
-pub fn sync_all_in_software(core: &mut Core, global: &Tensor, local: &Tensor, used_cores: i32) -> Step {
+pub fn sync_all_in_software(core: &mut Core, global: &Tensor, local: &Tensor, used_cores: i32, aiv_only: bool) -> Step {
     if core.id.kind == CoreKind::Cube {
         return Ok(());
     }
     core.require_range("SyncAll", "usedCores", used_cores, 0..=vector_cores(core).into())?;
+    // The run goes on as if the mode were right, which spares the report the races that follow from it.
+    core.require(!aiv_only || core.facts.sub_block == 0, || {
+        "`SyncAll` with `isAIVOnly` gives both vector cores of a block one slot; this kernel needs `SyncAll<false>`"
+            .to_owned()
+    })
+    .ok();
     let cores = if used_cores == 0 { vector_cores(core) } else { used_cores as u32 };
     spoil(core, "SyncAll", local, cores);
     let mine = slot(global, core.facts.index.into());
@@ -99,7 +105,14 @@ pub fn sync_all_in_software(core: &mut Core, global: &Tensor, local: &Tensor, us
 }
 
 /// `IBSet` if `set`, else `IBWait`: a mailbox with room for one signal.
-pub fn mailbox(core: &mut Core, set: bool, global: &Tensor, local: &Tensor, block: i32, event: i32) -> Step {
+pub fn mailbox(
+    core: &mut Core,
+    set: bool,
+    global: &Tensor,
+    local: &Tensor,
+    (block, event): (i32, i32),
+    aiv_only: bool,
+) -> Step {
     if core.id.kind == CoreKind::Cube {
         return Ok(());
     }
@@ -108,7 +121,8 @@ pub fn mailbox(core: &mut Core, set: bool, global: &Tensor, local: &Tensor, bloc
     core.require_range(api, "blockIdx", block, 0..=i128::from(cores) - 1)?;
     core.require_range(api, "eventID", event, 0..=i32::MAX.into())?;
     spoil(core, api, local, 1);
-    let word = slot(global, u64::from(cores) * event as u64 + block as u64);
+    let slots_per_event = u64::from(core.facts.blocks) * if aiv_only { 1 } else { 2 };
+    let word = slot(global, slots_per_event * event as u64 + block as u64);
     core.wait_for_word(api, &word, WordCondition::Equals(i32::from(!set)));
     core.store_word(&word, &i32::from(set).to_ne_bytes());
     Ok(())
@@ -123,34 +137,55 @@ pub enum TurnStep {
     NotifyNextBlock,
 }
 
-/// Each core's slot counts the turns that it has finished.
-pub fn take_turns(core: &mut Core, step: TurnStep, global: &Tensor, local: &Tensor) {
+/// A core that is done writes the round's number to its slot, and the last one clears them all. UB keeps the number.
+pub fn take_turns(core: &mut Core, step: TurnStep, global: &Tensor, local: &Tensor) -> Step {
     if core.id.kind == CoreKind::Cube {
-        return;
+        return Ok(());
     }
-    let index = u64::from(core.facts.index);
-    let mine = slot(global, index);
+    let api = match step {
+        TurnStep::InitDetermineComputeWorkspace => "InitDetermineComputeWorkspace",
+        TurnStep::WaitPreBlock => "WaitPreBlock",
+        TurnStep::NotifyNextBlock => "NotifyNextBlock",
+    };
+    let CoreFacts { index, blocks, .. } = core.facts;
+    core.require(index < blocks, || format!("`{api}` orders {blocks} cores, and this one has the index {index}"))?;
+    spoil(core, api, local, blocks);
+    let (mine, counter) = (slot(global, index.into()), slot(local, blocks.into()));
+    // Core 0 starts the next round once its own slot is clear, so that one comes last.
+    let clear = |core: &mut Core| {
+        for other in (0..blocks).rev() {
+            core.store_word(&slot(global, other.into()), &[0; 4]);
+            core.scalar_barrier(true, false);
+        }
+    };
     match step {
         TurnStep::InitDetermineComputeWorkspace => {
-            spoil(core, "InitDetermineComputeWorkspace", local, 1);
-            core.store_word(&mine, &[0; 4]);
-            sync_all(core, true);
+            if index == 0 {
+                clear(core);
+                core.reset_mask();
+            }
+            core.store_scalar(&counter, 4, 1);
         }
         TurnStep::WaitPreBlock => {
-            spoil(core, "WaitPreBlock", local, 1);
-            let finished = load(core, &mine);
-            let (before, turns) = match index.checked_sub(1) {
-                Some(before) => (before, finished.wrapping_add(1)),
-                None => (u64::from(vector_cores(core)) - 1, finished),
-            };
-            core.wait_for_word("WaitPreBlock", &slot(global, before), WordCondition::AtLeast(turns));
+            let round = core.load_scalar(&counter, 4) as i32;
+            if let Some(before) = index.checked_sub(1) {
+                core.wait_for_word(api, &slot(global, before.into()), WordCondition::Equals(round));
+            }
+            core.wait_for_word(api, &mine, WordCondition::Equals(0));
         }
         TurnStep::NotifyNextBlock => {
-            spoil(core, "NotifyNextBlock", local, 1);
-            let finished = load(core, &mine).wrapping_add(1);
-            core.store_word(&mine, &finished.to_ne_bytes());
+            let round = core.load_scalar(&counter, 4) as u32;
+            if index + 1 == blocks {
+                clear(core)
+            } else {
+                core.store_word(&mine, &round.to_ne_bytes())
+            }
+            core.store_scalar(&counter, 4, round.wrapping_add(1).into());
+            core.reset_mask();
         }
     }
+    core.barrier_all(Author::Library);
+    Ok(())
 }
 
 /// `GroupBarrier`: `waiters` cores wait until `arrivals` cores have arrived.
@@ -167,31 +202,57 @@ pub struct GroupBarrier {
 
 impl GroupBarrier {
     const SLOT_PITCH: u64 = 512;
+    /// Within a slot, the count of waits follows that of arrivals.
+    const WAITS_OFFSET: u64 = 64;
 
-    /// Each arriving core counts in a word of its own, so none can stand in for another by arriving twice.
-    fn word(&self, arrival: u32) -> Tensor {
-        self.workspace.viewed_as(DType::I32).advanced(u64::from(arrival) * Self::SLOT_PITCH)
+    /// Each core counts in a word of its own, so none can stand in for another by coming twice.
+    fn word(&self, index: u32, offset: u64) -> Tensor {
+        self.workspace.viewed_as(DType::I32).advanced(u64::from(index) * Self::SLOT_PITCH + offset)
     }
 
     pub fn workspace_bytes(&self) -> u64 {
         u64::from(self.arrivals.max(self.waiters)) * Self::SLOT_PITCH
     }
 
+    /// From the second round on, it first waits until every waiter has left the round before.
     pub fn arrive(&mut self, core: &mut Core, index: u32) -> Step {
-        core.require_range("GroupBarrier::Arrive", "arriveIndex", index, 0..=i128::from(self.arrivals) - 1)?;
+        const API: &str = "GroupBarrier::Arrive";
+        if core.id.kind == CoreKind::Cube {
+            return Ok(());
+        }
+        core.require_range(API, "arriveIndex", index, 0..=i128::from(self.arrivals) - 1)?;
+        core.require_range("GroupBarrier", "waitSizeIn", self.waiters, 0..=vector_cores(core).into())?;
+        for waiter in (0..self.waiters).filter(|_| self.arrived > 0) {
+            core.wait_for_word(
+                API,
+                &self.word(waiter, Self::WAITS_OFFSET),
+                WordCondition::AtLeast(self.arrived as i32),
+            );
+        }
         self.arrived = self.arrived.wrapping_add(1);
-        core.handoff(Pipe::Mte3, Pipe::S);
-        core.store_word(&self.word(index), &self.arrived.to_ne_bytes());
+        signal(core, &self.word(index, 0), self.arrived);
         Ok(())
     }
 
     pub fn wait(&mut self, core: &mut Core, index: u32) -> Step {
-        core.require_range("GroupBarrier::Wait", "waitIndex", index, 0..=i128::from(self.waiters) - 1)?;
+        const API: &str = "GroupBarrier::Wait";
+        if core.id.kind == CoreKind::Cube {
+            return Ok(());
+        }
+        core.require_range(API, "waitIndex", index, 0..=i128::from(self.waiters) - 1)?;
         core.require_range("GroupBarrier", "arriveSizeIn", self.arrivals, 0..=vector_cores(core).into())?;
         self.waited = self.waited.wrapping_add(1);
         for arrival in 0..self.arrivals {
-            core.wait_for_word("GroupBarrier::Wait", &self.word(arrival), WordCondition::AtLeast(self.waited as i32));
+            core.wait_for_word(API, &self.word(arrival, 0), WordCondition::AtLeast(self.waited as i32));
         }
+        signal(core, &self.word(index, Self::WAITS_OFFSET), self.waited);
         Ok(())
     }
+}
+
+/// The device counts with an atomic copy, which follows earlier copies out, holds nothing back, and ends the atomic mode.
+fn signal(core: &mut Core, word: &Tensor, count: u32) {
+    core.handoff(Pipe::S, Pipe::Mte3);
+    core.store_word_behind(Pipe::Mte3, word, &count.to_ne_bytes());
+    core.set_atomic(None);
 }

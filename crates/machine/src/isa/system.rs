@@ -1,7 +1,9 @@
 //! Calls that only read or set the state of a core.
 
 use asctwin_model::{Code, Evidence, Mode};
+use asctwin_numeric::cube::Hf32Rounding;
 
+use super::cube;
 use crate::Core;
 
 /// `GetSystemCycle`. With no timeline it is only a count that never goes back.
@@ -44,23 +46,49 @@ const CONTROL_TRUNCATES: u64 = 1 << 59;
 /// Integer arithmetic saturates.
 const CONTROL_SATURATES_INTEGERS: u64 = 1 << 53;
 
-pub fn control(core: &mut Core) -> u64 {
+/// Floats are multiplied as HF32; its ties go to zero.
+const CONTROL_HF32: u64 = 1 << 46;
+const CONTROL_HF32_TIES: u64 = 1 << 47;
+/// `Mmad` works row by row, which changes no result.
+const CONTROL_ROW_MAJOR: u64 = 1 << 51;
+
+fn control_bits(core: &Core) -> [(u64, bool); 7] {
     let registers = &core.registers;
-    let modes = [
+    [
+        (CONTROL_HF32, registers.cube.hf32),
+        (CONTROL_HF32_TIES, registers.cube.hf32_rounding == Hf32Rounding::TiesToZero),
         (CONTROL_OVERFLOWS, !registers.overflow.saturate),
+        (CONTROL_ROW_MAJOR, registers.cube.is_row_major),
         (CONTROL_SATURATES_INTEGERS, registers.overflow.saturate_integers),
         (CONTROL_COUNTS, registers.mask_counter()),
         (CONTROL_TRUNCATES, !registers.overflow.saturate_casts),
-    ];
-    modes.iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum()
+    ]
 }
 
-/// The other bits govern caches and the order of work, and change no result.
+pub fn control(core: &mut Core) -> u64 {
+    control_bits(core).iter().filter(|(_, is_set)| *is_set).map(|(bit, _)| bit).sum()
+}
+
 pub fn set_control(core: &mut Core, bits: u64) {
+    let unknown = control_bits(core).iter().fold(bits, |rest, (bit, _)| rest & !bit);
+    if unknown != 0 {
+        core.unsupported(|| format!("bit {} of the control register", unknown.trailing_zeros()));
+    }
     set_saturation(core, Saturating::Floats, bits & CONTROL_OVERFLOWS == 0);
     set_saturation(core, Saturating::Integers, bits & CONTROL_SATURATES_INTEGERS != 0);
     set_saturation(core, Saturating::Casts, bits & CONTROL_TRUNCATES == 0);
     core.set_mask_counter(bits & CONTROL_COUNTS != 0);
+    cube::set_hf32(core, bits & CONTROL_HF32 != 0);
+    cube::set_hf32_rounding(core, bits & CONTROL_HF32_TIES != 0);
+    cube::set_row_major(core, bits & CONTROL_ROW_MAJOR != 0);
+}
+
+/// An option that the twin does not model is on. One of other chips does nothing on the A2 and A3.
+pub fn refuse_option(core: &mut Core, option: &str, is_of_other_chips: bool) {
+    let chip = core.chip;
+    if !(is_of_other_chips && chip.split_cores) {
+        core.unsupported(|| format!("{option} on {}", chip.name));
+    }
 }
 
 pub fn size_of_unsized_tensor(core: &mut Core) {

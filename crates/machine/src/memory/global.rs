@@ -39,11 +39,13 @@ pub struct GlobalMemory {
     plots: Vec<Plot>,
     /// What the live allocations leave of the chip's memory.
     pub(crate) free_bytes: u64,
+    /// The program's `__gm__` variables, which stay where the linker put them, each with whether it is constant.
+    variables: Vec<(Plot, bool)>,
 }
 
 impl GlobalMemory {
     pub fn new(arena: Arc<Arena>, capacity: u64) -> Self {
-        Self { arena, plots: Vec::new(), free_bytes: capacity }
+        Self { arena, plots: Vec::new(), free_bytes: capacity, variables: Vec::new() }
     }
 
     pub fn arena(&self) -> &Arena {
@@ -81,6 +83,18 @@ impl GlobalMemory {
             self.plots[index].mapped = Span { start: padded.start, end: rest.start };
         }
         rest
+    }
+
+    /// # Safety
+    /// The span stays readable for as long as the program runs, and writable unless it is constant.
+    pub unsafe fn adopt(&mut self, span: Span, is_constant: bool) {
+        let allocation = Allocation { span, padded: span, allocated_at: Site::UNKNOWN, freed_at: None };
+        self.variables.push((Plot { allocation, ground: span, mapped: Span::default() }, is_constant));
+    }
+
+    #[cold]
+    pub(super) fn variable(&self, address: u64) -> Option<&(Plot, bool)> {
+        self.variables.iter().find(|(plot, _)| plot.ground.contains(Span::at(address, 1)))
     }
 
     fn find_ground(&mut self, bytes: u64) -> Option<(usize, Span)> {
@@ -123,7 +137,7 @@ impl GlobalMemory {
 
     #[inline]
     pub(super) fn plot(&self, address: u64) -> Option<&Plot> {
-        self.index_of(address).map(|index| &self.plots[index])
+        self.index_of(address).map(|index| &self.plots[index]).or_else(|| Some(&self.variable(address)?.0))
     }
 
     #[inline]

@@ -121,6 +121,13 @@ impl Memory {
         self.arena.global.contains(Span::at(address, 1))
     }
 
+    /// Whether the address lies in a `__gm__` constant, which the host cannot write.
+    #[inline]
+    pub(crate) fn is_constant(&self, address: u64) -> bool {
+        let variable = || self.global.as_ref()?.variable(address);
+        !self.is_global(address) && variable().is_some_and(|&(_, is_constant)| is_constant)
+    }
+
     #[inline]
     fn plot(&self, address: u64) -> Option<&Plot> {
         self.global.as_ref()?.plot(address)

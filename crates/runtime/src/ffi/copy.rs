@@ -4,8 +4,10 @@ use asctwin_machine::isa::copy::atomic::{self, AtomicChange};
 use asctwin_machine::isa::copy::blocks::{self, BlockCopy};
 use asctwin_machine::isa::copy::layouts::{self, FractalsOut, SliceCopy};
 use asctwin_machine::isa::copy::padded::{self, PaddedCopy};
+use asctwin_machine::isa::copy::report_empty;
+use asctwin_machine::isa::copy::spill::{self, Spill};
 use asctwin_machine::{ApiName, Tensor};
-use asctwin_model::DType;
+use asctwin_model::{DType, Space};
 
 use crate::kernel::{ask_core, on_core};
 
@@ -20,8 +22,13 @@ pub extern "C" fn asctwin_copy_blocks(call: &BlockCopy) {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_copy_spill(call: &BlockCopy, offset: i32) {
-    on_core(|core| blocks::spill(core, call, offset)).ok();
+pub extern "C" fn asctwin_copy_spill(call: &Spill) {
+    on_core(|core| spill::spill(core, call)).ok();
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_fail_empty_copy(api: ApiName, parameter: ApiName, local: Space) {
+    on_core(|core| core.has_memory(local).then(|| report_empty(core, api.get(), parameter.get())));
 }
 
 #[unsafe(no_mangle)]
@@ -50,8 +57,8 @@ pub extern "C" fn asctwin_set_atomic(api: ApiName, change: AtomicChange, dtype: 
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_set_store_atomic(dtype: u16) {
-    ask_core(|core| core.registers.store_atomic = dtype);
+pub extern "C" fn asctwin_set_store_atomic(config: u16) {
+    ask_core(|core| core.registers.store_atomic = config);
 }
 
 #[unsafe(no_mangle)]

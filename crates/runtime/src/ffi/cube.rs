@@ -49,7 +49,7 @@ pub extern "C" fn asctwin_mmad(args: &Mmad) {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_fixpipe(args: &Fixpipe, batch: FixpipeBatch, scalar: u64, table: Option<&Tensor>) {
-    on_core(|core| cube::fixpipe(core, args, batch, scalar, table).ok());
+    on_core(|core| cube::fixpipe_call(core, args, batch, scalar, table).ok());
 }
 
 #[unsafe(no_mangle)]
@@ -100,4 +100,19 @@ pub extern "C" fn asctwin_set_quant_scalar(word: u64) {
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_quant_table(table: Option<&Tensor>, clear_unit_flags: bool) {
     on_core(|core| cube::set_quant_table(core, table.copied(), clear_unit_flags));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_set_row_major(is_row_major: bool) {
+    on_core(|core| cube::set_row_major(core, is_row_major));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_set_fpc(bits: u64) {
+    on_core(|core| cube::set_fixpipe_config(core, bits));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_fixpipe_config() -> u64 {
+    on_core(|core| cube::fixpipe_config(core))
 }

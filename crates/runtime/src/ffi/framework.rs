@@ -27,6 +27,16 @@ pub extern "C" fn asctwin_reset_pool(pool: u32) {
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn asctwin_release_pool(pool: u32) {
+    on_core(|core| core.wait_for_pool(pool));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_free_pool(pool: u32) {
+    on_core(|core| core.free_pool(pool));
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn asctwin_pool_start(pool: u32, position: Position) -> u32 {
     ask_core(|core| core.pool_start(pool, position.space()) as u32)
 }
@@ -57,8 +67,8 @@ pub extern "C" fn asctwin_init_queue(pool: u32, shape: QueueShape, slots: u8, by
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_add_queue(shape: QueueShape) -> u32 {
-    on_core(|core| core.add_queue(shape))
+pub extern "C" fn asctwin_add_queue(shape: QueueShape, first_handle: u64) -> u32 {
+    on_core(|core| core.add_queue(shape, first_handle))
 }
 
 #[unsafe(no_mangle)]

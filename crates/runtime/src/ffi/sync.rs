@@ -53,18 +53,18 @@ pub extern "C" fn asctwin_sync_all_vector_cores() {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_sync_all_in_software(global: &Tensor, local: &Tensor, used_cores: i32) {
-    on_core(|core| sync::sync_all_in_software(core, global, local, used_cores).ok());
+pub extern "C" fn asctwin_sync_all_in_software(global: &Tensor, local: &Tensor, used_cores: i32, aiv_only: bool) {
+    on_core(|core| sync::sync_all_in_software(core, global, local, used_cores, aiv_only).ok());
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_mailbox(set: bool, global: &Tensor, local: &Tensor, block: i32, event: i32) {
-    on_core(|core| sync::mailbox(core, set, global, local, block, event).ok());
+pub extern "C" fn asctwin_mailbox(set: bool, global: &Tensor, local: &Tensor, block: i32, event: i32, aiv_only: bool) {
+    on_core(|core| sync::mailbox(core, set, global, local, (block, event), aiv_only).ok());
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_take_turns(step: TurnStep, global: &Tensor, local: &Tensor) {
-    on_core(|core| sync::take_turns(core, step, global, local));
+    on_core(|core| sync::take_turns(core, step, global, local).ok());
 }
 
 #[unsafe(no_mangle)]

@@ -1,10 +1,11 @@
 //! A core's place in its launch, and its control registers.
 
-use asctwin_machine::CoreFacts;
 use asctwin_machine::isa::system::{self, Saturating};
-use asctwin_model::TimingHint;
+use asctwin_machine::{ApiName, CoreFacts};
+use asctwin_model::{Span, TimingHint};
 
 use crate::kernel::{ask_core, on_core, try_on_core};
+use crate::session::with_device;
 
 /// `frame` is that of the kernel's caller. Every call walks the stack, and need go no further than the kernel.
 #[unsafe(no_mangle)]
@@ -78,4 +79,24 @@ pub extern "C" fn asctwin_control() -> u64 {
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_control(bits: u64) {
     on_core(|core| system::set_control(core, bits));
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_fail_option(option: ApiName, is_of_other_chips: bool) {
+    on_core(|core| system::refuse_option(core, option.get(), is_of_other_chips));
+}
+
+/// Called before `main` for each variable that is declared `__gm__`.
+///
+/// # Safety
+/// The bytes are those of a variable that lasts as long as the program.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asctwin_declare_global(address: u64, bytes: u64, is_constant: bool) {
+    // SAFETY: the caller's promise.
+    with_device(|device, _| unsafe { device.adopt_variable(Span::at(address, bytes), is_constant) });
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_set_count_in_mask(count: u32) {
+    ask_core(|core| core.leave_count_in_mask(count));
 }

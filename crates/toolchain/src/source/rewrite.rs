@@ -4,6 +4,7 @@
 //! | --- | --- |
 //! | `kernel<<<config>>>(args)` | `ASCTWIN_LAUNCH(kernel)(config)(args)` |
 //! | `__ubuf__ float x[N];` | `__ubuf__ float (&x)[N] = ASCTWIN_ON_CHIP(__ubuf__);` (see `arrays`) |
+//! | `static __gm__ float x[N] = {...};` | the same, and then `ASCTWIN_IN_GM(x);` (see `globals`) |
 //! | `kernel(__kfc_workspace__ GM_ADDR w) {` | the same, and then `ASCTWIN_SYSTEM_WORKSPACE(w);` |
 //! | `[aicore]`, `[host, aicore]` | blanks |
 //! | some casts to `uint8_t` and `uint16_t` in device code | the same, watched (see `casts`) |
@@ -16,6 +17,7 @@ use memchr::memmem;
 
 use super::arrays::{ON_CHIP, on_chip_arrays};
 use super::casts::watched_cast;
+use super::globals::{GLOBAL, global_variable};
 use super::lexer::{self, Kind, Token};
 
 /// No kernel's name or launch configuration has more tokens; the bound keeps malformed input from taking long.
@@ -32,7 +34,8 @@ pub fn rewrite(source: &[u8]) -> Option<Vec<u8>> {
     let has_casts = mentions("__aicore__") || mentions("__global__");
     let has_casts = has_casts && ["<uint8_t>(", "<uint16_t>(", "(uint8_t)", "(uint16_t)"].into_iter().any(mentions);
     let has_arrays = ON_CHIP.iter().any(|(qualifier, _)| mentions(qualifier));
-    if !mentions("<<<") && !mentions(WORKSPACE) && !has_bare_aicore() && !has_casts && !has_arrays {
+    if !mentions("<<<") && !mentions(WORKSPACE) && !mentions(GLOBAL) && !has_bare_aicore() && !has_casts && !has_arrays
+    {
         return None;
     }
     let tokens = lexer::tokens(source);
@@ -41,6 +44,7 @@ pub fn rewrite(source: &[u8]) -> Option<Vec<u8>> {
         edits.extend(launch(&tokens, at).or_else(|| execution_space(&tokens, at)).into_iter().flatten());
         edits.extend(system_workspace(&tokens, at).into_iter().flatten());
         edits.extend(has_arrays.then(|| on_chip_arrays(&tokens, at)).flatten().into_iter().flatten());
+        edits.extend(global_variable(&tokens, at).into_iter().flatten());
         edits.extend(has_casts.then(|| watched_cast(&tokens, at)).flatten());
     }
     (!edits.is_empty()).then(|| apply(source, edits))

@@ -13,9 +13,7 @@ pub enum AtomicChange {
     Add,
     Max,
     Min,
-    /// Only the element type changes.
-    Keep,
-    /// As `Keep`, but it starts adding if the mode was off.
+    /// Gives the element type, and starts adding if the mode was off.
     Arm,
 }
 
@@ -31,7 +29,6 @@ pub fn set_mode(core: &mut Core, api: ApiName, change: AtomicChange, dtype: DTyp
         AtomicChange::Max => core.set_atomic(Some(AtomicOp::Max)),
         AtomicChange::Min => core.set_atomic(Some(AtomicOp::Min)),
         AtomicChange::Arm => core.set_atomic(core.registers.atomic().or(Some(AtomicOp::Add))),
-        AtomicChange::Keep => {}
     }
     Ok(())
 }

@@ -1,8 +1,8 @@
 //! `DataCopy` of whole 32-byte blocks.
 
-use asctwin_model::{BLOCK_BYTES, Dim, Pipe, Region, Space};
+use asctwin_model::{BLOCK_BYTES, DType, Dim, Region, Space};
 
-use super::{MOST_BLOCKS, concerns, operands, report_empty, route, transfer};
+use super::{MOST_BLOCKS, concerns, operands, report_empty, route, skip_empty, transfer};
 use crate::isa::cube;
 use crate::matmul::{self, L1Copy};
 use crate::{ApiName, Core, Step, Tensor};
@@ -22,17 +22,17 @@ pub struct BlockCopy {
 
 #[inline]
 pub fn data_copy_count(core: &mut Core, api: ApiName, dst: Tensor, src: Tensor, count: u32) -> Step {
-    let bytes = src.dtype.bytes_of(count.into());
-    if !bytes.is_multiple_of(BLOCK_BYTES) && concerns(core, &dst, &src) {
-        core.announce_truncated(api.get(), &dst, &src, count.into());
-        if bytes < BLOCK_BYTES {
+    // The library counts two `int4b_t` as one element.
+    let dtype = if src.dtype == DType::I4 { DType::U8 } else { src.dtype };
+    let bytes = dtype.bytes_of(count.into());
+    let unit = if matches!(dst.space, Space::Bt | Space::Fb) { cube::table_unit(dst.space) } else { BLOCK_BYTES };
+    if !bytes.is_multiple_of(unit) && concerns(core, &dst, &src) {
+        core.announce_truncated(api.get(), &dst.viewed_as(dtype), &src.viewed_as(dtype), count.into(), unit);
+        if bytes < unit {
             return Ok(());
         }
     }
-    let burst_len = match dst.space {
-        Space::Bt | Space::Fb => (bytes - bytes % BLOCK_BYTES).div_ceil(cube::table_unit(dst.space)) as u32,
-        _ => (bytes / BLOCK_BYTES) as u32,
-    };
+    let burst_len = (bytes / unit) as u32;
     if burst_len == 0 && concerns(core, &dst, &src) {
         report_empty(core, api.get(), "count");
         return Ok(());
@@ -48,6 +48,9 @@ pub fn data_copy(core: &mut Core, call: &BlockCopy) -> Step {
             matmul::copy_to_l1(core, L1Copy::Blocks(*call))
         }
         (Space::L1, Space::Bt | Space::Fb) => cube::copy_to_table(core, call),
+        (Space::L1, Space::L0C) | (Space::L0C, Space::Ub) | (Space::Ub, Space::L0C) if concerns(core, dst, src) => {
+            Err(core.unsupported(|| format!("`{}` from {} to {}", call.api.get(), src.space, dst.space)))
+        }
         _ if concerns(core, dst, src) => copy_bursts(core, call),
         _ => Ok(()),
     }
@@ -60,7 +63,7 @@ fn copy_bursts(core: &mut Core, call: &BlockCopy) -> Step {
     core.require_range(api, "blockCount", call.bursts, 0..=MOST_BLOCKS)?;
     core.require_range(api, "blockLen", call.burst_len, 0..=u16::MAX.into())?;
     if call.bursts == 0 || call.burst_len == 0 {
-        report_empty(core, api, if call.bursts == 0 { "blockCount" } else { "blockLen" });
+        skip_empty(core, api, call.bursts);
         return Ok(());
     }
     let run = u64::from(call.burst_len) * BLOCK_BYTES;
@@ -70,23 +73,5 @@ fn copy_bursts(core: &mut Core, call: &BlockCopy) -> Step {
     };
     let operands = operands(core, (dst, bursts(dst, call.dst_gap)), (src, bursts(src, call.src_gap)), src.dtype.size());
     transfer(core, api, pipe, &operands);
-    Ok(())
-}
-
-/// `WriteSpmBuffer` and `ReadSpmBuffer`: a copy to or from the spill area that orders itself against all vector pipes.
-pub fn spill(core: &mut Core, call: &BlockCopy, offset: i32) -> Step {
-    core.require_range(call.api.get(), "offset", offset, 0..=i32::MAX.into())?;
-    let mut call = *call;
-    let (area, pipe, other) = if call.dst.space == Space::Gm {
-        (&mut call.dst, Pipe::Mte3, Pipe::Mte2)
-    } else {
-        (&mut call.src, Pipe::Mte2, Pipe::Mte3)
-    };
-    *area = area.advanced(offset as u64);
-    core.handoff(Pipe::V, pipe);
-    core.handoff(other, pipe);
-    data_copy(core, &call)?;
-    core.handoff(pipe, Pipe::V);
-    core.handoff(pipe, other);
     Ok(())
 }

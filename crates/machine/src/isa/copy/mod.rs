@@ -4,8 +4,9 @@ pub mod atomic;
 pub mod blocks;
 pub mod layouts;
 pub mod padded;
+pub mod spill;
 
-use asctwin_model::{Code, Evidence, Instruction, Operand, Pipe, Region, Space};
+use asctwin_model::{Code, Instruction, Operand, Pipe, Region, Space};
 
 use crate::{Core, Rejected, Step, Tensor};
 
@@ -32,12 +33,20 @@ fn route(core: &mut Core, api: &str, dst: &Tensor, src: &Tensor) -> Step<Pipe> {
     }
 }
 
-/// The device treats it as no instruction at all, which is rarely what a length computed at run time meant.
+/// A length of 0 that the call's page does not allow.
 #[cold]
-fn report_empty(core: &mut Core, api: &str, parameter: &str) {
-    let message = || format!("`{parameter}` of `{api}` is 0, so nothing is copied");
-    if let Some(finding) = core.report(Code::BadArgument.given(Evidence::HasNoEffect), message) {
+pub fn report_empty(core: &mut Core, api: &str, parameter: &str) {
+    let message = || format!("`{parameter}` of `{api}` is 0, which the manual does not allow for this call");
+    if let Some(finding) = core.error(Code::BadArgument, message) {
         finding.help("check that the length was not cut to fit its field; if it may be 0, skip the call");
+    }
+}
+
+/// A `blockCount` or `blockLen` of 0, which the manual calls no instruction at all on the A2 and A3 alone.
+#[cold]
+fn skip_empty(core: &mut Core, api: &str, blocks: u32) {
+    if !core.chip.split_cores {
+        report_empty(core, api, if blocks == 0 { "blockCount" } else { "blockLen" });
     }
 }
 
@@ -55,5 +64,6 @@ fn operands(core: &Core, dst: (&Tensor, Region), src: (&Tensor, Region), global_
 
 #[inline]
 fn transfer(core: &mut Core, api: &'static str, pipe: Pipe, operands: &[Operand; 2]) {
+    core.use_atomic_mode(api, &operands[0]);
     core.issue(&Instruction::copy(api, pipe, operands), |memory| memory.copy(&operands[0], &operands[1]));
 }

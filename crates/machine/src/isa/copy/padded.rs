@@ -2,7 +2,7 @@
 
 use asctwin_model::{Access, BLOCK_BYTES, Dim, Instruction, Operand, Pipe, Region, Space, Span};
 
-use super::{MOST_BLOCKS, concerns, operands, report_empty, transfer};
+use super::{MOST_BLOCKS, concerns, operands, skip_empty, transfer};
 use crate::memory::POISON;
 use crate::{ApiName, Core, Memory, Step, Tensor};
 
@@ -30,7 +30,7 @@ pub struct PaddedCopy {
 #[derive(Clone, Copy)]
 enum Filler {
     Value(u64),
-    /// What the device happens to leave when no padding was asked for. It is no value that the kernel chose.
+    /// When no padding was asked for, whatever the value.
     FirstElement,
     Arbitrary,
 }
@@ -50,11 +50,20 @@ pub fn data_copy_pad(core: &mut Core, call: &PaddedCopy) -> Step {
     core.require_range(api, "blockCount", call.rows, 0..=MOST_BLOCKS)?;
     core.require_range(api, "blockLen", call.row_bytes, 0..=LONGEST_ROW)?;
     core.require_multiple(api, "blockLen", call.row_bytes, local.dtype.size())?;
+    if call.has_value {
+        core.require(dst.dtype.size() < 8 || call.value == 0, || {
+            format!("`paddingValue` of `{api}` must be 0 for {}", dst.dtype)
+        })?;
+        set_pad_value(core, call.value);
+    }
     if call.rows == 0 || call.row_bytes == 0 {
-        report_empty(core, api, if call.rows == 0 { "blockCount" } else { "blockLen" });
+        skip_empty(core, api, call.rows);
         return Ok(());
     }
     if dst.space == Space::Gm {
+        if call.left != 0 || call.right != 0 {
+            return Err(core.unsupported(|| format!("padding in `{api}`, on the way out of UB")));
+        }
         copy_out(core, call);
         return Ok(());
     }
@@ -76,12 +85,6 @@ fn copy_in(core: &mut Core, call: &PaddedCopy) -> Step {
     let most_padding = i128::from(BLOCK_BYTES / element);
     core.require_range(api, "leftPadding", call.left, 0..=most_padding)?;
     core.require_range(api, "rightPadding", call.right, 0..=most_padding)?;
-    if call.has_value {
-        core.require(element < 8 || call.value == 0, || {
-            format!("`paddingValue` of `{api}` must be 0 for {}", dst.dtype)
-        })?;
-        set_pad_value(core, call.value);
-    }
     let (run, left) = (u64::from(call.row_bytes), u64::from(call.left) * element);
     let padded = (left + run + u64::from(call.right) * element).next_multiple_of(BLOCK_BYTES);
     let local_rows = [Dim::new(*rows, padded + u64::from(call.dst_gap) * BLOCK_BYTES)];
@@ -97,7 +100,7 @@ fn copy_in(core: &mut Core, call: &PaddedCopy) -> Step {
         Some(value) => Filler::Value(value),
         None => Filler::Arbitrary,
     };
-    let access = if matches!(filler, Filler::Value(_)) { Access::Write } else { Access::Spoil };
+    let access = if matches!(filler, Filler::Arbitrary) { Access::Spoil } else { Access::Write };
     let [to, from] = data;
     let after = dst.operand("dst", access, part(left + run, padded - left - run));
     let operands = [to, from, after, dst.operand("dst", access, part(0, left))];
@@ -112,7 +115,8 @@ fn copy_in(core: &mut Core, call: &PaddedCopy) -> Step {
 }
 
 fn fill(memory: &mut Memory, padding: &Operand, filler: Filler, row_bytes: u64) {
-    let element = padding.dtype.size() as usize;
+    // Elements of 64 bits move as pairs of 32.
+    let element = padding.dtype.size().min(4) as usize;
     padding.region.for_each_run(|run| {
         let mut pattern = [POISON; 8];
         match filler {

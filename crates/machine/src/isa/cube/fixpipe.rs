@@ -2,11 +2,13 @@
 
 mod layout;
 
-use asctwin_model::{Cells, DType, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span};
+use asctwin_model::{
+    Author, Cells, DType, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span,
+};
 use asctwin_numeric::cube::{self, Conversion, Output};
 
 use self::layout::{Layout, Strip};
-use super::{FRACTAL_ROWS, SUM_ROW_BYTES, check_disjoint, unit_flag};
+use super::{FRACTAL_ROWS, SUM_ROW_BYTES, check_disjoint, set_quant_table, table_unit, unit_flag};
 use crate::isa::operands::require_some;
 use crate::{Core, Memory, Step, Tensor, TensorKind};
 
@@ -89,13 +91,40 @@ pub struct Fixpipe {
     pub channel_split: bool,
 }
 
+/// `Fixpipe` as a kernel calls it: with the library's barrier, and with the words passing through the Fixpipe buffer.
+pub fn fixpipe_call(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar: u64, table: Option<&Tensor>) -> Step {
+    if !core.has_pipe(Pipe::Fix) {
+        return Ok(());
+    }
+    core.require(table.is_none() || args.quant.takes_table(), || {
+        format!(
+            "`Fixpipe` with a `cbufWorkspace` moves nothing unless `quantPre` is a vector mode; it is {}",
+            args.quant.name()
+        )
+    })?;
+    if table.is_some() {
+        let bytes = (u64::from(args.n) * 8).next_multiple_of(table_unit(Space::Fb));
+        // More words than fit go through half of the buffer at a time.
+        let room = core.memory.size_of(Space::Fb);
+        let buffer = core.pointer(0, Space::Fb, DType::U64);
+        let operands = [buffer.spoiled("quantPre", Region::at(0, if bytes > room { room / 2 } else { bytes }))];
+        let instruction = Instruction::copy("Fixpipe", Pipe::Fix, &operands).with_flow(Flow::Mixed);
+        core.barrier(Pipe::Fix, Author::Library);
+        core.issue(&instruction, |memory| memory.spoil(&operands[0]));
+        set_quant_table(core, Some(buffer), false);
+    } else if args.dst.space == Space::Gm {
+        core.barrier(Pipe::Fix, Author::Library);
+    }
+    fixpipe(core, args, batch, scalar, table)
+}
+
 /// `Fixpipe` sets the registers that it needs. `table` holds a quantisation word for each column, in L1.
 pub fn fixpipe(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar: u64, table: Option<&Tensor>) -> Step {
     const API: &str = "Fixpipe";
     if !core.has_pipe(Pipe::Fix) {
         return Ok(());
     }
-    if args.to_nd {
+    if args.to_nd && args.dst.space == Space::Gm {
         core.registers.cube.batch = Some(batch);
     }
     if args.quant.takes_scalar() {
@@ -131,6 +160,7 @@ fn move_out(core: &mut Core, api: &'static str, args: &Fixpipe, table: Option<(&
         table.read(table_name, Region::at(table.address, u64::from(args.n) * 8)),
     ];
     let operands = &operands[..if quant.takes_table() { 3 } else { 2 }];
+    core.use_atomic_mode(api, &operands[0]);
     check_disjoint(core, api, &operands[0].region, layout.stride_help());
 
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {

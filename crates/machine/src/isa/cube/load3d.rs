@@ -8,8 +8,9 @@ use asctwin_numeric::cube::{fractals_per_square, transpose_square};
 use super::fill::repeated;
 use super::im2col::{FeatureMap, FilterWindow, Im2col, Piece};
 use super::load2d::transposing_link;
+use super::registers::feature_map_register;
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES};
-use crate::{Core, Memory, Step, Tensor};
+use crate::{Core, Memory, Register, Step, Tensor};
 
 const API: &str = "LoadData";
 
@@ -141,7 +142,20 @@ impl Tile {
 pub fn load_3d(core: &mut Core, args: &Load3d) -> Step {
     let registers = &core.registers.cube;
     let map = registers.feature_maps[usize::from(args.right_map)];
-    load(core, args, map, registers.repeat, registers.boundary, registers.padding)
+    let (repeat, boundary, padding) = (registers.repeat, registers.boundary, registers.padding);
+    // Kernels take one repeat and no boundary for granted, so those count only where an earlier kernel changed them.
+    let needs = [
+        (feature_map_register(args.right_map), true),
+        (Register::LoadPadding, [map.pad_left, map.pad_right, map.pad_top, map.pad_bottom] != [0; 4]),
+        (Register::LoadRepeat, repeat.times != 1),
+        (Register::LoadBoundary, boundary != 0),
+    ];
+    for (register, is_needed) in needs {
+        if is_needed && core.has_pipe(Pipe::M) {
+            core.use_register(register, API);
+        }
+    }
+    load(core, args, map, repeat, boundary, padding)
 }
 
 /// The load of a composite call, which neither needs nor changes the kernel's registers.

@@ -7,7 +7,7 @@ use asctwin_numeric::cube::{self, Input, Product, Start};
 
 use super::matrices::{Fractals, KnownMatrices};
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES, SUM_FRACTAL_BYTES, SUM_ROW_BYTES, unit_flag};
-use crate::{Core, Step, Tensor, TensorKind};
+use crate::{Core, Register, Step, Tensor, TensorKind};
 
 /// An `Mmad` of this many whole fractals of C is complete before the next one needs its result.
 const SELF_ORDERING_FRACTALS: u16 = 10;
@@ -261,6 +261,9 @@ fn check_arguments(core: &mut Core, api: &str, args: &Mmad) -> Step<Input> {
     if args.has_bias {
         core.require_space(api, "bias", bias, &[Space::Bt, Space::L0C])?;
         core.require(bias.dtype == sum, || format!("`bias` of `{api}` is {}, but must be {sum}", bias.dtype))?;
+    }
+    if a.dtype == F32 && core.registers.cube.hf32 {
+        core.use_register(Register::Hf32, api);
     }
     let registers = &core.registers.cube;
     Ok(match a.dtype {

@@ -18,7 +18,7 @@ use asctwin_model::{Code, Region, UnitFlag};
 use asctwin_numeric::cube;
 
 pub use self::fill::{CubeFill, fill};
-pub use self::fixpipe::{Fixpipe, FixpipeBatch, QuantMode, copy_from_l0c, fixpipe};
+pub use self::fixpipe::{Fixpipe, FixpipeBatch, QuantMode, copy_from_l0c, fixpipe, fixpipe_call};
 pub use self::im2col::{FeatureMap, FilterWindow};
 pub use self::load2d::{Load2d, load_2d, load_2d_v2, load_sparse, load_with_transpose};
 pub use self::load3d::{Load3d, Load3dRepeat, load_3d, load_matrix};

@@ -4,6 +4,7 @@ use asctwin_model::{Dim, Flow, Instruction, Link, MemoryView, Pipe, Region, Spac
 
 use super::matrices::Fractals;
 use super::{FRACTAL_ROWS, ROW_BYTES, check_disjoint};
+use crate::isa::copy::layouts::copy_fractals_in;
 use crate::matmul::{self, L1Copy};
 use crate::{Core, Step, Tensor};
 
@@ -51,6 +52,9 @@ pub fn nd_to_nz(core: &mut Core, args: &NdToNz) -> Step {
     core.require_range(API, "srcDValue", args.src_row_stride, i128::from(rows > 1)..=65535)?;
     core.require_range(API, "dstNzC0Stride", args.dst_block_stride, i128::from(blocks > 1)..=16384)?;
     core.require_range(API, "dstNzNStride", args.dst_row_stride, i128::from(rows > 1)..=16384)?;
+    if dst.space == Space::Ub {
+        return copy_fractals_in(core, args);
+    }
 
     let from = [Dim::new(rows, bytes(args.src_row_stride)), Dim::new(matrices, bytes(args.src_matrix_stride))];
     let to_row = Dim::new(rows, u64::from(args.dst_row_stride) * ROW_BYTES);
@@ -87,17 +91,15 @@ pub fn nd_to_nz(core: &mut Core, args: &NdToNz) -> Step {
             }
         }
     });
-    if dst.space == Space::L1 {
-        let layout = Fractals {
-            lines: to_row.count,
-            line_bits: row_bytes * 8,
-            line_stride: to_row.stride,
-            group_stride: FRACTAL_ROWS * to_row.stride,
-            piece_bytes: ROW_BYTES,
-            piece_stride: to_block.stride,
-        };
-        core.registers.cube.matrices.note(&dst, layout);
-    }
+    let layout = Fractals {
+        lines: to_row.count,
+        line_bits: row_bytes * 8,
+        line_stride: to_row.stride,
+        group_stride: FRACTAL_ROWS * to_row.stride,
+        piece_bytes: ROW_BYTES,
+        piece_stride: to_block.stride,
+    };
+    core.registers.cube.matrices.note(&dst, layout);
     Ok(())
 }
 

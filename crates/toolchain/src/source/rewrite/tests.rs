@@ -40,6 +40,19 @@ fn finds_the_end_of_the_configuration() {
 }
 
 #[test]
+fn announces_variables_in_global_memory() {
+    for (before, after) in [
+        ("__gm__ int x;", ""),
+        ("namespace a::b { const __gm__ std::int8_t x[] = {1, 2};", "}"),
+        ("struct S { public: constexpr static __gm__ T x[2][2] = {{1, 2}, {3, 4}};", "};"),
+        ("void f() { static volatile __gm__ unsigned int x[4]{};", "}"),
+    ] {
+        let expected = format!("{before}ASCTWIN_IN_GM(x);{after}").replace(' ', "");
+        assert_eq!(squeezed(&format!("{before}{after}")), Some(expected));
+    }
+}
+
+#[test]
 fn leaves_look_alikes_alone() {
     for source in [
         "// k<<<1>>>(x)",
@@ -50,6 +63,9 @@ fn leaves_look_alikes_alone() {
         "friend auto operator<<<A<B<T>>>(Out&, T);",
         "<<<<<<< HEAD\nx();\n>>>>>>> theirs",
         "k<<<1, 0, s>>(x);",
+        "static __gm__ float* x[2]; using T = __gm__ int; typedef __gm__ int U; extern __gm__ int y[];",
+        "void f(__gm__ int x[], __gm__ int y[2]); struct S { __gm__ Pointer p; }; static __gm__ T g();",
+        "#define __gm__\nint x;",
         "cores[aicore] = 1; __aicore__ void f();",
     ] {
         assert_eq!(squeezed(source), None, "{source}");
