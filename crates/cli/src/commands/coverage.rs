@@ -82,7 +82,7 @@ fn by_header<'a>(declared: &'a str, preprocessed: &'a str, include_dir: &Path) -
     let mut unplaced: BTreeSet<_> = declared
         .lines()
         .filter_map(public_name)
-        .filter(|name| !name.starts_with("asctwin") && !name.starts_with('_'))
+        .filter(|name| !name.to_lowercase().starts_with("asctwin") && !name.starts_with('_'))
         .collect();
     let mut headers = BTreeMap::<_, BTreeSet<_>>::new();
     let (mut header, mut nesting) = (None, Nesting::default());
@@ -107,6 +107,8 @@ struct Nesting {
     /// For each enclosing brace, whether it is that of a public namespace.
     braces: Vec<bool>,
     parentheses: usize,
+    /// The angle brackets that are open in the head of a template.
+    angles: usize,
     is_in_template_head: bool,
 }
 
@@ -130,7 +132,11 @@ fn declared_in<'a>(line: &'a str, nesting: &mut Nesting) -> Vec<&'a str> {
             Some('(') => (opens_namespace, nesting.parentheses) = (false, nesting.parentheses + 1),
             Some(')') => nesting.parentheses = nesting.parentheses.saturating_sub(1),
             Some(';') => opens_namespace = false,
-            Some('>') => nesting.is_in_template_head = false,
+            Some('<') if nesting.is_in_template_head => nesting.angles += 1,
+            Some('>') if nesting.is_in_template_head => {
+                nesting.angles = nesting.angles.saturating_sub(1);
+                nesting.is_in_template_head = nesting.angles > 0;
+            }
             _ => {}
         }
         previous = word;
