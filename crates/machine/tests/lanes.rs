@@ -9,7 +9,7 @@ use asctwin_machine::isa::library::quantise::{self, Factor, Quantisation};
 use asctwin_machine::isa::vector::lanes::{MaskForm, VectorMask, VectorStrides};
 use asctwin_machine::isa::vector::layout::VectorCall;
 use asctwin_machine::isa::vector::select::{SelectMode, SelectOperands};
-use asctwin_machine::isa::vector::{arithmetic, cast, compare, fill, select};
+use asctwin_machine::isa::vector::{arithmetic, cast, compare, fill, index, select};
 use asctwin_machine::{ApiName, Core, Device, Launch, Tensor, with_core};
 use asctwin_model::DType::{Bf16, F16, F32, I4, I8, I16, I32, I64, U8, U16, U64};
 use asctwin_model::{Chip, DType, KernelType, Site, Space, Span};
@@ -115,7 +115,7 @@ fn no_argument_makes_an_instruction_panic() {
         }
         fill::duplicate(core, &call, &dst, scalar).ok();
         fill::broadcast_to_blocks(core, &call, &dst, &a).ok();
-        fill::create_index(core, &call, &dst, scalar).ok();
+        index::create_index(core, &call, &dst, scalar).ok();
 
         let scratch = Scratch { tensor: extra, is_given: flag };
         for function in [Function::Axpy, Function::Power, Function::Sin] {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{CoreKind, Space};
+use crate::{CoreKind, Lacks, Space, lacking};
 
 const KB: u32 = 1024;
 
@@ -30,6 +30,8 @@ pub struct Chip {
     pub clock_mhz: u32,
     pub l2_mb: u32,
     pub gm_gb_per_s: u32,
+    /// The calls and types of the 910B that this chip does not have.
+    pub lacks: Option<&'static Lacks>,
     /// What is not published for this chip, and what stands in for it.
     pub assumed: Option<&'static str>,
 }
@@ -48,6 +50,7 @@ const B1: Chip = Chip {
     clock_mhz: 1850,
     l2_mb: 192,
     gm_gb_per_s: 1800,
+    lacks: None,
     assumed: None,
 };
 const B2: Chip = Chip { name: "Ascend910B2", clock_mhz: 1800, gm_gb_per_s: 1750, ..B1 };
@@ -69,6 +72,7 @@ const P310: Chip = Chip {
     l2_mb: 16,
     sizes: [256 * KB, 1024 * KB, 64 * KB, 64 * KB, 256 * KB, KB, 2 * KB],
     clock_mhz: 1060,
+    lacks: Some(&lacking::P310),
     assumed: Some("instructions and timing are those of Ascend910B1"),
     ..B1
 };
@@ -84,6 +88,7 @@ const B310: Chip = Chip {
     l2_mb: 4,
     sizes: [248 * KB, 1024 * KB, 64 * KB, 64 * KB, 128 * KB, KB, 2 * KB],
     clock_mhz: 1224,
+    lacks: Some(&lacking::B310),
     assumed: Some("instructions and timing are those of Ascend910B1"),
     ..P310
 };
@@ -91,6 +96,7 @@ const KIRIN_X90: Chip = Chip {
     name: "KirinX90",
     npu_arch: 3003,
     tag: "L300",
+    lacks: None,
     sizes: [118 * KB, 1024 * KB, 64 * KB, 64 * KB, 128 * KB, KB, 2 * KB],
     ..B310
 };

@@ -158,6 +158,8 @@ pub enum BufferEvent {
 pub enum Mode {
     MaskCounter(bool),
     Mask(u128),
+    /// A call has left the mask of its own work in the register.
+    MaskOfCall,
     Atomic(Option<AtomicOp>),
     /// Any other register, by the name of its setter.
     Other {

@@ -84,6 +84,11 @@ pub trait CoreObserver: Send {
         false
     }
     fn executed(&mut self, instruction: &Instruction, cx: &mut Context) {}
+    /// Values go to or from a register, which has an address past the end of UB. Nothing is executed. A destination
+    /// that is updated keeps its value, and only comes to depend on the sources as well.
+    fn register_flow(&mut self, instruction: &Instruction, cx: &mut Context) {}
+    /// The scalar unit reads such a register.
+    fn register_read(&mut self, api: &'static str, register: &Operand, cx: &mut Context) {}
     /// Called before the access.
     fn scalar(&mut self, access: &ScalarAccess, fits: bool, cx: &mut Context) {}
     /// The call at `site` has been walking through memory, and may go on into `ahead`. Gives the address up to which its

@@ -3,7 +3,7 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use crate::rounding::{LARGEST_HALF, round_to_half, saturate_to};
+use crate::rounding::{LARGEST_HALF, round_to_half, saturate_to, with_device_nan};
 
 pub const REPEAT_BYTES: usize = 256;
 pub const MOST_LANES: usize = 128;
@@ -61,7 +61,8 @@ impl Format {
 
     #[inline]
     pub fn bits(self, value: f32) -> u32 {
-        if self == Self::Float { value.to_bits() } else { f16::from_f32(self.round(value)).to_bits().into() }
+        let value = with_device_nan(self.round(value));
+        if self == Self::Float { value.to_bits() } else { f16::from_f32(value).to_bits().into() }
     }
 
     /// Appends one element.

@@ -1,5 +1,13 @@
 //! The rounding modes, one value at a time and with no branch on the value, so that loops over them vectorise.
 
+/// The device's arithmetic gives one NaN, `0x7fffffff`, whatever NaN went in. As a half or a bfloat16 it is `0x7fff`.
+#[inline(always)]
+pub fn with_device_nan(value: f32) -> f32 {
+    // On the bits, because the optimiser takes one NaN to be as good as another.
+    let ones = u32::from(value.is_nan()).wrapping_neg();
+    f32::from_bits(value.to_bits() & !ones | ones >> 1)
+}
+
 pub const LARGEST_HALF: f32 = 65504.0;
 pub const LARGEST_BFLOAT: f32 = f32::from_bits(0x7f7f_0000);
 

@@ -21,13 +21,13 @@ struct CopyRepeatParams {
 
 struct GatherRepeatParams {
     GatherRepeatParams() = default;
-    ASCTWIN_API constexpr GatherRepeatParams(uint8_t dstBlock, uint16_t dstRepeat)
+    ASCTWIN_API constexpr GatherRepeatParams(uint8_t dstBlock, uint8_t dstRepeat)
         : dstRepStride(dstRepeat), dstBlkStride(dstBlock)
     {}
 
     uint16_t dstRepStride = 8;
     uint8_t dstBlkStride = 1;
-    // The rest have no effect.
+    // This chip's library reads none of the rest.
     uint32_t blockNumber = 8;
     uint8_t src0BlkStride = 1;
     uint8_t src1BlkStride = 1;
@@ -115,8 +115,10 @@ template <typename T>
 ASCTWIN_API void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& srcOffset,
                         uint32_t srcBaseAddr, uint32_t count)
 {
-    asctwin::gatherElements(asctwin::apiName("Gather"), asctwin::describe(dst), asctwin::describe(src),
-                            asctwin::describe(srcOffset), srcBaseAddr, asctwin::counted(count), 8);
+    const asctwin::abi::GatherCall call = {
+        asctwin::apiName("Gather"), dst.tensor_, src.tensor_, srcOffset.tensor_, srcBaseAddr,
+        asctwin::counted(count),    {1, 8}};
+    asctwin::abi::asctwin_gather_counted(&call);
 }
 
 template <typename T>
@@ -131,18 +133,21 @@ template <typename T>
 ASCTWIN_API void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offset,
                          uint8_t repeatTime, const GatherRepeatParams& repeatParams)
 {
+    ResetMask();
     asctwin::gatherBlocks(asctwin::apiName("Gatherb"), asctwin::describe(dst), asctwin::describe(src),
                           asctwin::describe(offset), repeatTime,
                           {repeatParams.dstBlkStride, repeatParams.dstRepStride});
 }
 
 template <typename T, typename... Arguments>
-ASCTWIN_API void Scatter(const LocalTensor<T>& /*dst*/, const Arguments&... /*arguments*/)
+ASCTWIN_API void Scatter(ASCTWIN_UNUSED("it does not compile") const LocalTensor<T>& dst,
+                         ASCTWIN_UNUSED("it does not compile") const Arguments&... arguments)
 {
     static_assert(sizeof(T) == 0, "Atlas A2 has no Scatter: store with SetValue, or turn the offsets round and Gather");
 }
 
-template <typename T, typename U, GatherMaskMode mode = defaultGatherMaskMode>
+template <typename T, typename U,
+          ASCTWIN_UNUSED("this chip has one version") GatherMaskMode mode = defaultGatherMaskMode>
 ASCTWIN_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1Pattern,
                             bool reduceMode, uint32_t mask, const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt)
 {
@@ -152,7 +157,7 @@ ASCTWIN_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src
                                 mask, gatherMaskParams);
 }
 
-template <typename T, GatherMaskMode mode = defaultGatherMaskMode>
+template <typename T, ASCTWIN_UNUSED("this chip has one version") GatherMaskMode mode = defaultGatherMaskMode>
 ASCTWIN_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0, uint8_t src1Pattern, bool reduceMode,
                             uint32_t mask, const GatherMaskParams& gatherMaskParams, uint64_t& rsvdCnt)
 {
@@ -164,7 +169,8 @@ ASCTWIN_API void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src
 
 ASCTWIN_API int64_t GetGatherMaskRemainCount()
 {
-    return static_cast<int64_t>(asctwin::abi::asctwin_vector_results(false).kept);
+    return static_cast<int64_t>(
+        asctwin::resultsIn<asctwin::abi::Register::Kept>("GetGatherMaskRemainCount", false).kept);
 }
 
 template <typename T>

@@ -3,6 +3,7 @@
 
 #include "asctwin/abi.h"
 #include "asctwin/language.h"
+#include "asctwin/name.h"
 
 namespace AscendC {
 
@@ -38,6 +39,7 @@ struct UnaryRepeatParams {
           halfBlock(upperHalf)
     {}
 
+    // This chip's library reads only the four strides.
     uint32_t blockNumber = 8;
     uint16_t dstBlkStride = 1;
     uint16_t srcBlkStride = 1;
@@ -60,6 +62,7 @@ struct BinaryRepeatParams {
           src1RepStride(src1Repeat)
     {}
 
+    // This chip's library reads only the six strides.
     uint32_t blockNumber = 8;
     uint8_t dstBlkStride = 1;
     uint8_t src0BlkStride = 1;
@@ -71,7 +74,8 @@ struct BinaryRepeatParams {
     bool strideSizeMode = false;
 };
 
-template <typename T, MaskMode mode = MaskMode::NORMAL>
+template <typename T,
+          ASCTWIN_UNUSED("the two words are stored as they are in either mode") MaskMode mode = MaskMode::NORMAL>
 ASCTWIN_API void SetVectorMask(uint64_t maskHigh, uint64_t maskLow)
 {
     asctwin::abi::asctwin_set_mask(maskHigh, maskLow);
@@ -130,5 +134,12 @@ ASCTWIN_API abi::VectorMask counted(int64_t count, bool isSetMask = true)
 
 // A call under the mask register as it stands.
 ASCTWIN_API abi::VectorMask underRegister(int32_t repeats) { return {0, 0, repeats, abi::MaskForm::Register}; }
+
+// What vector instructions have left for the scalar unit, of which the call named `api` takes one register.
+template <abi::Register WHICH, size_t SIZE>
+ASCTWIN_API abi::VectorResults resultsIn(const char (&api)[SIZE], bool raw)
+{
+    return abi::asctwin_vector_results(apiName(api), WHICH, raw);
+}
 
 } // namespace asctwin

@@ -94,8 +94,10 @@ ASCTWIN_API void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>&
 
 template <typename T, bool isSetMask = true>
 ASCTWIN_API void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeatTime,
-                                 asctwin::Mask mask, int32_t /*dstBlkStride*/, int32_t srcBlkStride,
-                                 int32_t dstRepStride, int32_t srcRepStride)
+                                 asctwin::Mask mask,
+                                 ASCTWIN_UNUSED("a repeat has one result, so the device ignores it")
+                                     int32_t dstBlkStride,
+                                 int32_t srcBlkStride, int32_t dstRepStride, int32_t srcRepStride)
 {
     ASCTWIN_REDUCE_GROUPS(RepeatReduceSum, Repeat, ReduceType::SUM);
 }
@@ -120,11 +122,11 @@ ASCTWIN_API void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>
     {                                                                                                             \
         ASCTWIN_REDUCE_GROUPS(WholeReduce##Which, Repeat, ReduceType::TYPE, order);                               \
     }                                                                                                             \
-    template <typename T, bool isSetMask = true>                                                                  \
+    template <typename T, ASCTWIN_UNUSED("reserved: the device always sets the mask") bool isSetMask = true>      \
     ASCTWIN_API void Reduce##Which(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
                                    const LocalTensor<T>& sharedTmpBuffer, int32_t count, bool calIndex = false)   \
     {                                                                                                             \
-        ASCTWIN_REDUCE_WHOLE(Reduce##Which, Which, asctwin::counted(count, isSetMask), 8, calIndex, false);       \
+        ASCTWIN_REDUCE_WHOLE(Reduce##Which, Which, asctwin::counted(count), 8, calIndex, false);                  \
     }                                                                                                             \
     template <typename T>                                                                                         \
     ASCTWIN_API void Reduce##Which(const LocalTensor<T>& dst, const LocalTensor<T>& src,                          \
@@ -158,7 +160,7 @@ ASCTWIN_API void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <typename T>
 ASCTWIN_API T GetReduceRepeatSumSpr()
 {
-    return asctwin::fromBits<T>(asctwin::abi::asctwin_vector_results(false).sum);
+    return asctwin::fromBits<T>(asctwin::resultsIn<asctwin::abi::Register::Sum>("GetReduceRepeatSumSpr", false).sum);
 }
 
 // Without a type it gives the register's bits.
@@ -172,7 +174,8 @@ ASCTWIN_API T GetAccVal()
 template <typename T>
 ASCTWIN_API void GetReduceRepeatMaxMinSpr(T& maxMinValue, T& maxMinIndex)
 {
-    const asctwin::abi::VectorResults results = asctwin::abi::asctwin_vector_results(false);
+    const asctwin::abi::VectorResults results =
+        asctwin::resultsIn<asctwin::abi::Register::Extreme>("GetReduceRepeatMaxMinSpr", false);
     maxMinValue = asctwin::fromBits<T>(results.extreme);
     maxMinIndex = asctwin::fromBits<T>(results.extreme_index);
 }

@@ -1,6 +1,7 @@
 // Sorting in groups of 32, and merging of sorted lists.
 #pragma once
 
+#include "asctwin/basic/mask.h"
 #include "asctwin/basic/tensor.h"
 #include "asctwin/name.h"
 
@@ -65,7 +66,8 @@ ASCTWIN_API void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src
 ASCTWIN_API void GetMrgSortResult(uint16_t& mrgSortList1, uint16_t& mrgSortList2, uint16_t& mrgSortList3,
                                   uint16_t& mrgSortList4)
 {
-    const asctwin::abi::VectorResults results = asctwin::abi::asctwin_vector_results(false);
+    const asctwin::abi::VectorResults results =
+        asctwin::resultsIn<asctwin::abi::Register::Merged>("GetMrgSortResult", false);
     mrgSortList1 = results.merged[0];
     mrgSortList2 = results.merged[1];
     mrgSortList3 = results.merged[2];

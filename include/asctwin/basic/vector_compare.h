@@ -117,8 +117,7 @@ ASCTWIN_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask
                          src0.tensor_, nullptr, &scalar);
 }
 
-// In both forms with a mask, `isSetMask` is reserved.
-template <typename T, typename U, bool isSetMask = true>
+template <typename T, typename U, ASCTWIN_UNUSED("reserved: the device always sets the mask") bool isSetMask = true>
 ASCTWIN_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                         const LocalTensor<T>& src1, SELMODE selMode, asctwin::Mask mask, uint8_t repeatTime,
                         const BinaryRepeatParams& repeatParams)
@@ -127,7 +126,7 @@ ASCTWIN_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask
                          &selMask.tensor_, src0.tensor_, &src1.tensor_);
 }
 
-template <typename T, typename U, bool isSetMask = true>
+template <typename T, typename U, ASCTWIN_UNUSED("reserved: the device always sets the mask") bool isSetMask = true>
 ASCTWIN_API void Select(const LocalTensor<T>& dst, const LocalTensor<U>& selMask, const LocalTensor<T>& src0,
                         PrimT<T> src1, SELMODE selMode, asctwin::Mask mask, uint8_t repeatTime,
                         const BinaryRepeatParams& repeatParams)

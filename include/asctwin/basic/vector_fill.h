@@ -25,6 +25,7 @@ struct BrcbRepeatParams {
         : dstBlkStride(dstBlock), dstRepStride(dstRepeat)
     {}
 
+    // This chip's library reads only the two strides of `dst`.
     uint32_t blockNumber = 8;
     uint16_t dstBlkStride = 1;
     uint16_t dstRepStride = 8;

@@ -19,6 +19,13 @@ struct TensorExpression {
     AscendC::LocalTensor<T> src1;
 };
 
+// `And` and `Or` count lanes of 16 bits. The device's operators allow for that only with integers of 32 bits.
+template <typename T>
+ASCTWIN_API int32_t halfWordsOf(const AscendC::LocalTensor<T>& tensor)
+{
+    return tensor.GetSize() * (isOneOf<T, int32_t, uint32_t> ? 2 : 1);
+}
+
 } // namespace asctwin
 
 #define ASCTWIN_OPERATOR(symbol, Operation, ...)                                                             \
@@ -43,7 +50,7 @@ struct TensorExpression {
 #define ASCTWIN_ARITHMETIC(symbol, api) \
     ASCTWIN_OPERATOR(symbol, api##Operator, AscendC::api(dst, src0, src1, dst.GetSize()))
 #define ASCTWIN_LOGIC(symbol, api) \
-    ASCTWIN_OPERATOR(symbol, api##Operator, AscendC::api(dst, src0, src1, dst.GetLength() / sizeof(uint16_t)))
+    ASCTWIN_OPERATOR(symbol, api##Operator, AscendC::api(dst, src0, src1, halfWordsOf(dst)))
 #define ASCTWIN_COMPARISON(symbol, mode) \
     ASCTWIN_OPERATOR(symbol, mode##Operator, AscendC::Compare(dst, src0, src1, AscendC::CMPMODE::mode, src0.GetSize()))
 

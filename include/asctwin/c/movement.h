@@ -39,7 +39,8 @@ ASCTWIN_C_REDUCE(asc_repeat_reduce_min_only_index, Repeat, MIN, ORDER_ONLY_INDEX
 template <typename T>
 ASCTWIN_API void asc_get_reduce_max_cnt(T& val, uint32_t& index)
 {
-    const asctwin::abi::VectorResults results = asctwin::abi::asctwin_vector_results(true);
+    const asctwin::abi::VectorResults results =
+        asctwin::resultsIn<asctwin::abi::Register::Extreme>("asc_get_reduce_max_cnt", true);
     val = asctwin::fromBits<T>(results.extreme);
     index = results.extreme_index;
 }

@@ -91,17 +91,21 @@ ASCTWIN_API void vcadd(typename asctwin::Exactly<T>::Pointer dst, const T* src, 
     }
 }
 
-ASCTWIN_API int64_t get_acc_val() { return asctwin::abi::asctwin_vector_results(true).sum; }
-ASCTWIN_API int64_t get_rsvd_cnt() { return static_cast<int64_t>(asctwin::abi::asctwin_vector_results(true).kept); }
+ASCTWIN_API int64_t get_acc_val() { return asctwin::resultsIn<asctwin::abi::Register::Sum>("get_acc_val", true).sum; }
+ASCTWIN_API int64_t get_rsvd_cnt()
+{
+    return static_cast<int64_t>(asctwin::resultsIn<asctwin::abi::Register::Kept>("get_rsvd_cnt", true).kept);
+}
 ASCTWIN_API int64_t get_vms4_sr()
 {
-    return __builtin_bit_cast(int64_t, asctwin::abi::asctwin_vector_results(true).merged);
+    return __builtin_bit_cast(int64_t, asctwin::resultsIn<asctwin::abi::Register::Merged>("get_vms4_sr", true).merged);
 }
 
 // The index is in the high half.
 ASCTWIN_API int64_t get_max_min_cnt()
 {
-    const asctwin::abi::VectorResults results = asctwin::abi::asctwin_vector_results(true);
+    const asctwin::abi::VectorResults results =
+        asctwin::resultsIn<asctwin::abi::Register::Extreme>("get_max_min_cnt", true);
     return static_cast<int64_t>((uint64_t{results.extreme_index} << 32) | results.extreme);
 }
 

@@ -53,7 +53,8 @@ ASCTWIN_API void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& sor
 {
     MrgSort(dst, sortList, {elementCountList, isExhaustedSuspension, validBit, static_cast<uint16_t>(repeatTime)});
     if constexpr (isExhaustedSuspension) {
-        const asctwin::abi::VectorResults results = asctwin::abi::asctwin_vector_results(false);
+        const asctwin::abi::VectorResults results =
+            asctwin::resultsIn<asctwin::abi::Register::Merged>("MrgSort", false);
         for (const uint16_t taken : results.merged) {
             *sortedNum++ = taken;
         }

@@ -117,7 +117,6 @@ impl CoreObserver for CoreChecks {
     }
 
     fn instruction(&mut self, instruction: &Instruction, fits: bool, cx: &mut Context) {
-        self.modes.instruction(cx.site);
         let mut has_error = false;
         for operand in instruction.operands {
             let span = operand.region.bounds();
@@ -174,6 +173,18 @@ impl CoreObserver for CoreChecks {
     fn truncated(&mut self, copy: &TruncatedCopy, cx: &mut Context) {
         if let Some((tracker, _)) = &mut self.contents {
             tracker.truncated(copy, cx);
+        }
+    }
+
+    fn register_flow(&mut self, instruction: &Instruction, cx: &mut Context) {
+        if let Some((tracker, _)) = &mut self.contents {
+            tracker.register_flow(instruction, cx);
+        }
+    }
+
+    fn register_read(&mut self, api: &'static str, register: &Operand, cx: &mut Context) {
+        if let Some((tracker, _)) = &mut self.contents {
+            tracker.register_read(api, register, cx);
         }
     }
 

@@ -16,18 +16,14 @@ impl Modes {
         match mode {
             Mode::MaskCounter(on) => self.counter = on.then_some(site),
             Mode::Mask(mask) => self.mask = (mask != u128::MAX).then_some(site),
+            // That is a matter of course. Only `SetVectorMask` is held to account.
+            Mode::MaskOfCall => self.mask = None,
             Mode::Atomic(op) => self.atomic = op.map(|op| (op, site)),
             Mode::Other { setter, is_default } => {
                 self.others.retain(|(other, _)| *other != setter);
                 self.others.extend((!is_default).then_some((setter, site)));
             }
         }
-    }
-
-    /// A call that takes a mask leaves it behind as a matter of course. Only `SetVectorMask` is held to account.
-    #[inline]
-    pub fn instruction(&mut self, site: Site) {
-        self.mask.take_if(|set_at| *set_at == site);
     }
 
     pub fn kernel_ends(self, cx: &mut Context) {

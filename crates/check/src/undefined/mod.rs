@@ -4,13 +4,12 @@
 //! defined just defines its results. Only otherwise is it asked for its links, and the taints are carried along them.
 //! Nothing is reported on the way, because correct kernels compute on padding and park it in workspaces. A result is
 //! what leaves our sight: a value that the scalar unit reads, and global memory that the host copies out.
-//!
-//! What it can miss: a value that passes through a register, such as the compare mask, counts as defined.
 
 mod global;
 mod links;
 mod memories;
 mod origin;
+mod registers;
 mod results;
 mod scalars;
 mod shadow;

@@ -56,6 +56,7 @@ impl Core {
     }
 
     pub fn wait_cross_flag(&mut self, api: &'static str, id: u8) {
+        self.check_chip_calls(api);
         let signals = loop {
             match self.cross.granted[usize::from(id)].pop_front() {
                 Some(signals) => break signals,
@@ -109,6 +110,7 @@ impl Core {
 
     /// Blocks until a 32-bit word meets the condition, and gives its value.
     pub fn wait_for_word(&mut self, api: &'static str, word: &Tensor, condition: WordCondition) -> i32 {
+        self.check_chip_calls(api);
         let span = bypass_access(word, 4, false).span;
         if self.memory.deferred.touches(span) {
             self.end_turn(Wait::Nothing);

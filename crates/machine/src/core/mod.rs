@@ -2,8 +2,10 @@
 
 mod arguments;
 mod cross;
+mod data_registers;
 mod evidence;
 mod flags;
+mod lacking;
 mod messages;
 mod polling;
 mod registers;
@@ -156,6 +158,9 @@ impl Core {
             || instruction.operands.iter().any(|operand| !self.has_memory(operand.space))
         {
             return false;
+        }
+        if let Some(lacks) = self.chip.lacks {
+            self.check_chip_has(lacks, instruction);
         }
         self.check_not_blocked(instruction.pipe);
         self.count_step();

@@ -106,6 +106,15 @@ impl Core {
         }
     }
 
+    /// As `set_mask`, for a call that sets the mask for its own work and does not put it back.
+    #[inline]
+    pub fn leave_mask(&mut self, mask: u128) {
+        self.define(Register::Mask);
+        if std::mem::replace(&mut self.registers.mask, mask) != mask {
+            self.announce_mode(Mode::MaskOfCall);
+        }
+    }
+
     #[inline]
     pub fn set_mask_counter(&mut self, counter: bool) {
         self.define(Register::MaskMode);

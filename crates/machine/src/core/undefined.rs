@@ -49,6 +49,12 @@ const WORDS: [(&str, &str); 17] = [
     ("the boundary of 3D loads", "start the kernel with InitSocState() or a TPipe, or call SetLoadDataBoundary first"),
 ];
 
+impl Register {
+    pub fn name(self) -> &'static str {
+        WORDS[self as usize].0
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum State {
     Defined,

@@ -1,8 +1,10 @@
 //! What instructions of every family ask about their operands before they are issued.
 
-use asctwin_model::{Code, MemoryView, Operand, Region, Space};
+use asctwin_model::{Code, MemoryView, Operand, Pipe, Region, Space, Stage};
 
 use crate::{Core, Rejected, Step, Tensor};
+
+pub const VECTOR_BARRIER: Stage = Stage::Edge { from: Pipe::V, to: Pipe::V };
 
 /// As `Core::require`, for what must be there, such as a register that an earlier call sets.
 #[inline]
@@ -32,4 +34,10 @@ pub fn read_ahead(core: &Core, region: &Region) -> Vec<u8> {
         core.memory.gather(Space::Ub, region, &mut bytes);
     }
     bytes
+}
+
+/// The stages of a call whose first step touches the operands `first`, and is followed by a barrier.
+pub fn staged(operands: &[Operand], first: &[usize]) -> [Stage; 3] {
+    let first = first.iter().map(|&index| operands[index].clone()).collect();
+    [Stage::Work(Pipe::V, first), VECTOR_BARRIER, Stage::Work(Pipe::V, operands.to_vec())]
 }

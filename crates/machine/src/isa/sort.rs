@@ -6,7 +6,7 @@ use asctwin_numeric::sort::{self, RECORD_BYTES, Record};
 use crate::isa::library::sequence::Inner::{Barrier, Body, Vector};
 use crate::isa::library::sequence::{MaskAfter, Sequence};
 use crate::isa::operands::{check_apart, read_ahead, require_ub};
-use crate::{ApiName, Core, Step, Tensor};
+use crate::{ApiName, Core, Register, Step, Tensor};
 
 const GROUP: u64 = 32;
 const RECORD: u64 = RECORD_BYTES as u64;
@@ -119,6 +119,7 @@ pub fn merge(core: &mut Core, call: &Merge) -> Step {
         });
         core.registers.results.merged = taken.map(|taken| taken as u16);
     }
+    core.define(Register::Merged);
     if operands.len() == 1 || repeats.count == 0 {
         return Ok(());
     }

@@ -4,11 +4,38 @@ use bytemuck::{try_cast_slice, try_cast_slice_mut};
 
 use super::{CHUNK, chunks};
 use crate::element::{Element, Overflow, encode, round_to_integers, update};
-use crate::rounding::Rounding;
+use crate::rounding::{Rounding, with_device_nan};
 use crate::simd::{narrow_to_halves, tuned};
 
 /// From float to float it rounds to an integer. Integers of 32 and 64 bits go to float or to another integer.
 pub fn cast(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rounding, overflow: Overflow) {
+    convert(to, dst, from, src, rounding, overflow);
+    if from.is_float() {
+        tuned(
+            #[inline(always)]
+            || unify_nans(to, dst),
+        );
+    }
+}
+
+#[inline(always)]
+fn unify_nans(element: Element, bytes: &mut [u8]) {
+    const MAGNITUDE: u16 = 0x7fff;
+    let infinity = match element {
+        Element::F16 => 0x7c00,
+        Element::Bf16 => 0x7f80,
+        Element::F32 => {
+            return update(bytes.as_chunks_mut().0, |bytes| with_device_nan(f32::from_le_bytes(bytes)).to_le_bytes());
+        }
+        _ => return,
+    };
+    update(bytes.as_chunks_mut().0, |bytes| {
+        let bits = u16::from_le_bytes(bytes);
+        (if bits & MAGNITUDE > infinity { MAGNITUDE } else { bits }).to_le_bytes()
+    });
+}
+
+fn convert(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rounding, overflow: Overflow) {
     let reading_rounds = from == Element::F32 || from.bits() > 16 && !rounding.is_nearest_even();
     if let (Element::F32, false, Ok(dst)) = (to, reading_rounds, try_cast_slice_mut(dst)) {
         return from.read_floats(src, dst);
@@ -84,7 +111,7 @@ pub fn dequantise_to_halves(dst: &mut [u8], a: &[u8], b: Option<&[u8]>, scale: f
         let values = &mut values[..count];
         for (value, (a, b)) in values.iter_mut().zip(sums.iter().zip(&addends)) {
             let scaled = (a + b) as i32 as f32 * scale;
-            *value = if scaled <= lowest { lowest } else { scaled };
+            *value = if scaled <= lowest { lowest } else { with_device_nan(scaled) };
         }
         Element::F16.write_floats(values, &mut dst[Element::F16.byte_range(start, count)], Rounding::Rint, overflow);
     }

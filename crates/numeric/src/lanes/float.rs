@@ -2,10 +2,10 @@
 
 use bytemuck::{try_cast_slice, try_cast_slice_mut};
 
-use super::{CHUNK, Kernel, LaneOp, Second, chunks, combine};
+use super::{CHUNK, Kernel, LaneOp, Second, chunks};
 use crate::element::{Element, update};
 use crate::elementary::{exp, ln, reciprocal_estimate, rsqrt_estimate};
-use crate::rounding::{LARGEST_HALF, Rounding, round_to_half};
+use crate::rounding::{LARGEST_HALF, Rounding, round_to_half, with_device_nan};
 use crate::simd::tuned;
 
 pub fn run(kernel: &Kernel, dst: &mut [u8], a: &[u8], b: Second) {
@@ -37,11 +37,28 @@ pub fn run(kernel: &Kernel, dst: &mut [u8], a: &[u8], b: Second) {
     }
 }
 
+#[inline(always)]
+fn combine(out: &mut [f32], a: &[f32], b: &[f32], lane: impl Fn(f32, f32, f32) -> f32) {
+    super::combine(
+        out,
+        a,
+        b,
+        #[inline(always)]
+        |a, b, dst| with_device_nan(lane(a, b, dst)),
+    );
+}
+
 /// NaN wins, and +0 is above -0.
 #[inline(always)]
 fn larger(a: f32, b: f32) -> f32 {
     let either = if a > b || a.is_nan() { a } else { b };
     if a == b { f32::from_bits(a.to_bits() & b.to_bits()) } else { either }
+}
+
+/// The optimiser drops a test for NaN that directly follows `sqrt`, and with it the device's NaN.
+#[inline(always)]
+fn root(a: f32) -> f32 {
+    if a < 0.0 { f32::NAN } else { a.abs().sqrt().copysign(a) }
 }
 
 #[inline(always)]
@@ -63,7 +80,7 @@ fn apply(kernel: &Kernel, out: &mut [f32], a: &[f32], b: &[f32]) {
             LaneOp::Rsqrt => combine(out, a, b, |a, _, _| rsqrt_estimate(a)),
             LaneOp::ExactReciprocal => combine(out, a, b, |a, _, _| 1.0 / a),
             LaneOp::ExactRsqrt => combine(out, a, b, |a, _, _| 1.0 / a.sqrt()),
-            LaneOp::Sqrt => combine(out, a, b, |a, _, _| a.sqrt()),
+            LaneOp::Sqrt => combine(out, a, b, |a, _, _| root(a)),
             LaneOp::Relu => combine(out, a, b, |a, _, _| relu(a)),
             LaneOp::Add => combine(out, a, b, |a, b, _| a + b),
             LaneOp::Sub => combine(out, a, b, |a, b, _| a - b),

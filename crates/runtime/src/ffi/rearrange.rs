@@ -22,6 +22,11 @@ pub extern "C" fn asctwin_gather_elements(call: &GatherCall) {
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn asctwin_gather_counted(call: &GatherCall) {
+    on_core(|core| gather::gather_counted(core, call)).ok();
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn asctwin_gather_blocks(call: &GatherCall) {
     on_core(|core| gather::gather_blocks(core, call)).ok();
 }

@@ -1,10 +1,10 @@
 //! Reductions, and the registers in which vector instructions leave results.
 
-use asctwin_machine::Tensor;
 use asctwin_machine::isa::reduce::groups::{self, GroupReduction};
 use asctwin_machine::isa::reduce::whole::{self, WholeReduction};
 use asctwin_machine::isa::reduce::{self, VectorResults};
 use asctwin_machine::isa::vector::lanes::{VectorMask, VectorStrides};
+use asctwin_machine::{ApiName, Register, Tensor};
 
 use crate::kernel::on_core;
 
@@ -24,6 +24,6 @@ pub extern "C" fn asctwin_accumulate(src: &Tensor, mask: &VectorMask, strides: V
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_vector_results(raw: bool) -> VectorResults {
-    on_core(|core| reduce::read_results(core, raw))
+pub extern "C" fn asctwin_vector_results(api: ApiName, which: Register, raw: bool) -> VectorResults {
+    on_core(|core| reduce::read_results(core, api.get(), which, raw))
 }

@@ -4,7 +4,7 @@ use asctwin_machine::isa::vector::cast::TABLE_ENTRIES;
 use asctwin_machine::isa::vector::lanes::prefix_mask;
 use asctwin_machine::isa::vector::layout::VectorCall;
 use asctwin_machine::isa::vector::select::{SelectMode, SelectOperands};
-use asctwin_machine::isa::vector::{arithmetic, cast, compare, fill, select};
+use asctwin_machine::isa::vector::{arithmetic, cast, compare, fill, index, select};
 use asctwin_machine::{ApiName, Tensor};
 use asctwin_numeric::lanes::{ByteScale, Comparison, LaneOp};
 use asctwin_numeric::rounding::Rounding;
@@ -146,5 +146,5 @@ pub extern "C" fn asctwin_broadcast_to_blocks(call: &VectorCall, dst: &Tensor, s
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_create_index(call: &VectorCall, dst: &Tensor, first: u64) {
-    on_core(|core| fill::create_index(core, call, dst, first)).ok();
+    on_core(|core| index::create_index(core, call, dst, first)).ok();
 }

@@ -5,7 +5,7 @@ use asctwin_model::{BLOCK_BYTES, Cells, Dim, Flow, Link, MemoryView, REPEAT_BYTE
 use super::{WIDE_DTYPES, long_repeats, moving};
 use crate::isa::operands::{read_ahead, require_ub};
 use crate::isa::vector::lanes::MaskForm;
-use crate::{ApiName, Core, Step, Tensor};
+use crate::{ApiName, Core, Register, Step, Tensor};
 
 /// Eight lanes of each built-in pattern, from 1 on.
 const PATTERNS: [u8; 7] = [0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff];
@@ -77,6 +77,7 @@ pub fn compress(core: &mut Core, call: &Compression) -> Step<u64> {
         });
     }
     core.registers.results.kept = kept;
+    core.define(Register::Kept);
     Ok(kept)
 }
 
@@ -94,13 +95,21 @@ fn check(core: &mut Core, call: &Compression) -> Step<u64> {
         core.require_range(api, "src1Pattern", call.pattern, 1..=7)?;
     }
     let size = u64::from(src.dtype.size());
+    if call.form == MaskForm::Register {
+        core.use_register(Register::MaskMode, api);
+    }
     let count = match call.form {
         MaskForm::Count => call.count.into(),
-        MaskForm::Register if core.registers.mask_counter() => core.registers.mask() as u64,
+        MaskForm::Register if core.registers.mask_counter() => {
+            core.use_register(Register::Mask, api);
+            core.registers.mask() as u64
+        }
         _ => REPEAT_BYTES / size,
     };
     if call.form != MaskForm::Register {
-        core.reset_mask();
+        // The number stays in the register, where later calls take it for bits.
+        core.set_mask_counter(false);
+        core.leave_mask(call.count.into());
     }
     core.require_range(api, "mask", count, 0..=(core.chip.size_of(Space::Ub) / size).into())?;
     Ok(count)

@@ -7,7 +7,7 @@ use asctwin_model::{
 
 use super::{WIDE_DTYPES, moving};
 use crate::isa::operands::{read_ahead, require_ub};
-use crate::isa::vector::lanes::{Lanes, VectorMask, VectorStrides};
+use crate::isa::vector::lanes::{Lanes, VectorMask, VectorStrides, require_normal_mode};
 use crate::isa::vector::overlap::report_overwritten;
 use crate::{ApiName, Core, Rejected, Step, Tensor};
 
@@ -26,13 +26,41 @@ pub struct GatherCall {
 }
 
 pub fn gather_elements(core: &mut Core, call: &GatherCall) -> Step {
-    let (api, GatherCall { dst, src, offsets, .. }) = (call.api.get(), call);
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
+    let lanes = Lanes::resolve(core, call.api.get(), &call.mask, call.src.dtype)?;
+    gather_lanes(core, call, &lanes)
+}
+
+/// `Gather` with a count: one instruction for the whole repeats, and one for the rest.
+pub fn gather_counted(core: &mut Core, call: &GatherCall) -> Step {
+    let (api, count, dtype) = (call.api.get(), call.mask.low, call.src.dtype);
+    if !core.has_memory(Space::Ub) || count == 0 {
+        return Ok(());
+    }
+    require_normal_mode(core, api)?;
+    let lanes = Lanes::split(core, api, count, dtype)?;
+    let too_many = 256 * u64::from(lanes.per_repeat);
+    if count >= too_many {
+        let message = || {
+            let done = count % too_many;
+            format!(
+                "`count` of `{api}` is {count}, but the device keeps its repeats in 8 bits, and gathers {done} elements"
+            )
+        };
+        if let Some(finding) = core.error(Code::BadArgument, message) {
+            finding.help(format!("gather fewer than {too_many} {dtype} in one call"));
+        }
+    }
+    core.leave_mask(lanes.last_mask);
+    gather_lanes(core, call, &lanes)
+}
+
+fn gather_lanes(core: &mut Core, call: &GatherCall, lanes: &Lanes) -> Step {
+    let (api, GatherCall { dst, src, offsets, .. }) = (call.api.get(), call);
     core.require_dtype(api, src.dtype, &WIDE_DTYPES)?;
     core.require_multiple(api, "srcBaseAddr", call.base, src.dtype.size())?;
-    let lanes = Lanes::resolve(core, api, &call.mask, src.dtype)?;
     let to = lanes.masked(dst, call.dst_strides);
     let table = MaskedLanes { start: offsets.address, lane_bytes: 4, repeat_stride: lanes.per_repeat * 4, ..to };
     let shape = Shape { piece: src.dtype.size().into(), repeats: lanes.repeats.into(), rate: VectorRate::Gather };

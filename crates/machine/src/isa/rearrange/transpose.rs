@@ -1,18 +1,18 @@
 //! `Transpose` and `TransDataTo5HD`.
 
 use asctwin_model::{
-    Access, BLOCK_BYTES, DType, Dim, Flow, Instruction, Link, MemoryView, Operand, REPEAT_BYTES, Region, Space, Span,
-    VectorRate, Work,
+    Access, Author, BLOCK_BYTES, DType, Dim, Flow, Instruction, Link, MemoryView, Operand, Pipe, REPEAT_BYTES, Region,
+    Space, Span, VectorRate, Work,
 };
 
 use super::moves::{Move, MoveAxis, run_moves};
 use super::moving;
-use crate::isa::operands::{check_apart, read_ahead, require_ub};
+use crate::isa::operands::{check_apart, read_ahead, require_ub, staged};
 use crate::{ApiName, Core, Step, Tensor, TensorKind};
 
 const SIDE: u64 = 16;
-const DTYPES: [DType; 9] =
-    [DType::I8, DType::U8, DType::I16, DType::U16, DType::F16, DType::Bf16, DType::I32, DType::U32, DType::F32];
+const DTYPES: [DType; 8] =
+    [DType::I8, DType::U8, DType::I16, DType::U16, DType::F16, DType::I32, DType::U32, DType::F32];
 
 /// A square of 16 x 16 elements, which may be turned in place.
 pub fn transpose_square(core: &mut Core, api: ApiName, dst: &Tensor, src: &Tensor) -> Step {
@@ -55,7 +55,13 @@ pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
     }
     match call.kind {
         UNCHANGED => return Ok(()),
-        SQUARE => return transpose_square(core, ApiName::new(API), dst, src),
+        SQUARE => {
+            let (height, width) = (call.height, call.width);
+            core.require((height, width) == (16, 16), || {
+                format!("`hSize` and `wSize` of `{API}` are {height} and {width}; unless both are 16, the device does nothing")
+            })?;
+            return transpose_square(core, ApiName::new(API), dst, src);
+        }
         kind => core.require(matches!(kind, TO_NHWC | TO_NCHW), || {
             "`transposeType` of `Transpose` must be TRANSPOSE_ND2ND_B16, _NCHW2NHWC or _NHWC2NCHW".to_owned()
         })?,
@@ -64,7 +70,8 @@ pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
     require_ub(core, API, &[("dst", dst), ("src", src), ("sharedTmpBuffer", work)])?;
     core.require_dtype(API, src.dtype, &DTYPES)?;
     core.require_same_width(API, dst, src)?;
-    core.require_range(API, "cSize", call.channels, 0..=4095)?;
+    // On the way to NHWC the channels are the repeats of one instruction, which has 8 bits for them.
+    core.require_range(API, "cSize", call.channels, 0..=if channels_last { 255 } else { 4095 })?;
     core.require_range(API, "hSize * wSize", pixels, 0..=4095)?;
     core.require_multiple(API, "hSize * wSize", pixels, BLOCK_BYTES as u32 / src.dtype.size())?;
     let (batches, channels) = (u64::from(call.batches), u64::from(call.channels));
@@ -82,7 +89,13 @@ pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
     check_apart(core, API, &operands[0], &operands[1]);
     let shape = if channels_last { [batches, channels, pixels] } else { [batches, pixels, channels] };
     let repeats = src.dtype.bytes_of(count).div_ceil(REPEAT_BYTES);
-    turn(core, API, &operands, shape, Work::VectorSequence { repeats, instructions: 3 });
+    if channels == 1 {
+        // It is one copy.
+        turn(core, API, &operands[..2], shape, Work::Vector { repeats, rate: VectorRate::Full });
+    } else {
+        turn(core, API, &operands, shape, Work::VectorSequence { repeats, instructions: 3 });
+        core.barrier(Pipe::V, Author::Library);
+    }
     Ok(())
 }
 
@@ -95,7 +108,8 @@ fn turn(core: &mut Core, api: &'static str, operands: &[Operand], [batches, rows
     ]);
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| visit(turn.link(operands));
     let instruction = Instruction { work, ..moving(api, operands, 0, VectorRate::Full).with_flow(Flow::Links(&links)) };
-    core.issue(&instruction, |memory| {
+    let stages = (operands.len() > 2).then(|| staged(operands, &[1, 2]));
+    core.issue(&Instruction { stages: stages.as_ref().map_or(&[], |stages| stages), ..instruction }, |memory| {
         run_moves(memory, operands, std::slice::from_ref(&turn), |memory| {
             operands[2..].iter().for_each(|work| memory.spoil(work));
         });
@@ -176,7 +190,15 @@ pub fn transpose_listed_blocks(core: &mut Core, call: &BlockTranspose, dst_list:
             return Err(crate::Rejected);
         }
     }
-    transpose_blocks(core, &call, &lists)
+    // The scalar unit packs each list into its own first block, from where the vector unit loads it.
+    let packed = [("dst", dst_list), ("src", src_list)]
+        .map(|(name, list)| list.spoiled(name, Region::at(list.address, BLOCK_BYTES)));
+    let packing = [packed.clone(), lists].concat();
+    core.issue(&Instruction::copy(call.api.get(), Pipe::S, &packing).with_flow(Flow::Mixed), |memory| {
+        packed.iter().for_each(|list| memory.spoil(list));
+    });
+    core.handoff(Pipe::S, Pipe::V);
+    transpose_blocks(core, &call, &packed.map(|list| Operand { access: Access::Read, ..list }))
 }
 
 /// Each repeat reads 16 rows of one block, and lays their columns end to end over the 16 destinations.

@@ -105,7 +105,9 @@ pub fn reduce_groups(core: &mut Core, call: &GroupReduction) -> Step {
         memory.store(&operands[0], &out);
         memory.return_buffer(out);
     });
-    champion.record(format, &mut core.registers.results);
+    if finds_index {
+        champion.record(core, api, format, &operands[0]);
+    }
     Ok(())
 }
 

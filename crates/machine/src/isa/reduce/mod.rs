@@ -1,12 +1,13 @@
 //! Sums and extremes: of pairs, of blocks, of repeats and of whole tensors.
 
 pub mod groups;
+mod rounds;
 pub mod whole;
 
-use asctwin_model::{BLOCK_BYTES, DType, MaskedLanes, Math, Pipe, Space, Span};
+use asctwin_model::{BLOCK_BYTES, DType, MaskedLanes, Math, Operand, Pipe, Space, Span};
 use asctwin_numeric::reduce::{Fold, Format, MOST_LANES, REPEAT_BYTES, widen_repeat};
 
-use crate::{Core, Memory, Step};
+use crate::{Core, Memory, Register, Step};
 
 /// What vector instructions leave in registers, for the scalar unit to read.
 #[repr(C)]
@@ -23,7 +24,11 @@ pub struct VectorResults {
 }
 
 /// Automatic synchronisation makes the readers of the tensor API wait for the vector unit, but not the `raw` ones.
-pub fn read_results(core: &mut Core, raw: bool) -> VectorResults {
+pub fn read_results(core: &mut Core, api: &'static str, register: Register, raw: bool) -> VectorResults {
+    if core.has_pipe(Pipe::V) {
+        core.check_chip_calls(api);
+        core.read_data_register(register, api);
+    }
     if !raw && core.launch().auto_sync {
         core.handoff(Pipe::V, Pipe::S);
     }
@@ -89,9 +94,12 @@ impl Champion {
         }
     }
 
-    fn record(self, format: Format, results: &mut VectorResults) {
+    /// `result` is where the instruction has stored its results.
+    fn record(self, core: &mut Core, api: &'static str, format: Format, result: &Operand) {
         if let Some((value, index)) = self.0 {
+            let results = &mut core.registers.results;
             (results.extreme, results.extreme_index) = (format.bits(value), index);
         }
+        core.fill_register(Register::Extreme, api, self.0.and(Some(result)));
     }
 }

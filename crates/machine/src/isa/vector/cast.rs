@@ -2,16 +2,17 @@
 
 use asctwin_model::DType::{Bf16, F16, F32, I4, I8, I16, I32, I64, U8};
 use asctwin_model::{
-    Author, BLOCK_BYTES, Cells, Code, DType, Flow, Instruction, Link, Math, MemoryView, Pipe, Region, Space,
-    VectorRate, Work,
+    Author, BLOCK_BYTES, Cells, Code, DType, Flow, Instruction, Link, MaskedLanes, Math, MemoryView, Pipe,
+    REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
 use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::{self, ByteScale};
 use asctwin_numeric::rounding::Rounding;
 
 use super::element_of;
-use super::lanes::{Lanes, MaskForm, VectorStrides};
+use super::lanes::{Lanes, MaskForm, VectorStrides, repeat_region};
 use super::layout::{Destination, Layout, VectorCall, compute};
+use crate::isa::operands::staged;
 use crate::{Core, Rejected, Step, Tensor, TensorKind};
 
 const MODES: [Rounding; 7] =
@@ -39,6 +40,9 @@ pub fn cast(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor, roun
     }
     if !modes(src.dtype, dst.dtype).contains(&rounding) {
         return Err(report_missing(core, call.api.get(), src.dtype, dst.dtype, rounding));
+    }
+    if let Some(lacks) = core.chip.lacks {
+        core.check_chip_casts(lacks, call.api.get(), (src.dtype, dst.dtype), rounding.name());
     }
     if (src.dtype, dst.dtype) == (I32, F16) {
         return dequantise_to_halves(core, call, dst, &[src]);
@@ -97,12 +101,15 @@ pub fn set_deq_table(core: &mut Core, table: &Tensor, entries: &[ByteScale]) -> 
     let bytes: Vec<u8> = entries.iter().flat_map(|entry| entry.0.to_le_bytes()).collect();
     let operands = [table.write("vdeq", Region::at(table.address, bytes.len() as u64))];
     core.issue(&Instruction::copy("SetDeqScale", Pipe::S, &operands), |memory| memory.store(&operands[0], &bytes));
-    core.handoff(Pipe::S, Pipe::V);
+    // The call has no flag of its own.
+    if core.launch().auto_sync {
+        core.handoff(Pipe::S, Pipe::V);
+    }
     core.set_deq_scale(table.address / BLOCK_BYTES);
     Ok(())
 }
 
-/// From `int32_t`. With two sources it is `AddDeqRelu`, which works through the reserved scratch space.
+/// From `int32_t`. With two sources it is `AddDeqRelu`, which works in the reserved scratch space and in both sources.
 pub fn dequantise_to_halves(core: &mut Core, call: &VectorCall, dst: &Tensor, sources: &[&Tensor]) -> Step {
     let Some(layout) = Layout::of(core, call, (dst, Destination::Written), sources)? else { return Ok(()) };
     core.require(dst.dtype == F16 && sources.iter().all(|source| source.dtype == I32), || {
@@ -112,23 +119,51 @@ pub fn dequantise_to_halves(core: &mut Core, call: &VectorCall, dst: &Tensor, so
     let adds = sources.len() == 2;
     let exact = |values: &[f64]| if adds { ((values[0] + values[1]) * scale).max(0.0) } else { values[0] * scale };
     let mut operands = layout.operands().to_vec();
-    let mut work = Work::Vector { repeats: layout.repeats(), rate: VectorRate::Full };
-    if adds {
-        let scratch = core.reserved_scratch();
-        let used = Region::at(scratch.address, scratch.size.min(I32.bytes_of(layout.lanes.count())));
-        operands.push(scratch.spoiled("the reserved scratch space", used));
+    let (mut work, mut stages) = (Work::Vector { repeats: layout.repeats(), rate: VectorRate::Full }, Vec::new());
+    if let [src0, src1] = sources {
+        let (lanes, scratch) = (layout.lanes, core.reserved_scratch());
+        let dense = |tensor: &Tensor| lanes.region(tensor, lanes.dense(tensor.dtype));
+        let zeros = if call.mask.form == MaskForm::Count { 0 } else { layout.repeats() * REPEAT_BYTES / 2 };
+        let used = (dense(&scratch.viewed_as(I32)).bounds().end - scratch.address).max(zeros).min(scratch.size);
+        operands.push(scratch.spoiled("the reserved scratch space", Region::at(scratch.address, used)));
+        operands
+            .extend([src0.spoiled("src0", dense(src0)), src1.spoiled("src1", halves_in(src1, &lanes, scratch.size))]);
         work = Work::VectorSequence { repeats: layout.repeats(), instructions: 7 };
-        core.barrier(Pipe::V, Author::Library);
+        stages.extend(staged(&operands, &[1, 2, 3]));
     }
-    let instruction = Instruction { work, ..Instruction::vector(layout.api, &operands, 0, VectorRate::Full) };
+    let instruction =
+        Instruction { work, stages: &stages, ..Instruction::vector(layout.api, &operands, 0, VectorRate::Full) };
     let overflow = core.overflow();
     core.issue(&instruction.with_math(Math::Lane(&exact)), |memory| {
         layout.compute(memory, |dst, [a, b]| {
             lanes::dequantise_to_halves(dst, a, adds.then_some(b), scale as f32, overflow);
         });
-        operands[layout.operands().len()..].iter().for_each(|scratch| memory.spoil(scratch));
+        if adds {
+            // The result may lie in a source.
+            let result = memory.load(&operands[0]);
+            operands[3..].iter().for_each(|work| memory.spoil(work));
+            memory.store(&operands[0], &result);
+        }
     });
+    if adds {
+        core.barrier(Pipe::V, Author::Library);
+        if call.mask.form == MaskForm::Register {
+            core.reset_mask();
+        }
+    }
     Ok(())
+}
+
+/// `AddDeqRelu` goes through its sources in parts of `part_bytes`, and puts the halves of each at that part's start.
+fn halves_in(src1: &Tensor, lanes: &Lanes, part_bytes: u64) -> Region {
+    let halves = lanes.masked(&src1.viewed_as(F16), lanes.dense(F16));
+    let per_part = (part_bytes / REPEAT_BYTES) as u32;
+    // A count that no memory holds is reported for `src1` itself.
+    let runs = (0..lanes.repeats.min(u16::MAX.into())).flat_map(|repeat| {
+        let start = halves.start + u64::from(repeat / per_part) * part_bytes / 2;
+        repeat_region(&MaskedLanes { start, ..halves }, repeat).runs()
+    });
+    Region::List(runs.collect())
 }
 
 /// `CastDequant` from `int16_t`: each block of the source fills one half of a block.

@@ -1,13 +1,16 @@
 //! Comparisons, which give a bit for each lane, and the register that can hold one repeat of such bits.
 
 use asctwin_model::DType::{F16, F32, I32, U8};
-use asctwin_model::{Cells, Code, DType, Flow, Instruction, Link, MemoryView, Pipe, Region, Space, VectorRate};
+use asctwin_model::{
+    Access, Cells, Code, DType, Flow, Instruction, Link, MemoryView, Operand, Pipe, Region, Space, VectorRate,
+};
 use asctwin_numeric::lanes::{self, Comparison, Second};
 
 use super::element_of;
-use super::lanes::{Lanes, MaskForm, prefix_mask};
+use super::lanes::{Lanes, MaskForm};
 use super::layout::{VectorCall, compute, require_alike};
-use crate::{ApiName, Core, Step, Tensor};
+use crate::isa::operands::read_ahead;
+use crate::{ApiName, Core, Register, Step, Tensor};
 
 const REGISTER_BYTES: u64 = 16;
 
@@ -72,15 +75,9 @@ fn require_comparable(core: &mut Core, api: &str, dtype: DType, comparison: Comp
     })
 }
 
-/// A mask has no effect here, but is left behind for later calls.
+/// A mask has no effect here, and the mask register stays as it was.
 fn whole_repeats(core: &mut Core, call: &VectorCall, dtype: DType) -> Step<Lanes> {
     let (api, per_repeat) = (call.api.get(), Lanes::per_repeat(dtype));
-    match call.mask.form {
-        _ if core.registers.mask_counter() => {}
-        MaskForm::Number => core.set_mask(prefix_mask(call.mask.low)),
-        MaskForm::Bits => core.set_mask(call.mask.bits()),
-        MaskForm::Count | MaskForm::Register => {}
-    }
     if call.mask.form != MaskForm::Count {
         return Ok(Lanes::repeated(u128::MAX, call.mask.repeats.max(0) as u32, dtype));
     }
@@ -135,27 +132,78 @@ pub fn compare_to_register(
     });
     let spread = |packed: u128| lanes.indices().zip(0..).map(|(lane, bit)| (packed >> bit & 1) << lane).sum::<u128>();
     core.registers.compare_mask = core.registers.compare_mask & !lanes.mask | packed.map_or(0, spread);
+    match packed {
+        Some(_) => announce_compared(core, api, &lanes, operands),
+        None => core.fill_register(Register::Compare, api, None),
+    }
     Ok(())
+}
+
+fn announce_compared(core: &mut Core, api: &'static str, lanes: &Lanes, [src0, src1]: [Operand; 2]) {
+    core.define(Register::Compare);
+    let [new, old] = [Access::Write, Access::Read].map(|access| core.register_operand(Register::Compare, access, U8));
+    let operands = [new, old, src0, src1];
+    let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
+        let cell = |operand: usize, bits: u64, index: u64| Cells {
+            skip_bits: index * bits,
+            ..Cells::new(operand, operands[operand].region.clone(), bits)
+        };
+        for lane in 0..u64::from(lanes.per_repeat) {
+            let mut link = |from| visit(Link { from, to: cell(0, 1, lane), count: 1 });
+            if lanes.mask >> lane & 1 == 0 {
+                link(cell(1, 1, lane));
+                continue;
+            }
+            let enabled_before = (lanes.mask & ((1 << lane) - 1)).count_ones().into();
+            (2..4).for_each(|source| link(cell(source, operands[source].dtype.bits().into(), enabled_before)));
+        }
+    };
+    core.announce_register_flow(api, &operands, Flow::Links(&links));
 }
 
 /// `GetCmpMask`.
 pub fn store_register(core: &mut Core, api: ApiName, dst: &Tensor) -> Step {
-    core.require_space(api.get(), "dst", dst, &[Space::Ub])?;
-    let operands = [dst.write("dst", Region::at(dst.address, REGISTER_BYTES)).aligned_to(REGISTER_BYTES as u32)];
+    if !core.has_pipe(Pipe::V) {
+        return Ok(());
+    }
+    let api = api.get();
+    core.require_space(api, "dst", dst, &[Space::Ub])?;
+    core.use_data_register(Register::Compare, api);
+    let operands = [
+        dst.write("dst", Region::at(dst.address, REGISTER_BYTES)).aligned_to(REGISTER_BYTES as u32),
+        core.register_operand(Register::Compare, Access::Read, U8),
+    ];
     let bytes = core.registers.compare_mask.to_le_bytes();
-    let instruction = Instruction::vector(api.get(), &operands, 1, VectorRate::Full);
-    core.issue(&instruction, |memory| memory.store(&operands[0], &bytes));
+    let instruction = Instruction::vector(api, &operands[..1], 1, VectorRate::Full);
+    if core.issue(&instruction, |memory| memory.store(&operands[0], &bytes)).is_some() {
+        core.announce_register_flow(api, &operands, Flow::Bitwise);
+    }
     Ok(())
 }
 
 /// `SetCmpMask`.
 pub fn load_register(core: &mut Core, api: ApiName, src: &Tensor) -> Step {
+    if !core.has_pipe(Pipe::V) {
+        return Ok(());
+    }
     core.require_space(api.get(), "src", src, &[Space::Ub])?;
     let operands = [src.read("src", Region::at(src.address, REGISTER_BYTES)).aligned_to(REGISTER_BYTES as u32)];
-    let instruction = Instruction::vector(api.get(), &operands, 1, VectorRate::Full).with_flow(Flow::Mixed);
-    let bits = core.issue(&instruction, |memory| {
-        bytemuck::pod_read_unaligned(memory.slice(Space::Ub, operands[0].region.bounds()))
-    });
-    core.registers.compare_mask = bits.unwrap_or_default();
+    core.issue(&Instruction::vector(api.get(), &operands, 1, VectorRate::Full).with_flow(Flow::Mixed), |_| ());
+    fetch_register(core, api.get(), "src", src);
     Ok(())
+}
+
+/// Fills the register from UB, for a call that announces its own read.
+pub(super) fn fetch_register(core: &mut Core, api: &'static str, name: &'static str, src: &Tensor) {
+    let from = src.read(name, Region::at(src.address, REGISTER_BYTES));
+    let Ok(bytes) = read_ahead(core, &from.region).try_into() else { return set_register(core, api, 0) };
+    core.registers.compare_mask = u128::from_le_bytes(bytes);
+    core.define(Register::Compare);
+    let operands = [core.register_operand(Register::Compare, Access::Write, U8), from];
+    core.announce_register_flow(api, &operands, Flow::Bitwise);
+}
+
+pub(super) fn set_register(core: &mut Core, api: &'static str, bits: u128) {
+    core.registers.compare_mask = bits;
+    core.fill_register(Register::Compare, api, None);
 }

@@ -1,14 +1,12 @@
-//! `Duplicate`, `Brcb` and `CreateVecIndex`.
+//! `Duplicate` and `Brcb`.
 
 use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16, U32};
 use asctwin_model::{
-    Author, BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, DType, Dim, Evidence, Flow, Instruction, Link, Math,
-    MemoryView, Pipe, Space, VectorRate,
+    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, DType, Dim, Evidence, Flow, Instruction, Link, Math, MemoryView, Pipe,
+    Space, VectorRate,
 };
 use asctwin_numeric::lanes;
-use asctwin_numeric::rounding::Rounding;
 
-use super::element_of;
 use super::layout::{Destination, Layout, VectorCall, compute};
 use crate::{Core, Step, Tensor};
 
@@ -72,27 +70,4 @@ fn spread<const SIZE: usize, const PER_BLOCK: usize>(out: &mut [u8], elements: &
     for (block, element) in blocks.iter_mut().zip(elements.as_chunks().0) {
         *block = [*element; PER_BLOCK];
     }
-}
-
-/// Each lane gets `first` plus its place. The device starts with scalar stores, and so has `S_V` inside.
-pub fn create_index(core: &mut Core, call: &VectorCall, dst: &Tensor, first: u64) -> Step {
-    core.require_dtype(call.api.get(), dst.dtype, &[F32, F16, I32, I16])?;
-    let Some(layout) = Layout::of(core, call, (dst, Destination::Written), &[])? else { return Ok(()) };
-    core.handoff(Pipe::S, Pipe::V);
-    core.barrier(Pipe::V, Author::Library);
-    let (element, overflow) = (element_of(dst.dtype), core.overflow());
-    let first = element.scalar(first);
-    let instruction = Instruction::vector(layout.api, layout.operands(), layout.repeats(), VectorRate::Full);
-    core.issue(&instruction, |memory| {
-        layout.compute(memory, |out, _| {
-            let values = layout.lanes.indices().map(|lane| first + lane as f64);
-            if element.is_float() {
-                let mut values: Vec<_> = values.map(|value| value as f32).collect();
-                element.write_floats(&mut values, out, Rounding::Rint, overflow);
-            } else {
-                element.write_integers_of(&values.collect::<Vec<_>>(), out, |value| value as i64);
-            }
-        });
-    });
-    Ok(())
 }

@@ -1,8 +1,8 @@
 //! Which lanes a vector instruction works on, and where they lie in each operand.
 
-use asctwin_model::{BLOCK_BYTES, Code, DType, MaskedLanes, REPEAT_BYTES, Region};
+use asctwin_model::{BLOCK_BYTES, Code, DType, Evidence, MaskedLanes, REPEAT_BYTES, Region};
 
-use crate::{Core, Register, Step, Tensor};
+use crate::{Core, Register, Rejected, Step, Tensor};
 
 /// In counter mode no buffer holds more elements than this, even under a stride of 0.
 const MOST_COUNTED: i128 = 1 << 24;
@@ -83,6 +83,12 @@ impl Lanes {
         Self { per_repeat, repeats, mask: prefix_mask(per_repeat.into()), last_mask: prefix_mask(last) }
     }
 
+    /// As `counted`, for a call that splits its count into whole repeats and a tail, and does not use counter mode.
+    pub fn split(core: &mut Core, api: &str, count: u64, widest: DType) -> Step<Self> {
+        core.require_range(api, "count", count as i64, 0..=i32::MAX.into())?;
+        Ok(Self::counted(count, widest))
+    }
+
     /// `repeats` repeats under one mask, of which the bits past the last lane do not count.
     #[inline]
     pub fn repeated(mask: u128, repeats: u32, widest: DType) -> Self {
@@ -101,14 +107,13 @@ impl Lanes {
                 return Ok(Self::counted(mask.low, widest));
             }
             MaskForm::Register => core.use_register(Register::Mask, api),
-            MaskForm::Number if !core.registers.mask_counter() => {
-                let most = Self::per_repeat(widest);
-                if mask.low > most.into() {
-                    report_wide_mask(core, api, mask.low, most, widest);
+            MaskForm::Number => {
+                if mask.low > Self::per_repeat(widest).into() || core.registers.mask_counter() {
+                    check_number(core, api, mask.low, widest)?;
                 }
-                core.set_mask(prefix_mask(mask.low));
+                core.leave_mask(prefix_mask(mask.low));
             }
-            MaskForm::Number | MaskForm::Bits => core.set_mask(mask.bits()),
+            MaskForm::Bits => core.leave_mask(mask.bits()),
         }
         core.use_register(Register::MaskMode, api);
         let register = core.registers.mask();
@@ -189,10 +194,37 @@ fn merge_pairs(mask: u128) -> u128 {
     (0..64).filter(|pair| mask >> (2 * pair) & 3 != 0).fold(0, |merged, pair| merged | 1 << pair)
 }
 
-#[cold]
-fn report_wide_mask(core: &mut Core, api: &str, mask: u64, most: u32, widest: DType) {
-    let message = || format!("`mask` of `{api}` is {}, but a repeat has {most} lanes of {widest}", mask as i64);
-    if let Some(finding) = core.error(Code::BadArgument, message) {
-        finding.help(format!("the device works on {most} lanes of each repeat; use more repeats, or pass a count"));
+/// For a call that sets bit masks for its own steps, and takes the mode to be normal.
+pub fn require_normal_mode(core: &mut Core, api: &str) -> Step {
+    core.use_register(Register::MaskMode, api);
+    if !core.registers.mask_counter() {
+        return Ok(());
     }
+    let message = || format!("`{api}` does not work in counter mode: the device takes its bit masks for counts");
+    if let Some(finding) = core.error(Code::BadArgument, message) {
+        finding.help("call SetMaskNorm() first");
+    }
+    Err(Rejected)
+}
+
+/// A `mask` that is a number becomes that many bits, whatever the mode.
+#[cold]
+fn check_number(core: &mut Core, api: &str, mask: u64, widest: DType) -> Step {
+    core.require_range(api, "mask", mask as i64, 0..=i32::MAX.into())?;
+    if core.registers.mask_counter() && mask > 1 {
+        let message =
+            || format!("`mask` of `{api}` is {mask} in counter mode: the device takes {mask} ones for the count");
+        if let Some(finding) = core.error(Code::BadArgument, message) {
+            finding.help("call SetMaskNorm() first, or set the count with SetVectorMask and pass `isSetMask = false`");
+        }
+        return Err(Rejected);
+    }
+    let most = Lanes::per_repeat(widest);
+    if mask > most.into() {
+        let message = || format!("`mask` of `{api}` is {mask}, but a repeat has {most} lanes of {widest}");
+        if let Some(finding) = core.report(Code::BadArgument.given(Evidence::HasNoEffect), message) {
+            finding.help(format!("the device works on {most} lanes of each repeat; use more repeats, or pass a count"));
+        }
+    }
+    Ok(())
 }

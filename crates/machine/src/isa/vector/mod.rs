@@ -5,9 +5,11 @@ pub mod arithmetic;
 pub mod cast;
 pub mod compare;
 pub mod fill;
+pub mod index;
 pub mod lanes;
 pub mod layout;
 pub(crate) mod overlap;
+mod runs;
 pub mod select;
 
 use asctwin_model::{Access, DType, Operand, Space};

@@ -2,13 +2,16 @@
 
 use asctwin_model::DType::{F16, F32, U8};
 use asctwin_model::{
-    Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span, VectorRate,
+    Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, VectorRate,
 };
 use asctwin_numeric::lanes::{self, Second};
 
-use super::lanes::{Lanes, prefix_mask};
+use super::compare::{fetch_register, set_register};
+use super::lanes::{Lanes, MaskForm, prefix_mask, require_normal_mode};
 use super::layout::{Destination, Layout, VectorCall, compute, require_alike};
-use crate::{Core, Step, Tensor, TensorKind};
+use super::runs::Runs;
+use crate::isa::operands::staged;
+use crate::{Core, Register, Step, Tensor, TensorKind};
 
 /// In the order of `SELMODE`.
 #[repr(u8)]
@@ -34,7 +37,7 @@ pub fn select(core: &mut Core, call: &VectorCall, mode: SelectMode, given: &Sele
         return Ok(());
     }
     let SelectOperands { dst, src0, src1, .. } = *given;
-    let (api, register) = (call.api.get(), core.registers.compare_mask);
+    let api = call.api.get();
     core.require_dtype(api, dst.dtype, &[F16, F32])?;
     require_alike(core, api, dst, Some(src0))?;
     require_alike(core, api, dst, src1)?;
@@ -42,30 +45,50 @@ pub fn select(core: &mut Core, call: &VectorCall, mode: SelectMode, given: &Sele
         Some(_) => format!("`src1` of `{api}` is a tensor, but `VSEL_TENSOR_SCALAR_MODE` takes a scalar"),
         None => format!("`src1` of `{api}` is a scalar, so `selMode` must be `VSEL_TENSOR_SCALAR_MODE`"),
     })?;
-    let sources: Vec<_> = [src0].into_iter().chain(src1).collect();
-    let Some(layout) = Layout::of(core, call, (dst, Destination::Written), &sources)? else { return Ok(()) };
-    if given.bits.is_some() && (src1.is_some() || given.scalar.is_some()) {
-        load_register_through_scratch(core, api, mode, dst);
+    if let Some(bits) = given.bits {
+        core.require_space(api, "selMask", bits, &[Space::Ub])?;
     }
+    let own_bits = given.bits.filter(|_| src1.is_some() || given.scalar.is_some());
+    match own_bits {
+        Some(bits) => load_register(core, call, mode, bits, given)?,
+        None => core.use_data_register(Register::Compare, api),
+    }
+    let sources: Vec<_> = [src0].into_iter().chain(src1).collect();
+    if let Some(layout) = Layout::of(core, call, (dst, Destination::Written), &sources)? {
+        choose(core, &layout, mode, given, own_bits.is_none());
+    }
+    if own_bits.is_some() && src1.is_some() && call.mask.form == MaskForm::Count {
+        core.barrier(Pipe::V, Author::Library);
+    }
+    Ok(())
+}
+
+fn choose(core: &mut Core, layout: &Layout, mode: SelectMode, given: &SelectOperands, uses_register: bool) {
+    let SelectOperands { dst, src1, .. } = *given;
+    let (api, register) = (layout.api, core.registers.compare_mask);
     let pointed_at = Tensor { address: (register as u32).into(), kind: TensorKind::Global, ..Tensor::INVALID };
     let bits = given.bits.or((mode == SelectMode::TensorTensor).then_some(&pointed_at));
     let chooser = Chooser { lanes: layout.lanes, same_bits: mode == SelectMode::SameBits, register };
     let mut operands = layout.operands().to_vec();
     if let Some(bits) = bits {
-        core.require_space(api, "selMask", bits, &[Space::Ub])?;
         operands.push(bits.viewed_as(U8).read("selMask", Region::at(bits.address, chooser.bytes())));
     }
     let bits_region = bits.map_or(Region::EMPTY, |_| operands[operands.len() - 1].region.clone());
     let links = |memory: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
         let stored = memory.bytes(Space::Ub, bits_region.bounds()).unwrap_or_default();
-        link_chosen(&layout, &chooser.choices(stored), visit);
+        link_chosen(layout, &chooser.choices(stored), visit);
         if bits.is_some() {
             chooser.link_bits(operands.len() - 1, &bits_region, &operands[0], visit);
         }
     };
-    let instruction = Instruction::vector(api, &operands, layout.repeats(), VectorRate::Full);
+    // In this mode the bits are read first, and the barrier comes between that and the lanes.
+    let stages = (chooser.same_bits && bits.is_some()).then(|| staged(&operands, &[operands.len() - 1]));
+    let instruction = Instruction {
+        stages: stages.as_ref().map_or(&[], |stages| stages),
+        ..Instruction::vector(api, &operands, layout.repeats(), VectorRate::Full)
+    };
     let scalar = given.scalar.unwrap_or(register as u64);
-    core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), |memory| {
+    let ran = core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), |memory| {
         let second = layout.operands().get(2).map_or(&Region::EMPTY, |src1| &src1.region);
         let sources = [&operands[1].region, second, &bits_region];
         compute(memory, (&operands[0].region, Access::Write), sources, &mut |out, [a, b, stored]| {
@@ -73,16 +96,45 @@ pub fn select(core: &mut Core, call: &VectorCall, mode: SelectMode, given: &Sele
             lanes::select(dst.dtype.size() as usize, out, &chooser.choices(stored), a, b);
         });
     });
-    Ok(())
+    if uses_register && ran.is_some() {
+        announce_steering(core, api, &chooser, &operands[0]);
+    }
 }
 
-/// The call puts its scalar, or the address of its bits, in the register by way of the reserved scratch space.
-fn load_register_through_scratch(core: &mut Core, api: &'static str, mode: SelectMode, dst: &Tensor) {
-    if mode != SelectMode::SameBits {
-        let operands = [core.scratch_of_select(if mode == SelectMode::TensorScalar { dst.dtype } else { F32 })];
-        core.issue(&Instruction::vector(api, &operands, 1, VectorRate::Full), |memory| memory.spoil(&operands[0]));
+/// The result depends on what the kernel has put in the register: the bits, or else the scalar or an address.
+fn announce_steering(core: &mut Core, api: &'static str, chooser: &Chooser, dst: &Operand) {
+    let register = core.register_operand(Register::Compare, Access::Read, U8);
+    let operands = [Operand { access: Access::Update, ..dst.clone() }, register];
+    let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
+        visit(Link::copy((0, dst.region.clone()), (0, dst.region.clone())));
+        if chooser.same_bits {
+            chooser.link_bits(1, &operands[1].region, dst, visit);
+        } else {
+            let first = Region::at(operands[1].address, dst.dtype.size().into());
+            visit(Link::mix((1, first), (0, dst.region.clone())));
+        }
+    };
+    core.announce_register_flow(api, &operands, Flow::Links(&links));
+}
+
+/// The call puts in the register its bits or, by way of the reserved scratch space, their address or its scalar.
+fn load_register(core: &mut Core, call: &VectorCall, mode: SelectMode, bits: &Tensor, given: &SelectOperands) -> Step {
+    let api = call.api.get();
+    if mode == SelectMode::SameBits {
+        fetch_register(core, api, "selMask", bits);
+        return Ok(());
     }
+    if call.mask.form != MaskForm::Count {
+        require_normal_mode(core, api)?;
+    }
+    let (dtype, word) = given.scalar.map_or((F32, bits.address), |scalar| (given.dst.dtype, scalar));
+    let operands = [core.scratch_of_select(dtype)];
+    core.issue(&Instruction::vector(api, &operands, 1, VectorRate::Full), |memory| memory.spoil(&operands[0]));
     core.barrier(Pipe::V, Author::Library);
+    let mut repeated = [0; 16];
+    lanes::fill(&mut repeated, dtype.size() as usize, word);
+    set_register(core, api, u128::from_le_bytes(repeated));
+    Ok(())
 }
 
 /// Finds the bit of each enabled lane.
@@ -134,10 +186,9 @@ impl Chooser {
             while indices.next_if_eq(&(first + count)).is_some() {
                 count += 1;
             }
-            let mut lanes = Vec::new();
-            rest.take(dst.dtype.bytes_of(count), Some(&mut lanes));
+            let lanes = rest.next_part(dst.dtype.bytes_of(count));
             let from = Cells { skip_bits: first, ..Cells::new(operand, bits.clone(), 1) };
-            visit(Link { from, to: Cells::new(0, Region::List(lanes.into()), dst.dtype.bits().into()), count });
+            visit(Link { from, to: Cells::new(0, lanes, dst.dtype.bits().into()), count });
         }
     }
 }
@@ -156,29 +207,5 @@ fn link_chosen(layout: &Layout, choices: &[u8], visit: &mut dyn FnMut(Link)) {
             to_rest.take(size, is_chosen.then_some(&mut to));
         }
         visit(Link::copy((index, Region::List(from.into())), (0, Region::List(to.into()))));
-    }
-}
-
-/// The runs of a region that are still to be walked, last first.
-struct Runs(Vec<Span>);
-
-impl Runs {
-    fn of(region: &Region) -> Self {
-        Self(region.runs().into_iter().rev().collect())
-    }
-
-    /// Steps over `bytes`, and appends them to `out`.
-    fn take(&mut self, mut bytes: u64, mut out: Option<&mut Vec<Span>>) {
-        while let Some(run) = self.0.last_mut().filter(|_| bytes > 0) {
-            let taken = Span::at(run.start, bytes.min(run.len()));
-            (run.start, bytes) = (taken.end, bytes - taken.len());
-            self.0.pop_if(|run| run.is_empty());
-            if let Some(out) = &mut out {
-                match out.last_mut() {
-                    Some(last) if last.end == taken.start => last.end = taken.end,
-                    _ => out.push(taken),
-                }
-            }
-        }
     }
 }
