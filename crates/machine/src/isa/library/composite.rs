@@ -124,8 +124,6 @@ pub struct Composite<'a> {
     inputs: Vec<(Grid, Operand, Spread<'a>)>,
     reused: Vec<Port>,
     spoilt: Vec<Operand>,
-    /// The top of UB, which the device's `Select` and a few other calls overwrite.
-    pub reserved: Option<Operand>,
     pub sequence: Sequence<'a>,
 }
 
@@ -137,7 +135,6 @@ impl<'a> Composite<'a> {
             inputs: Vec::new(),
             reused: Vec::new(),
             spoilt: Vec::new(),
-            reserved: None,
             sequence: Sequence::of(&[Inner::Body]),
         }
     }
@@ -206,7 +203,7 @@ impl<'a> Composite<'a> {
             }
         }
         operands.push(work_space);
-        operands.extend(self.spoilt.iter().chain(&self.reserved).cloned());
+        operands.extend(self.spoilt.iter().cloned());
         let work = Work::VectorSequence { repeats: elements.div_ceil(REPEAT_BYTES / 4), instructions: passes };
         let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
             for (input, (from, _, spread)) in self.inputs.iter().enumerate() {
