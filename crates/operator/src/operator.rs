@@ -14,7 +14,7 @@ use crate::host::Host;
 use crate::kernel::{Kernel, KernelSpec};
 use crate::obstacle::Obstacle;
 use crate::options::Subject;
-use crate::project::{Project, find_kernel, mentions};
+use crate::project::{Project, find_kernel, is_in_library, mentions};
 use crate::prototype::{Prototype, family};
 use crate::tiling::Tiling;
 
@@ -109,7 +109,7 @@ impl<'a> Operator<'a> {
         }
         let op_type = case.op_type.clone().unwrap_or(bare.name.clone());
         let (chip, root) = (options.chip, source.parent().unwrap_or(&source));
-        let subject = Subject { op_type: &op_type, chip, root, is_in_library: false };
+        let subject = Subject { op_type: &op_type, chip, root, is_in_library: is_in_library(root) };
         subject.apply_to_kernel(&source, overrule.auto_sync, &mut options)?.show();
         let spec = KernelSpec {
             op_type,

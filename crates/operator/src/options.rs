@@ -13,10 +13,12 @@ use asctwin_model::Chip;
 use asctwin_toolchain::BuildOptions;
 
 use self::cmake::value::{is_known, is_unset, spelled};
+use crate::package::flags::{KEPT, WITH_VALUE};
 
 /// These would make the project's objects differ from the twin's own, which they are linked with.
 const FIXED_MACROS: [&str; 2] = ["_GLIBCXX_USE_CXX11_ABI", "_FORTIFY_SOURCE"];
-const WITH_VALUE: [&str; 6] = ["-isystem", "-iquote", "-include", "-I", "-D", "-U"];
+/// The twin always writes the scalar cache back at the end of a kernel.
+const UNMODELLED: [&str; 2] = ["--cce-no-dcache-flush", "-cce-aicore-dcci-before-kernel-end=false"];
 
 /// Whose options are wanted.
 pub struct Subject<'a> {
@@ -40,8 +42,9 @@ struct Stated {
 #[derive(Debug, PartialEq)]
 enum Flag {
     AutoSync(bool),
-    /// With its name, such as `-D`.
+    /// With its name, such as `-D`. One that only changes the language has none.
     Valued(&'static str, String),
+    Unmodelled(&'static str),
 }
 
 /// What is in use for one side, host or kernel.
@@ -84,7 +87,11 @@ impl Stated {
                 (Some(other), _) if !other.starts_with('-') => Err(word.clone()),
                 (_, Some((name @ ("-D" | "-U"), value))) => Ok(Flag::Valued(name, value.to_owned())),
                 (_, Some((name, value))) => Ok(Flag::Valued(name, self.folder.join(value).display().to_string())),
-                _ => continue,
+                _ if KEPT.iter().any(|start| word.starts_with(start)) => Ok(Flag::Valued("", word.clone())),
+                _ => match UNMODELLED.into_iter().find(|flag| word.ends_with(flag)) {
+                    Some(flag) => Ok(Flag::Unmodelled(flag)),
+                    None => continue,
+                },
             });
         }
         flags
@@ -94,7 +101,9 @@ impl Stated {
 /// Adds a flag unless the command line, whose options are `given`, has the last word on it. Tells whether it did.
 fn add(name: &str, value: &str, given: &BuildOptions, options: &mut BuildOptions) -> bool {
     let is_about = |definition: &String| macro_name(definition) == macro_name(value);
+    let place = options.compile_flags.len() - given.compile_flags.len();
     match name {
+        "" => options.compile_flags.insert(place, value.into()),
         "-D" | "-U" if given.defines.iter().any(is_about) || FIXED_MACROS.contains(&macro_name(value)) => return false,
         "-D" | "-U" => {
             options.defines.retain(|definition| !is_about(definition));
@@ -104,7 +113,6 @@ fn add(name: &str, value: &str, given: &BuildOptions, options: &mut BuildOptions
             let file = Path::new(value);
             // One that is not beside the CMake file is looked for as any header is.
             let file = if file.exists() { file.as_os_str() } else { file.file_name().unwrap_or_default() };
-            let place = options.compile_flags.len() - given.compile_flags.len();
             options.compile_flags.splice(place..place, [OsString::from(name), file.to_owned()]);
         }
         _ if Path::new(value).is_dir() => options.include_dirs.push(value.into()),
@@ -123,9 +131,13 @@ fn apply(side: &str, stated: &[Stated], auto_sync: Option<bool>, options: &mut B
             match flag {
                 Ok(Flag::AutoSync(is_on)) => setting = Ok((is_on, &place.origin)),
                 Ok(Flag::Valued(name, value)) if add(name, &value, &given, options) => {
-                    used.push(format!("{name}{}", shown(Path::new(&value))));
+                    used.push(format!("{name}{}", if name == "-D" { value } else { shown(Path::new(&value)) }));
                 }
                 Ok(Flag::Valued(..)) => {}
+                Ok(Flag::Unmodelled(flag)) => applied.warnings.push(format!(
+                    "{}: the twin does not model `{flag}`, so a scalar store that is never written back goes unseen",
+                    place.origin
+                )),
                 Err(word) if word.contains("--cce-auto-sync") && !word.contains("-log") => {
                     setting = Err((word, &place.origin));
                 }

@@ -1,7 +1,7 @@
 //! An operator package: the host code, every build of every kernel, and the `aclnn` calls, in one library.
 
 mod aclnn;
-mod flags;
+pub mod flags;
 
 use std::collections::HashMap;
 use std::fs;

@@ -155,6 +155,10 @@ pub fn operator_in(folder: &Path, chip: &Chip) -> Result<String> {
     Ok(Project::find(folder, None, chip)?.op_type)
 }
 
+pub fn is_in_library(folder: &Path) -> bool {
+    Library::around(folder).exists()
+}
+
 pub fn mentions(source: &Path, words: &[&str]) -> bool {
     Source::read(source.to_owned()).is_ok_and(|source| words.iter().all(|word| source.has_word(word)))
 }

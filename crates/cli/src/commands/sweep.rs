@@ -90,6 +90,7 @@ fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitC
         operator.runs_own_tiling(),
         "a sweep needs the operator's own tiling function, to tell the kernel each shape"
     );
+    args.operator.ascendebug.warn_of_unused_blocks(0);
     let case = args.operator.resized(&opened)?;
     let sweep = Sweep {
         operator,

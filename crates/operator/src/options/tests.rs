@@ -27,6 +27,7 @@ fn automatic_synchronisation_is_off_where_a_build_would_turn_it_off() {
     for (text, is_off) in [
         ("add_ops_compile_options(ALL OPTIONS @)", true),
         ("\u{feff}# 注释\r\nADD_OPS_COMPILE_OPTIONS (\r\n Add # why\r\n OPTIONS -g \"@\"\r\n)\r\n", true),
+        ("# why\radd_ops_compile_options(ALL OPTIONS @)\r", true),
         ("# add_ops_compile_options(ALL OPTIONS @)", false),
         ("#[[\nadd_ops_compile_options(ALL OPTIONS @)\n]]", false),
         ("add_ops_compile_options(AddMore OPTIONS @)", false),
@@ -84,13 +85,16 @@ fn each_side_gets_its_own_macros_and_folders_and_the_command_line_wins() {
             "op/cmake/more.cmake",
             "set(INC ${PROJECT_SOURCE_DIR}/inc)\nadd_compile_definitions(H _GLIBCXX_USE_CXX11_ABI=0)",
         ),
-        (KERNEL, "add_ops_compile_options(ALL OPTIONS -DT=${TILE} -D B=1 -I${INC} -I${LIB}/x -I${ASCEND_HOME_PATH}/y)"),
+        (
+            KERNEL,
+            "add_ops_compile_options(ALL OPTIONS -DT=${TILE} -funsigned-char -D B=1 -I${INC} -I${LIB}/x -I${ASCEND_HOME_PATH}/y)",
+        ),
         ("op/op_host/CMakeLists.txt", "target_include_directories(cust_optiling PRIVATE ${INC})"),
     ];
     assert_eq!(
         described(&files, None, &["B=2"]).unwrap(),
         "automatic synchronisation: on (the default)\n\
-         kernel options: -DT=8 -Iop/inc (op/op_kernel/CMakeLists.txt:1)\n\
+         kernel options: -DT=8 -funsigned-char -Iop/inc (op/op_kernel/CMakeLists.txt:1)\n\
          host options: -DH (op/cmake/more.cmake:2); -Iop/inc (op/op_host/CMakeLists.txt:1)\n\
          op/op_kernel/CMakeLists.txt:1: `-I${LIB}/x` is left out, because only CMake can work it out; \
          give it on the command line"

@@ -6,9 +6,10 @@ use anyhow::{Context, Result, bail};
 use asctwin_toolchain::BuildOptions;
 
 /// Flags whose value may be the next word.
-const WITH_VALUE: [&str; 6] = ["-I", "-D", "-U", "-include", "-isystem", "-iquote"];
+pub const WITH_VALUE: [&str; 6] = ["-I", "-D", "-U", "-include", "-isystem", "-iquote"];
 /// Beginnings of flags that change what the source means.
-const KEPT: [&str; 7] = ["-fwrapv", "-fno-strict-", "-funsigned-", "-fsigned-", "-fshort-", "-fpack-", "-fno-access-"];
+pub const KEPT: [&str; 7] =
+    ["-fwrapv", "-fno-strict-", "-funsigned-", "-fsigned-", "-fshort-", "-fpack-", "-fno-access-"];
 /// Beginnings of flags that steer only diagnostics, hardening and how code is generated.
 const HARMLESS: [&str; 11] =
     ["-W", "-w", "-O", "-g", "-f", "-m", "-std=", "-pipe", "-pthread", "--cce-", "--save-temp-files"];

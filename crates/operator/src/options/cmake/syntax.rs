@@ -98,7 +98,7 @@ fn invocation(rest: &mut &str) -> Option<(String, Vec<Argument>)> {
 pub fn parse(path: &Path) -> Result<Vec<Invocation>> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     ensure!(!bytes.contains(&0), "{} is UTF-16 or binary, which CMake refuses too; save it as UTF-8", shown(path));
-    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+    let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
     let (mut rest, file, mut invocations) = (text.trim_start_matches('\u{feff}'), Rc::<Path>::from(path), Vec::new());
     let (mut line, mut counted) = (1, 0);
     loop {

@@ -15,7 +15,7 @@ pub fn unknown(name: &str) -> String {
 
 /// A word that may or may not be there.
 pub fn doubted(word: &str) -> String {
-    unknown("") + word
+    unknown("") + word.trim_start_matches(&unknown(""))
 }
 
 pub fn is_known(word: &str) -> bool {

@@ -221,7 +221,9 @@ impl Variables {
         if computes.contains(&command) || command.starts_with("get_") || command.starts_with("find_") {
             let is_read = |place: usize| place == 1 && ["LENGTH", "GET", "FIND", "JOIN"].contains(&words[0]);
             for (_, name) in words.iter().enumerate().filter(|(place, word)| is_name(word) && !is_read(*place)) {
-                let items = self.list(name).into_iter().map(|item| doubted(&item)).chain([unknown(name)]);
+                let (earlier, result) = (self.list(name), unknown(name));
+                let items =
+                    earlier.iter().filter(|item| **item != result).map(|item| doubted(item)).chain([unknown(name)]);
                 self.set(name, items.collect::<Vec<_>>().join(";"));
             }
         }
