@@ -228,7 +228,7 @@ struct Launcher<Call, Parameters<Params...>> {
     }
 };
 
-// The second item of a configuration is a size. Older programs give a null pointer there.
+// The second item of a configuration is a size. Older programs give a reserved pointer there, which the device ignores.
 struct DynamicSize {
     uint32_t bytes = 0;
 

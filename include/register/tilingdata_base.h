@@ -42,8 +42,8 @@ inline std::vector<TilingClass>& TilingClasses()
 }
 
 /// Numbers the fields of a class, each of which adds an overload of `DescribeField`.
-template <ASCTWIN_UNUSED("it only picks an overload") int NUMBER>
-struct FieldIndex {};
+template <int NUMBER>
+using FieldIndex = std::integral_constant<int, NUMBER>;
 
 template <typename Class, int... Index>
 bool RegisterTilingClass(const char* owner,
