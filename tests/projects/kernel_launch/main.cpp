@@ -26,7 +26,7 @@ int main()
     AscendC::GmFree(data);
     AscendC::GmFree(workspace);
 #else
-    constexpr size_t SYSTEM_WORKSPACE = 16 << 20;
+    constexpr size_t SYSTEM_WORKSPACE = 2 << 20; // That of the 310P, which this is built for.
     void *data = nullptr, *workspace = nullptr;
     aclInit(nullptr);
     aclrtSetDevice(0);
