@@ -80,18 +80,22 @@ pub fn agreement<'a>(
     memory: &dyn MemoryView,
 ) -> Option<Agreement> {
     let is_chosen = |(site, bounds): &(Site, Span)| sites.contains(site) && allocation.overlaps(*bounds);
-    let mut stores: Vec<_> =
+    let stores: Vec<_> =
         cores.flat_map(|core| &core.0).filter(|(key, _)| is_chosen(key)).map(|(_, store)| store).collect();
     if stores.iter().all(|store| store.filler.is_some() && store.filler == stores[0].filler) {
         return Some(Agreement::Filler);
     }
-    stores.sort_unstable_by_key(|store| store.footprint.bounds);
-    let is_same_or_apart = |pair: &[&Store]| {
-        let (one, next) = (pair[0], pair[1]);
-        (&one.footprint, one.hash) == (&next.footprint, next.hash)
-            || !one.footprint.bounds.overlaps(next.footprint.bounds)
-    };
     let agree = stores.iter().all(|store| store.hash.is_some())
-        && (stores.windows(2).all(is_same_or_apart) || stores.iter().all(|store| store.still_stands(memory)));
+        && (are_same_or_apart(&stores) || stores.iter().all(|store| store.still_stands(memory)));
     agree.then_some(Agreement::Data)
+}
+
+/// The tiles of a matrix interleave, so it goes by their rows.
+fn are_same_or_apart(stores: &[&Store]) -> bool {
+    let mut rows = Vec::new();
+    for store in stores {
+        store.footprint.for_each_run(|run| rows.push((run, store.footprint.bounds, store.hash)));
+    }
+    rows.sort_unstable();
+    rows.windows(2).all(|pair| pair[0] == pair[1] || !pair[0].0.overlaps(pair[1].0))
 }
