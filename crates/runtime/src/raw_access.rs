@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use asctwin_machine::with_core;
 use asctwin_model::Span;
 
 use crate::kernel::{is_device_address, try_on_core};
@@ -90,13 +91,20 @@ pub unsafe extern "C" fn __tsan_memset(to: *mut c_void, value: i32, bytes: usize
     unsafe { libc::memset(to, value, bytes) }
 }
 
+/// What a kernel saves, as `ToFile` does, is a dump, and no access of the device's.
+fn save(from: *const c_void, bytes: usize) {
+    if is_device_address(from as u64) && with_core(|_| ()).is_none() {
+        host_access::report(Span::at(from as u64, bytes as u64), false);
+    }
+}
+
 /// The linker leads the program's own calls of `write` and `fwrite` here, since that is how a host saves an output.
 ///
 /// # Safety
 /// As for `write`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __wrap_write(file: i32, from: *const c_void, bytes: usize) -> isize {
-    touch(from, bytes, false);
+    save(from, bytes);
     // SAFETY: the caller's promise.
     unsafe { libc::write(file, from, bytes) }
 }
@@ -105,7 +113,7 @@ pub unsafe extern "C" fn __wrap_write(file: i32, from: *const c_void, bytes: usi
 /// As for `fwrite`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __wrap_fwrite(from: *const c_void, size: usize, count: usize, file: *mut c_void) -> usize {
-    touch(from, size.saturating_mul(count), false);
+    save(from, size.saturating_mul(count));
     // SAFETY: the caller's promise.
     unsafe { libc::fwrite(from, size, count, file.cast()) }
 }
