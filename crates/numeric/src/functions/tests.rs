@@ -38,7 +38,7 @@ fn every_finite_half_is_within_one_ulp() {
         for (x, y) in halves.iter().zip(run(function, Element::F16, &halves, Second::Scalar(0))) {
             let expected = f16::from_f64(reference(x.to_f64()));
             let is_close = y.to_bits().abs_diff(expected.to_bits()) <= 1 || y.is_nan() && expected.is_nan();
-            assert!(is_close, "{function:?} of {x} gave {y}, not {expected}");
+            assert!(is_close || y == expected, "{function:?} of {x} gave {y}, not {expected}");
         }
     }
 }
