@@ -66,7 +66,7 @@ impl Route {
         let ends_on_part = match self.kind {
             SoftmaxKind::Plain => is_nz,
             SoftmaxKind::GradientFront if !is_nz && (!is_basic_block || self.tail > 0) => {
-                self.shape.live < 64 || !self.last_step().is_multiple_of(8)
+                !self.last_step().is_multiple_of(8)
             }
             _ => false,
         };

@@ -43,6 +43,7 @@ pub fn update(core: &mut Core, args: &MomentUpdate) -> Step {
     core.require_dtype(API, args.x.dtype, &FLOATS)?;
     core.require_dtype(API, args.after.mean.dtype, &[DType::F32])?;
     core.require_range(API, "rnLength", args.rows, 1..=1)?;
+    core.require_range(API, "abLength", args.columns, 1..=u32::MAX.into())?;
     require_rows(core, API, args.x.dtype, ("abLength", args.columns), ("abComputeLength", args.live))?;
     let line = |tensor| Grid::dense(tensor, 1, if args.carries { args.columns } else { args.live });
     let parts = moment_buffers(args.x.dtype == DType::F16, args.reuses_source);
