@@ -108,7 +108,8 @@ impl<'a> Operator<'a> {
             eprintln!("warning: the kernel has no tiling function and runs on 1 block; --block-num sets the number");
         }
         let op_type = case.op_type.clone().unwrap_or(bare.name.clone());
-        let (chip, root) = (options.chip, source.parent().unwrap_or(&source));
+        let top = source.ancestors().find(|folder| folder.ends_with("op_kernel")).unwrap_or(&source);
+        let (chip, root) = (options.chip, top.parent().unwrap_or(top));
         let subject = Subject { op_type: &op_type, chip, root, is_in_library: is_in_library(root) };
         subject.apply_to_kernel(&source, overrule.auto_sync, &mut options)?.show();
         let spec = KernelSpec {
