@@ -57,8 +57,12 @@ impl Signatures {
             let Some(open) = header[at..].find('(').map(|open| at + open) else { continue };
             let name = last_word(&header[at..open]);
             let Some(call) = call_at(open - name.len()) else { continue };
-            let parameters =
-                call.arguments.into_iter().map(|parameter| header[parameter].trim_end_matches(['\\', ' ']));
+            // A comma among a type's template arguments ends no parameter.
+            let list = call.arguments.first().map_or(0, |first| first.start);
+            let is_whole =
+                |end: usize| header[list..end].matches('<').count() <= header[list..end].matches('>').count();
+            let parameters = call.arguments.into_iter().filter(|parameter| is_whole(parameter.end));
+            let parameters = parameters.map(|parameter| header[parameter].trim_end_matches(['\\', ' ']));
             let name_of =
                 |parameter: &str| last_word(parameter.split(['=', '[']).next().unwrap_or_default()).to_owned();
             let required = parameters.clone().take_while(|parameter| !parameter.contains('=')).count();
