@@ -10,6 +10,7 @@ mod build_cache;
 mod debugger;
 mod explain;
 mod kernels;
+mod names;
 mod numbers;
 mod operator_verdicts;
 mod operators;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         projects::tests(),
         running::tests(),
         explain::tests(),
+        names::tests(),
         numbers::tests(),
         sanitizer::tests(),
     ];

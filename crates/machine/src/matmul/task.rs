@@ -5,7 +5,7 @@ use asctwin_model::{AtomicOp, DType, Dim, Space};
 use super::batch::Batch;
 use super::job::{Job, Tile, count};
 use super::kind::row_elements;
-use super::{MatrixFormat, ROWS};
+use super::{BatchLayout, MatrixFormat, ROWS};
 use crate::Tensor;
 
 /// The arguments that say where a result goes.
@@ -64,7 +64,13 @@ impl Area {
 impl Target {
     /// On chip a result has one core's shape, and in global memory it is a part of the whole.
     pub fn new(job: &Job, tensor: Tensor, atomic: Option<AtomicOp>, sequential: bool) -> Self {
-        let format = if tensor.space == Space::L1 { MatrixFormat::Nz } else { job.kind.c.format };
+        let is_lone_block = sequential && job.kind.c.space == Space::Gm && job.kind.a.layout == BatchLayout::None;
+        let format = match job.kind.c.format {
+            _ if tensor.space == Space::L1 => MatrixFormat::Nz,
+            // The device pads the rows of the whole result, and not those of a block that lies alone.
+            MatrixFormat::NdAlign if is_lone_block => MatrixFormat::Nd,
+            format => format,
+        };
         let (rows, columns) = match tensor.space {
             Space::Gm => (job.whole.m, job.whole.c_columns),
             Space::L1 => (count(job.single.m).next_multiple_of(ROWS), count(job.single.n)),
