@@ -57,7 +57,7 @@ ASCTWIN_API void asc_dump(T* input, uint32_t desc, uint32_t dump_size)
     }
 }
 
-ASCTWIN_API void asc_time_stamp([[maybe_unused]] uint32_t desc_id)
+ASCTWIN_API void asc_time_stamp(ASCTWIN_UNUSED("stamps may be switched off") uint32_t desc_id)
 {
 #ifdef ASCENDC_TIME_STAMP_ON
     asctwin::abi::asctwin_time_stamp(desc_id);
