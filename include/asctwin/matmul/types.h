@@ -68,10 +68,10 @@ constexpr int32_t L1_SIZE = 512 * 1024;
 
 namespace Detail {
 
-#define ASCTWIN_MATMUL_POLICY(Name, value)                                \
-    template <const auto& MM_CFG, typename... Types>                      \
-    struct Name {                                                         \
-        static constexpr auto POLICY = asctwin::abi::MatmulPolicy::value; \
+#define ASCTWIN_MATMUL_POLICY(Name, value)                                                    \
+    template <ASCTWIN_UNUSED("the runtime is told it") const auto& MM_CFG, typename... Types> \
+    struct Name {                                                                             \
+        static constexpr auto POLICY = asctwin::abi::MatmulPolicy::value;                     \
     }
 
 ASCTWIN_MATMUL_POLICY(MatmulPolicy, Whole);
