@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use asctwin_machine::isa::library::Scratch;
 use asctwin_machine::isa::library::math::{self, FunctionCall};
-use asctwin_machine::isa::library::quantise::{self, Factor, Quantisation};
+use asctwin_machine::isa::library::quantise::{self, Factor, QuantConstants, Quantisation};
 use asctwin_machine::isa::vector::lanes::{MaskForm, VectorMask, VectorStrides};
 use asctwin_machine::isa::vector::layout::VectorCall;
 use asctwin_machine::isa::vector::select::{SelectMode, SelectOperands};
@@ -100,7 +100,7 @@ fn no_argument_makes_an_instruction_panic() {
     for_many(1500, cases, |core, &(mask, strides, [dst, a, b, extra], scalar, [counter, is_tensor, flag])| {
         let (call, second, count) = (VectorCall { api: API, mask, strides }, is_tensor.then_some(&b), mask.low as u32);
         core.set_mask_counter(counter);
-        cast::set_deq_scale(core, scalar);
+        core.set_deq_scale(scalar);
         for op in [LaneOp::Exp, LaneOp::Mul, LaneOp::And, LaneOp::SubRelu, LaneOp::ShiftLeft, LaneOp::MulAddDst] {
             arithmetic::arithmetic(core, &call, op, (&dst, &a, second), scalar).ok();
         }
@@ -119,12 +119,24 @@ fn no_argument_makes_an_instruction_panic() {
 
         let scratch = Scratch { tensor: extra, is_given: flag };
         for function in [Function::Axpy, Function::Power, Function::Sin] {
-            let call = FunctionCall { api: API, function, reuses_source: flag, parameter: 1.0, count, scalar, scratch };
+            let call = FunctionCall {
+                api: API,
+                function,
+                reuses_source: flag,
+                is_fast: is_tensor,
+                is_precise: flag,
+                parameter: 1.0,
+                count,
+                scalar,
+                scratch,
+            };
             math::apply(core, &call, &dst, [Some(&a), second]).ok();
         }
         let factor = Factor { tensor: b, scalar, count: scalar as u32, is_tensor };
         let call = Quantisation { dst, src: a, scale: factor, offset: factor, scratch };
-        quantise::quantise(core, &Quantisation { dst: dst.viewed_as(I8), ..call }, count).ok();
+        let constants =
+            QuantConstants { count: mask.high as u32 % 512, scales: count, offsets: count, scratch_bytes: 0 };
+        quantise::quantise(core, &Quantisation { dst: dst.viewed_as(I8), ..call }, &constants, count).ok();
         quantise::dequantise(core, &Quantisation { src: a.viewed_as(I32), ..call }, (mask.high as u32, count), flag)
             .ok();
         quantise::anti_quantise(core, &Quantisation { src: a.viewed_as(I8), ..call }, count, flag).ok();
