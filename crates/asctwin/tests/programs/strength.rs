@@ -79,10 +79,10 @@ fn write_calls() -> PathBuf {
     folder
 }
 
-/// The type and the name in `const Tensor *dst` or `uint32_t starts[16]`, and whether it is a pointer.
+/// The type and the name in `const Tensor *dst`, `uint32_t starts[16]` or `uint32_t (*sizes)[5]`, and whether it is a pointer.
 fn declared(text: &str) -> Option<(&str, &str, bool)> {
     let (kind, name) = text.trim().trim_start_matches("const ").split_once(' ')?;
-    Some((kind, name.trim_start_matches('*').split('[').next()?, name.starts_with('*')))
+    Some((kind, name.trim_start_matches(['(', '*']).split([')', '[']).next()?, name.contains('*')))
 }
 
 /// A `Fill` for each type of the header, which leaves pointers null, and a call of each safe function in `rust`.
@@ -114,18 +114,19 @@ fn calls_in(header: &str, rust: &str) -> String {
     for (head, parameters) in functions.split(");").filter_map(|item| item.split_once('(')) {
         let name = head.rsplit([' ', '*']).next().unwrap();
         let signature = rust.split_once(&format!("fn {name}(")).and_then(|(_, rest)| rest.split('{').next());
-        let parameters: Vec<_> = parameters.split(',').filter_map(declared).collect();
+        let parameters: Vec<_> = parameters.split(',').filter_map(|text| Some((declared(text)?, text))).collect();
         let is_safe = !rust.contains(&format!("unsafe extern \"C\" fn {name}("));
         let Some(signature) = signature.filter(|_| is_safe && !LEFT_OUT.contains(&name)) else { continue };
         let (mut steps, mut arguments) = (String::new(), Vec::new());
-        for (kind, parameter, is_pointer) in parameters {
+        for ((kind, parameter, is_pointer), text) in parameters {
             assert!(known.contains(kind) || kind == "size_t", "`{name}` takes a {kind}, which this test cannot make");
             let fill = match (kind, parameter) {
                 ("size_t", _) => "FillSize",
                 (_, "object") => "FillObject",
                 _ => "Fill",
             };
-            write!(steps, "{kind} {parameter}_{{}}; {fill}(genes, {parameter}_); ").unwrap();
+            let length = text.find('[').map_or("", |start| &text[start..]);
+            write!(steps, "{kind} {parameter}_{length}{{}}; {fill}(genes, {parameter}_); ").unwrap();
             arguments.push(match (is_pointer, signature.contains(&format!("{parameter}: Option<"))) {
                 (true, true) => format!("genes.Traced(genes.Next().Below(2)) ? &{parameter}_ : nullptr"),
                 (true, false) => format!("&{parameter}_"),

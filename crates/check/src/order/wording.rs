@@ -272,6 +272,13 @@ fn barrier_for(clash: &Clash) -> &'static str {
 
 fn race_help(clash: &Clash) -> String {
     let (reader, writer) = (clash.this, clash.other);
+    // A cube core that serves a vector core runs none of the kernel's code, so it cannot be told to signal.
+    if writer.origin.parameter == "C" && reader.core.kind == CoreKind::Vector {
+        return "after an asynchronous call of a vector core's `Matmul`, put `WaitIterateAll()` or `WaitIterateBatch()` \
+                before the read. After a cube core's own call, put `CrossCoreSetFlag<2, PIPE_FIX>(id)` there, and \
+                `CrossCoreWaitFlag(id)` before the read"
+            .to_owned();
+    }
     let mode = if reader.core.kind == writer.core.kind { 0 } else { 2 };
     let set = |pipe: Pipe| match pipe {
         Pipe::S => "`DataSyncBarrier<MemDsbT::DDR>()` and a `CrossCoreSetFlag`".to_owned(),

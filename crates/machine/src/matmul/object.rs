@@ -193,6 +193,9 @@ pub fn set_input(core: &mut Core, handle: u32, side: Side, tensor: &Tensor, tran
         format!("`{api}` cannot transpose int4b_t")
     })?;
     core.require(transposed || side == Side::A || !kind.sparse, || "a sparse B must be transposed".to_owned())?;
+    core.require(!transposed || matrix.transposed, || {
+        format!("`{api}` transposes a matrix whose `MatmulType` has an `ISTRANS` of false")
+    })?;
     if transposed != matrix.transposed && matrix.dtype.bits() != 16 {
         let message =
             || format!("`{api}` and the `MatmulType` disagree on whether this {} matrix is transposed", matrix.dtype);
