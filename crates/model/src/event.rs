@@ -143,7 +143,8 @@ pub enum BufferEvent {
     Allocated(BufferId),
     Enqueued(BufferId),
     Dequeued(BufferId),
-    Freed(BufferId),
+    /// With the pipe that fills its queue's buffers, where the queue's positions name one.
+    Freed(BufferId, Option<Pipe>),
     /// Its pipe or pool was reset or destroyed.
     Retired(BufferId),
     /// `LocalMemAllocator::Alloc`.

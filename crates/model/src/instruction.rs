@@ -148,6 +148,8 @@ pub struct Instruction<'a> {
     pub unit_flag: UnitFlag,
     /// It is complete before the next instruction of its pipe starts, as a large `Mmad` is.
     pub self_ordering: bool,
+    /// It computes with a number from the scalar unit, as `Muls` does, and cannot start before that is known.
+    pub takes_scalar: bool,
     /// When a composite call touches what. Empty for an instruction that touches all its operands at once.
     pub stages: &'a [Stage],
 }
@@ -165,6 +167,7 @@ impl<'a> Instruction<'a> {
             work: Work::Transfer,
             unit_flag: UnitFlag::Off,
             self_ordering: false,
+            takes_scalar: false,
             stages: &[],
         }
     }

@@ -37,8 +37,10 @@ pub enum Evidence {
     EqualBytes,
     /// The two accesses have the shape of a flag and a poll.
     ShapedAsPoll,
-    /// A scalar load of an integer was followed by a copy, which cannot start without it if it takes its address from it.
-    MayFeedAddress,
+    /// A scalar load was followed by a call that cannot start without it, if its address or its scalar comes from it.
+    MayFeedArgument,
+    /// A freed buffer is read by the pipe that is to fill it next, so the next tile cannot come first.
+    ReadByFiller,
     /// A scalar store has left the cache, and only the barrier that waits for it is missing.
     StoreWasSent,
     Undefined(Undefined),
@@ -111,7 +113,7 @@ impl Case {
             Some(Undefined(undefined)) => undefined.is_harmful(),
             Some(
                 HarmsNoTensor | OnlyPrinted | Refused | ManualUnclear | HasNoEffect | MayBeUnused | LeftAsUsual
-                | EqualBytes | ShapedAsPoll | MayFeedAddress | StoreWasSent,
+                | EqualBytes | ShapedAsPoll | MayFeedArgument | ReadByFiller | StoreWasSent,
             ) => false,
         };
         if is_error { Severity::Error } else { Severity::Warning }

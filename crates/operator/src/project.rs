@@ -137,6 +137,12 @@ impl Project {
             let is_spare = |source: &Source| !host_sources.contains(&source.path) && !source.registers(op_type);
             spare_sources.extend(sources_under(folder, None)?.into_iter().filter(is_spare).map(|source| source.path));
         }
+        // A few operators keep their InferShape with the graph's code.
+        let infers = |source: &Source| source.arguments_of("IMPL_OP_INFERSHAPE").any(|name| name == op_type);
+        if !sources_under(host_dir, Some(chip))?.iter().any(infers) {
+            let graph_sources = sources_under(&root.join("op_graph"), Some(chip))?;
+            host_sources.extend(graph_sources.into_iter().filter(infers).map(|source| source.path));
+        }
         let own = [root.join("op_kernel"), host_dir.to_owned()].into_iter().filter(|folder| folder.is_dir());
         let include_dirs = own.chain(library.include_dirs.iter().cloned()).collect();
         Ok(Self {
@@ -196,6 +202,10 @@ mod tests {
             ("op_host/arch22/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
             ("op_host/arch35/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
             ("op_host/op_api/a.cpp", ""),
+            ("op_host/b_shapes.cpp", "IMPL_OP_INFERSHAPE(B).InferShape(f);"),
+            ("op_graph/a.cpp", "IMPL_OP_INFERSHAPE(A).InferShape(f);"),
+            ("op_graph/b.cpp", "IMPL_OP_INFERSHAPE(B).InferShape(f);"),
+            ("op_graph/fusion.cpp", "int fuse();"),
             ("op_kernel/a_kernel.cpp", "__global__ void a()"),
             ("op_kernel/b.cpp", "__global__ void b()"),
         ] {
@@ -205,11 +215,10 @@ mod tests {
         }
         let chip = Chip::default_chip();
         let project = Project::find(folder.path(), Some("A"), chip).unwrap();
-        let host = project.root.join("op_host");
-        assert_eq!(
-            project.host_sources,
-            ["a_def.cpp", "arch22/a_tiling.cpp", "helper.cpp"].map(|name| host.join(name))
-        );
+        let own = ["op_host/a_def.cpp", "op_host/arch22/a_tiling.cpp", "op_host/helper.cpp", "op_graph/a.cpp"];
+        assert_eq!(project.host_sources, own.map(|name| project.root.join(name)));
+        let other = Project::find(folder.path(), Some("B"), chip).unwrap();
+        assert!(other.host_sources.iter().all(|path| path.starts_with(other.root.join("op_host"))));
         assert!(find_kernel(&project.root, "a", "a", chip).unwrap().ends_with("a_kernel.cpp"));
         let unchosen = Project::find(folder.path(), None, chip).err().unwrap().to_string();
         assert!(unchosen.contains("choose among A, B"), "{unchosen}");

@@ -332,13 +332,19 @@ fn examine_state(touch: &Touch, buffer: &Buffer, buffers: &Buffers, cx: &mut Con
             }
             true
         }
-        State::Freed(site) => {
+        State::Freed(site, filler) => {
+            let is_harmless = !touch.subject.write && filler == Some(touch.subject.pipe);
             let rest = || "after its tensor was freed".into();
-            if let Some(finding) = touch.report(None, Fault::Unallocated, cx, rest) {
+            let evidence = is_harmless.then_some(Evidence::ReadByFiller);
+            if let Some(finding) = touch.report(evidence, Fault::Unallocated, cx, rest) {
                 finding.related(site, "freed here");
-                finding.help("move FreeTensor after the last use: it lets the next tile overwrite the buffer");
+                finding.help(if is_harmless {
+                    "the values last until the buffer is handed out again; move FreeTensor after the last use"
+                } else {
+                    "move FreeTensor after the last use: it lets the next tile overwrite the buffer"
+                });
             }
-            true
+            !is_harmless
         }
         State::Retired(site) => {
             // The bytes stay as they are until another buffer is carved over them.

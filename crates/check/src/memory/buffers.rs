@@ -1,13 +1,14 @@
 //! The on-chip buffers of one block, and the state that each is in.
 
-use asctwin_model::{BufferEvent, BufferId, BufferKind, Position, Site, Space, Span};
+use asctwin_model::{BufferEvent, BufferId, BufferKind, Pipe, Position, Site, Space, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Usable,
     /// A slot that `AllocTensor` has not handed out yet.
     Idle,
-    Freed(Site),
+    /// Where, and the pipe that is to fill it next.
+    Freed(Site, Option<Pipe>),
     /// Its pipe or pool was reset or destroyed here.
     Retired(Site),
 }
@@ -58,7 +59,7 @@ impl Buffers {
                 }
             }
             BufferEvent::Allocated(id) => self.set(id, State::Usable),
-            BufferEvent::Freed(id) => self.set(id, State::Freed(site)),
+            BufferEvent::Freed(id, filler) => self.set(id, State::Freed(site, filler)),
             BufferEvent::Retired(id) => {
                 self.set(id, State::Retired(site));
                 self.current.retain(|&other| other != id);

@@ -212,7 +212,7 @@ impl CoreObserver for CoreLog {
             BufferEvent::Carved { buffer, kind: BufferKind::Pool, .. } => ("InitBufPool", buffer),
             BufferEvent::Carved { buffer, .. } => ("InitBuffer", buffer),
             BufferEvent::Allocated(id) => ("AllocTensor", id),
-            BufferEvent::Freed(id) => ("FreeTensor", id),
+            BufferEvent::Freed(id, _) => ("FreeTensor", id),
             BufferEvent::Retired(id) => ("released", id),
             BufferEvent::Placed { space, span } => {
                 self.claim(space, span);

@@ -23,7 +23,7 @@ pub struct IndexLoads {
     recent: Vec<Load>,
     /// Loads up to this tick are complete, since they finish in order.
     pub complete: Tick,
-    /// The last load of an integer that some copy has followed, whatever its address.
+    /// The last load that may be complete: some copy has followed that of an integer, or arithmetic with a scalar any.
     pub followed: Tick,
 }
 

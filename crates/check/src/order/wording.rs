@@ -130,8 +130,8 @@ impl Race {
             SUM_NEEDS_ORDER
         } else if self.evidence == Some(Evidence::EqualBytes) {
             "Here it writes the values that are there already, so the order does not matter"
-        } else if self.evidence == Some(Evidence::MayFeedAddress) {
-            "It is not needed if a copy in between takes its address from the value that was read"
+        } else if self.evidence == Some(Evidence::MayFeedArgument) {
+            "It is not needed if a call since then takes its address or its scalar from the value that was read"
         } else if self.compiler_could_order() {
             if self.any_is(Visibility::Hidden) {
                 "Automatic synchronisation does not see accesses through pointers"

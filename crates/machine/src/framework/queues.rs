@@ -107,7 +107,7 @@ impl Core {
     }
 
     #[inline]
-    fn change_state(&mut self, slot: BufferId, state: State, event: fn(BufferId) -> BufferEvent) {
+    fn change_state(&mut self, slot: BufferId, state: State, event: impl FnOnce(BufferId) -> BufferEvent) {
         let site = self.site();
         let buffer = self.framework.buffer(slot);
         (buffer.state, buffer.changed_at) = (state, site);
@@ -246,8 +246,9 @@ impl Core {
                 self.wait_pending(slot);
             }
         }
-        self.set_pending(slot, self.framework.queues[at].shape.pipes(), Direction::Drained);
-        self.change_state(slot, State::Free, BufferEvent::Freed);
+        let pipes = self.framework.queues[at].shape.pipes();
+        self.set_pending(slot, pipes, Direction::Drained);
+        self.change_state(slot, State::Free, |slot| BufferEvent::Freed(slot, pipes.map(|(filler, _)| filler)));
     }
 
     /// `FreeAllEvent`.

@@ -72,7 +72,7 @@ impl Contents {
             BufferEvent::Allocated(buffer) => (buffer, "allocated"),
             BufferEvent::Enqueued(buffer) => (buffer, "enqueued"),
             BufferEvent::Dequeued(buffer) => (buffer, "dequeued"),
-            BufferEvent::Freed(buffer) => (buffer, "free"),
+            BufferEvent::Freed(buffer, _) => (buffer, "free"),
             BufferEvent::Retired(buffer) => {
                 self.buffers.remove(&buffer);
                 return;

@@ -123,9 +123,9 @@ impl CoreWatcher {
         for conflict in conflicts {
             let (from, to) = (conflict.earlier.origin.pipe, conflict.this.origin.pipe);
             let (waited, wait_site) = self.last_waits[to as usize][from as usize];
-            let may_feed_address = conflict.earlier.is_load_up_to(self.index_loads.followed);
+            let may_feed_argument = conflict.earlier.is_load_up_to(self.index_loads.followed);
             let race = Race {
-                evidence: may_feed_address.then_some(Evidence::MayFeedAddress),
+                evidence: may_feed_argument.then_some(Evidence::MayFeedArgument),
                 code: conflict.code(),
                 this: conflict.this.origin,
                 tensor: conflict.this.tensor,

@@ -198,6 +198,9 @@ impl CoreObserver for CoreWatcher {
             false => instruction.operands.iter().find(|operand| operand.space == Space::Gm),
         };
         let followed = followed.map(|operand| self.index_loads.note_copy(operand, cx.memory));
+        if instruction.takes_scalar {
+            self.index_loads.followed = tick;
+        }
         if !self.conflicts.is_empty() {
             // An edge that the compiler adds comes before this instruction, and must not vouch for it.
             self.pipeline.now = tick - 1;
@@ -207,7 +210,7 @@ impl CoreObserver for CoreWatcher {
                 self.report_races_of(instruction, cx);
             }
         }
-        self.index_loads.followed = followed.unwrap_or(self.index_loads.followed);
+        self.index_loads.followed = self.index_loads.followed.max(followed.unwrap_or(0));
         if let Some((memory, record)) = addends {
             self.share(memory, record.clone(), Role::Plain);
             self.remember(memory, record);

@@ -197,6 +197,7 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
         },
         unit_flag,
         self_ordering: args.is_self_ordering(),
+        takes_scalar: false,
     };
 
     let saturate = core.registers.overflow.saturate;

@@ -7,7 +7,7 @@ use asctwin_model::{
 use super::composite::{MOST_ELEMENTS, per_block};
 use super::planned::{FROM_SCALAR, TO_SCALAR, outline, require_agreement, require_work};
 use super::sequence::{Inner, MaskAfter, SCRATCH, Sequence};
-use super::tiling::reshape::{Conversion, FRACTAL, PAD_PAIR_BYTES, PadPlan, Spreading, broadcast_bytes};
+use super::tiling::reshape::{ATLAS_310P, Conversion, FRACTAL, PAD_PAIR_BYTES, PadPlan, Spreading, broadcast_bytes};
 use super::{Need, Scratch};
 use crate::isa::operands::{check_apart, require_ub};
 use crate::isa::rearrange::moves::{Move, MoveAxis, run_moves};
@@ -104,6 +104,26 @@ impl Reshape {
         Inner::Piece("dst", self.dst.dtype.bytes_of(count).saturating_sub(BLOCK_BYTES), BLOCK_BYTES)
     }
 
+    /// Whether `Broadcast` is right though its operands overlap. The manual forbids that, yet the vendor's operators do it.
+    fn spreads_in_place(&self, core: &mut Core, spreading: Spreading, [rows, columns]: [u64; 2], least: u64) -> bool {
+        let dtype = self.src.dtype;
+        match spreading {
+            Spreading::Whole => true,
+            // Bytes are widened into the scratch space first.
+            _ if dtype.size() == 1 => true,
+            // A source that is a row of the result is only overwritten with itself.
+            Spreading::Rows => {
+                let offset = self.src.address.checked_sub(self.dst.address);
+                offset.is_some_and(|offset| offset.is_multiple_of(dtype.bytes_of(columns)))
+            }
+            // A round takes its part of the column into the scratch space, and `least` bytes hold one block of it.
+            Spreading::Columns => {
+                core.chip.npu_arch != ATLAS_310P
+                    && rows <= self.scratch.size(core) / least * u64::from(per_block(dtype))
+            }
+        }
+    }
+
     fn check_apart(&self, core: &mut Core, [to, from]: [u64; 2]) {
         let (dst, src) = (self.dst.write("dst", self.dst.elements(to)), self.src.read("src", self.src.elements(from)));
         check_apart(core, self.api.get(), &dst, &src);
@@ -146,9 +166,6 @@ pub fn broadcast(core: &mut Core, args: &Reshape, shapes: [Extents; 2], along_ro
     }
     let ([rows, columns], [source_rows, source_columns]) = (to.map(u64::from), from.map(u64::from));
     let counts = [rows * columns, source_rows * source_columns];
-    if from != to && !is_scalar {
-        args.check_apart(core, counts);
-    }
     let down = if source_rows == 1 { 0 } else { source_columns };
     let moves = vec![Move::new([axis(rows, columns, down), axis(columns, 1, u64::from(source_columns != 1))])];
     let (spreading, steps) = match along_rows {
@@ -164,6 +181,9 @@ pub fn broadcast(core: &mut Core, args: &Reshape, shapes: [Extents; 2], along_ro
         false => (Spreading::Rows, outline(&CLEARING, &[], &[])),
     };
     let bytes = broadcast_bytes(spreading, [rows, columns], counts[1], dtype.size().into(), core.chip.npu_arch);
+    if !args.spreads_in_place(core, spreading, to.map(u64::from), bytes.least) {
+        args.check_apart(core, counts);
+    }
     let need = Need::first(bytes.least, bytes.most);
     args.run(core, &Plan { counts, moves, gaps: Gaps::None, need, steps, mask: MaskAfter::Reset })
 }

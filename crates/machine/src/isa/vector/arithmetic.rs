@@ -50,7 +50,7 @@ pub fn arithmetic(
         .with_flow(flow)
         .with_math(if is_followed { Math::Lane(&exact) } else { Math::Opaque });
     let kernel = Kernel { op, dst: element_of(dst.dtype), src, overflow: core.overflow() };
-    core.issue(&instruction, |memory| {
+    core.issue(&Instruction { takes_scalar: src1.is_none() && !op.is_unary(), ..instruction }, |memory| {
         layout.compute(memory, |dst, [a, b]| {
             kernel.run(dst, a, if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) });
         });

@@ -2,12 +2,13 @@
 
 use asctwin_model::DType::{F16, F32, I32, U8};
 use asctwin_model::{
-    Access, Cells, Code, DType, Flow, Instruction, Link, MemoryView, Operand, Pipe, Region, Space, VectorRate,
+    Access, BLOCKS_PER_REPEAT, Cells, Code, DType, Extent, Flow, Instruction, Link, MemoryView, Operand, Pipe, Region,
+    Space, VectorRate,
 };
 use asctwin_numeric::lanes::{self, Comparison, Second};
 
 use super::element_of;
-use super::lanes::{Lanes, MaskForm};
+use super::lanes::{Lanes, MaskForm, prefix_mask};
 use super::layout::{VectorCall, compute, require_alike};
 use crate::isa::operands::read_ahead;
 use crate::{ApiName, Core, Register, Step, Tensor};
@@ -31,41 +32,62 @@ pub fn compare(
     core.require(!dst.dtype.is_float(), || {
         format!("`dst` of `{api}` holds {}, but the result is a bit for each lane, in uint8_t", dst.dtype)
     })?;
-    let lanes = whole_repeats(core, call, dtype)?;
-    if lanes.is_empty() {
+    let whole = whole_repeats(core, call, dtype)?;
+    if whole.is_empty() {
         return Ok(());
     }
-    let source = |name, tensor: &Tensor, index: usize| {
-        let strides = if call.mask.form == MaskForm::Count { lanes.dense(dtype) } else { call.strides[index] };
-        tensor.read(name, lanes.region(tensor, strides))
+    let sources = |lanes: &Lanes| {
+        [("src0", Some(src0), 1), ("src1", src1, 2)].map(|(name, tensor, index)| {
+            let strides = if call.mask.form == MaskForm::Count { lanes.dense(dtype) } else { call.strides[index] };
+            tensor.unwrap_or(src0).read(name, tensor.map_or(Region::EMPTY, |tensor| lanes.region(tensor, strides)))
+        })
     };
-    let mut operands = [
-        dst.viewed_as(U8).write("dst", Region::at(dst.address, lanes.count() / 8)),
-        source("src0", src0, 1),
-        source("src1", src1.unwrap_or(src0), 2),
-    ];
-    if src1.is_none() {
-        operands[2].region = Region::EMPTY;
+    let (mut lanes, mut read) = (whole, sources(&whole));
+    if let Some(wanted) = wanted_lanes(core, call, &whole, &read) {
+        (lanes, read) = (wanted, sources(&wanted));
     }
+    let ([a, b], bits, bytes) = (read, dst.viewed_as(U8), lanes.count() / 8);
+    let unwanted = Region::at(dst.address + bytes, whole.count() / 8 - bytes);
+    let operands = [bits.write("dst", Region::at(dst.address, bytes)), a, b, bits.spoiled("dst", unwanted)];
     for (operand, tensor) in operands.iter().zip([dst, src0].into_iter().chain(src1)) {
         core.require_space(api, operand.name, tensor, &[Space::Ub])?;
     }
-    let used = &operands[..if src1.is_some() { 3 } else { 2 }];
+    let compared = &operands[..if src1.is_some() { 3 } else { 2 }];
+    let used = if operands[3].region.is_empty() { compared } else { &operands };
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
-        for (index, source) in used.iter().enumerate().skip(1) {
+        for (index, source) in compared.iter().enumerate().skip(1) {
             let lanes = Cells::new(index, source.region.clone(), dtype.bits().into());
             visit(Link::new(lanes, Cells::new(0, used[0].region.clone(), 1)));
         }
     };
     let instruction = Instruction::vector(api, used, lanes.repeats.into(), VectorRate::Full);
     core.issue(&instruction.with_flow(Flow::Links(&links)), |memory| {
-        let [to, a, b] = &operands;
+        let [to, a, b, _] = &operands;
         compute(memory, (&to.region, to.access), [&a.region, &b.region], &mut |dst, [a, b]| {
             let b = if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) };
             lanes::compare(comparison, element_of(dtype), dst, a, b);
         });
     });
     Ok(())
+}
+
+/// The lanes up to the mask's last block, where a whole repeat leaves a source's buffer but not UB.
+///
+/// The device reads on and harms nothing. The kernel has not asked for those lanes, so their bits count as rubbish.
+fn wanted_lanes(core: &Core, call: &VectorCall, whole: &Lanes, sources: &[Operand; 2]) -> Option<Lanes> {
+    let asked = match call.mask.form {
+        MaskForm::Number => call.mask.low,
+        MaskForm::Bits => (u128::BITS - call.mask.bits().leading_zeros()).into(),
+        MaskForm::Count | MaskForm::Register => return None,
+    };
+    let overruns = |source: &Operand| match source.extent {
+        Extent::Buffer(_, home) | Extent::Placed(home) => source.region.bounds().end > home.end,
+        _ => false,
+    };
+    let lies_in_ub = |source: &Operand| source.region.bounds().end <= core.chip.size_of(Space::Ub);
+    let per_repeat = u64::from(whole.per_repeat);
+    ((1..per_repeat).contains(&asked) && sources.iter().any(overruns) && sources.iter().all(lies_in_ub))
+        .then(|| Lanes { last_mask: prefix_mask(asked.next_multiple_of(per_repeat / BLOCKS_PER_REPEAT)), ..*whole })
 }
 
 fn require_comparable(core: &mut Core, api: &str, dtype: DType, comparison: Comparison) -> Step {

@@ -4,7 +4,7 @@ use asctwin_model::BLOCK_BYTES;
 
 use super::{Bounds, HostShape, lanes, round_down};
 
-const ATLAS_310P: u32 = 2002;
+pub const ATLAS_310P: u32 = 2002;
 pub const FRACTAL: u64 = 16;
 const FRACTAL_ELEMENTS: u64 = FRACTAL * FRACTAL;
 /// `Pad` turns rows in pairs of buffers, of sixteen blocks each.
