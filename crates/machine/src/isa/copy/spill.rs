@@ -33,7 +33,7 @@ pub fn spill(core: &mut Core, call: &Spill) -> Step {
     } else {
         core.require_range(api, "blockCount", copy.bursts, 1..=MOST_BLOCKS)?;
         core.require_range(api, "blockLen", copy.burst_len, 1..=u16::MAX.into())?;
-        (u64::from(copy.bursts) * u64::from(copy.burst_len + gap) - u64::from(gap)) * BLOCK_BYTES
+        (u64::from(copy.bursts) * (u64::from(copy.burst_len) + u64::from(gap)) - u64::from(gap)) * BLOCK_BYTES
     };
     let start = call.offset as u64 * u64::from(dtype.size());
     core.require(start + bytes <= call.area_bytes.max(0) as u64, || {

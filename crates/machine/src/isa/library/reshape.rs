@@ -211,7 +211,7 @@ pub fn pad(core: &mut Core, args: &Reshape, tiling: &PadPlan, [left, right]: [u3
         (need, steps) = (Need::NONE, vec![Inner::Body, Inner::Barrier]);
     } else {
         let padding = i128::from(pitch - columns);
-        core.require_range(api, "leftPad + rightPad", left + right, padding..=padding)?;
+        core.require_range(api, "leftPad + rightPad", u64::from(left) + u64::from(right), padding..=padding)?;
         core.require_multiple(api, "the number of source elements", rows * columns, per_block(dtype))?;
         require_agreement(core, api, "the shape and the steps", tiling.unaligned == due.unaligned)?;
         moves = vec![copy(columns).starting_at(left.into(), 0)];

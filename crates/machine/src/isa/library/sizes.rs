@@ -66,8 +66,14 @@ fn copies(shape: &FunctionShape) -> [u64; 2] {
     }
 }
 
+/// No type is this wide, and products with it then fit.
+fn element_bytes(size: u32) -> u64 {
+    size.min(1 << 16).into()
+}
+
 pub fn of_function(shape: &FunctionShape) -> ScratchSizes {
-    let (function, count, size) = (shape.function, u64::from(shape.count), u64::from(shape.element_size));
+    let size = element_bytes(shape.element_size);
+    let (function, count) = (shape.function, u64::from(shape.count));
     let is_float = size == 4;
     let factor = copies(shape)[usize::from(is_float || shape.is_integer)];
     let copies = factor - u64::from(shape.reuses_source && can_work_in_source(function, shape.element_size));
@@ -126,7 +132,7 @@ pub fn of_drop_out(count: u32) -> ScratchSizes {
 
 /// `mask_size` is that of a mask's element if the mask has to be copied to close its gaps, and otherwise 0.
 pub fn of_selection(count: u32, mask_size: u32) -> ScratchSizes {
-    let copy = (u64::from(count) * u64::from(mask_size)).next_multiple_of(BLOCK_BYTES);
+    let copy = (u64::from(count) * element_bytes(mask_size)).next_multiple_of(BLOCK_BYTES);
     let bytes = |count: u32| (2 * u64::from(count).next_multiple_of(32) + 2 * REPEAT_BYTES).max(1024) + copy;
     ScratchSizes::range(bytes(count), bytes(count.min(4096)))
 }

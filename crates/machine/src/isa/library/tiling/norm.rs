@@ -186,14 +186,14 @@ impl NormRequest {
 
     pub fn group_plan(&self, bytes: u32) -> Option<GroupPlan> {
         let (whole @ [rows, columns], [samples, channels, height, width]) = (self.matrix()?, self.shape.first()?);
-        let (members, room) = (channels / u64::from(self.groups), u64::from(bytes) / 32 * BLOCK_FLOATS);
+        let (members, room) = (channels.checked_div(self.groups.into())?, u64::from(bytes) / 32 * BLOCK_FLOATS);
         let mut step = fitting(room, self.start(rows), self.buffers(), columns)?;
         // A small group is summed in at most eight equal pieces, each within a repeat.
         let blocks = columns / BLOCK_FLOATS;
         let divisor = (1..=BLOCK_FLOATS).rev().find(|&divisor| blocks.is_multiple_of(divisor))?;
-        let is_small = columns / members <= REPEAT_FLOATS && blocks <= BLOCK_FLOATS * divisor;
+        let is_small = columns.checked_div(members)? <= REPEAT_FLOATS && blocks <= BLOCK_FLOATS * divisor;
         if is_small {
-            step = step.min(round_down(MOST_REPEATS / (blocks / divisor), BLOCK_FLOATS));
+            step = step.min(round_down(MOST_REPEATS.checked_div(blocks / divisor)?, BLOCK_FLOATS));
         }
         if self.is_half() && step * columns < channels {
             return None;
