@@ -144,6 +144,8 @@ pub struct Instruction<'a> {
     pub operands: &'a [Operand],
     pub flow: Flow<'a>,
     pub math: Math<'a>,
+    /// Each lane of the result is the larger, or the smaller, of its sources' lanes.
+    pub picks_extreme: bool,
     pub work: Work,
     pub unit_flag: UnitFlag,
     /// It is complete before the next instruction of its pipe starts, as a large `Mmad` is.
@@ -164,6 +166,7 @@ impl<'a> Instruction<'a> {
             operands,
             flow: Flow::Bitwise,
             math: Math::Move,
+            picks_extreme: false,
             work: Work::Transfer,
             unit_flag: UnitFlag::Off,
             self_ordering: false,

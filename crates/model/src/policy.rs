@@ -63,6 +63,8 @@ pub enum Source {
     KeptBuffer,
     /// A tile is shorter than the one before it, whose end is still there. A sum, or the like, may have taken that in.
     EarlierTile { is_mixed: bool },
+    /// The end of an earlier tile went into a running maximum or minimum, which is likely to have had it already.
+    RepeatedInExtreme,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -141,7 +143,8 @@ impl Code {
 impl Undefined {
     fn is_harmful(self) -> bool {
         match (self.source, self.sink) {
-            (_, Sink::PartOfScalar | Sink::BlockPadding | Sink::Unread) | (Source::KeptBuffer, _) => false,
+            (_, Sink::PartOfScalar | Sink::BlockPadding | Sink::Unread)
+            | (Source::KeptBuffer | Source::RepeatedInExtreme, _) => false,
             (_, Sink::Scalar | Sink::ExactOutput) | (Source::Unwritten, Sink::Output) => true,
             (Source::SkippedByIndex, Sink::Output) => false,
             // A whole tile is often stored to an output that has room for it.

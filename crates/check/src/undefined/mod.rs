@@ -11,6 +11,7 @@ mod memories;
 mod origin;
 mod registers;
 mod results;
+mod rewrites;
 mod scalars;
 mod shadow;
 mod skipped;

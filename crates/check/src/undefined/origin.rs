@@ -20,7 +20,8 @@ impl Taint {
     const MIXED: u32 = 4;
     const KEPT: u32 = 8;
     const DROPPED: u32 = 16;
-    const FLAG_BITS: u32 = 5;
+    const IN_RUNNING_EXTREME: u32 = 32;
+    const FLAG_BITS: u32 = 6;
 
     /// The bits do hold a value, but one from their buffer's previous use.
     pub fn is_leftover(self) -> bool {
@@ -29,7 +30,7 @@ impl Taint {
 
     /// Where taints meet, the least mild stands.
     pub fn mildness(self) -> u8 {
-        u8::from(self.is_leftover()) + u8::from(self.is_kept())
+        u8::from(self.is_leftover()) + u8::from(self.is_kept()) + u8::from(self.0 & Self::IN_RUNNING_EXTREME != 0)
     }
 
     /// A leftover that is not known to be the end of an earlier tile.
@@ -60,7 +61,7 @@ pub enum Cause {
     Spoiled { api: &'static str, site: Site },
     /// What a queue's slot held when `AllocTensor` handed it out here.
     Leftover(Site),
-    /// The end of an earlier tile, under a shorter one. The site is that of the `AllocTensor` or of the shorter copy.
+    /// The end of an earlier tile, under a shorter one. The site is that of the `AllocTensor` or of the shorter write.
     EarlierTile(Site),
     /// A value that should have been replaced: see `Origin::dropped`.
     Outdated,
@@ -111,6 +112,8 @@ pub struct Origin {
     pub first_read: Option<FirstRead>,
     /// The first call that combined it with other elements, such as a reduction.
     pub mixed: Option<Use>,
+    /// It is a leftover, and that call keeps a running maximum or minimum.
+    pub in_running_extreme: bool,
     /// The last call that stored it to global memory.
     pub stored: Option<Use>,
     /// The core of that store, if it was atomic.
@@ -121,7 +124,15 @@ pub struct Origin {
 
 impl From<Cause> for Origin {
     fn from(cause: Cause) -> Self {
-        Self { cause, first_read: None, mixed: None, stored: None, atomic: None, dropped: None }
+        Self {
+            cause,
+            first_read: None,
+            mixed: None,
+            in_running_extreme: false,
+            stored: None,
+            atomic: None,
+            dropped: None,
+        }
     }
 }
 
@@ -161,6 +172,7 @@ impl Origins {
                     | flag(matches!(origin.cause, Cause::Leftover(_)), Taint::KEPT)
                     | flag(origin.dropped.is_some(), Taint::DROPPED)
                     | flag(origin.first_read.is_some(), Taint::READ)
+                    | flag(origin.in_running_extreme, Taint::IN_RUNNING_EXTREME)
                     | flag(origin.mixed.is_some(), Taint::MIXED);
                 Taint((origins.len() as u32) << Taint::FLAG_BITS | flags)
             })

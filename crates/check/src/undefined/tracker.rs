@@ -8,6 +8,7 @@ use super::global::{GlobalView, Store};
 use super::links::{Hit, for_each_reached, tainted_cells};
 use super::memories::Memories;
 use super::origin::{Actor, Cause, FirstRead, Origins, Taint, Use};
+use super::rewrites::Rewrites;
 use super::shadow::{Bits, bits_of, bytes_of};
 use super::tiles::{Tiles, accumulates};
 use super::truncated::DroppedBytes;
@@ -24,6 +25,7 @@ pub struct Tracker {
     pub(super) memories: Memories,
     pub(super) origins: Origins,
     pub(super) tiles: Tiles,
+    pub(super) rewrites: Rewrites,
     pub(super) dropped: DroppedBytes,
 }
 
@@ -54,12 +56,20 @@ fn remembering(mut derive: impl FnMut(Taint) -> Taint) -> impl FnMut(Taint) -> T
 
 impl Tracker {
     pub(super) fn new(actor: Actor, global: GlobalView, origins: Origins, dropped: DroppedBytes) -> Self {
-        Self { actor, memories: Memories::new(global), origins, tiles: Tiles::default(), dropped }
+        Self {
+            actor,
+            memories: Memories::new(global),
+            origins,
+            tiles: Tiles::default(),
+            rewrites: Rewrites::default(),
+            dropped,
+        }
     }
 
     pub fn block_begins(&mut self) {
         self.memories.forget_on_chip();
         self.tiles = Tiles::default();
+        self.rewrites.forget();
     }
 
     pub fn pauses(&mut self) {
@@ -86,6 +96,7 @@ impl Tracker {
             }
         }
         let marks = if sources_defined { Vec::new() } else { self.follow_links(instruction, cx) };
+        self.follow_rewrites(instruction, has_sources, cx);
 
         // Work space may lie under a result, so it comes first.
         for operand in instruction.operands.iter().filter(|operand| operand.access == Access::Spoil) {
@@ -152,6 +163,9 @@ impl Tracker {
             }
         } else if access.write {
             self.memories.define(space, span);
+            if space == Space::Ub {
+                self.rewrites.note_scalar_store(span);
+            }
             return false;
         } else if self.memories.is_defined(space, span) {
             return false;
@@ -215,7 +229,10 @@ impl Tracker {
                 || hits.iter().any(|hit| hit.taint.is_leftover()) && accumulates(instruction, link.from.operand);
             if link.from.bits > u64::from(source.dtype.bits()) || accumulates() {
                 let mixed = Some(self.actor.use_of(instruction, source, cx.site));
-                let mut mix = remembering(|taint| self.origins.derive(taint, |origin| origin.mixed = mixed));
+                let mut mix = remembering(|taint| {
+                    let step = (mixed, instruction.picks_extreme && taint.is_leftover());
+                    self.origins.derive(taint, |origin| (origin.mixed, origin.in_running_extreme) = step)
+                });
                 hits.iter_mut().filter(|hit| !hit.taint.was_mixed()).for_each(|hit| hit.taint = mix(hit.taint));
             }
             if !hits.is_empty() {

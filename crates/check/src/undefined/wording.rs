@@ -19,6 +19,7 @@ impl Arrival {
     pub fn new(origin: Origin, sink: Sink) -> Self {
         let source = match origin.cause {
             Cause::Leftover(_) => Source::KeptBuffer,
+            Cause::EarlierTile(_) if origin.in_running_extreme => Source::RepeatedInExtreme,
             Cause::EarlierTile(_) => Source::EarlierTile { is_mixed: origin.mixed.is_some() },
             Cause::Fresh | Cause::Unwritten(_) | Cause::Spoiled { .. } | Cause::Outdated => Source::Unwritten,
         };

@@ -1,6 +1,6 @@
 //! The special registers. They outlive a kernel, as on the device, but the next one may not rely on them.
 
-use asctwin_model::{Access, AtomicOp, DType, Mode, Operand, Region, Space};
+use asctwin_model::{Access, AtomicOp, Code, DType, Evidence, Mode, Operand, Region, Space};
 use asctwin_numeric::element::Overflow;
 
 use super::undefined::{Definedness, Register};
@@ -166,12 +166,28 @@ impl Core {
     }
 
     /// Kernels are meant to end with the atomic mode off, so only a store that finds it on depends on who set it.
+    /// `values` is the type of what is stored.
     #[inline]
-    pub fn use_atomic_mode(&mut self, api: &str, store: &Operand) {
+    pub fn use_atomic_mode(&mut self, api: &str, store: &Operand, values: DType) {
         if matches!(store.access, Access::Atomic(_)) {
             let is_own = self.registers.is_defined(Register::AtomicMode);
+            if is_own && self.registers.is_defined(Register::AtomicType) && store.dtype != values {
+                self.check_atomic_dtype(api, store.dtype, values);
+            }
             self.use_register(if is_own { Register::AtomicType } else { Register::AtomicMode }, api);
             self.define(Register::AtomicType);
+        }
+    }
+
+    /// Integers may be mere bytes, and floats can be ordered as integers of their width.
+    #[cold]
+    fn check_atomic_dtype(&mut self, api: &str, atomic: DType, values: DType) {
+        if !values.is_float() || !atomic.is_float() && atomic.bits() == values.bits() {
+            return;
+        }
+        let message = || format!("`{api}` stores {values}, but the atomic mode combines the bits as {atomic}");
+        if let Some(finding) = self.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
+            finding.help(format!("set the atomic mode for {values}, as `SetAtomicAdd<{values}>()` does"));
         }
     }
 

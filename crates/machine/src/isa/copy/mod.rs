@@ -64,6 +64,6 @@ fn operands(core: &Core, dst: (&Tensor, Region), src: (&Tensor, Region), global_
 
 #[inline]
 fn transfer(core: &mut Core, api: &'static str, pipe: Pipe, operands: &[Operand; 2]) {
-    core.use_atomic_mode(api, &operands[0]);
+    core.use_atomic_mode(api, &operands[0], operands[1].dtype);
     core.issue(&Instruction::copy(api, pipe, operands), |memory| memory.copy(&operands[0], &operands[1]));
 }

@@ -160,7 +160,7 @@ fn move_out(core: &mut Core, api: &'static str, args: &Fixpipe, table: Option<(&
         table.read(table_name, Region::at(table.address, u64::from(args.n) * 8)),
     ];
     let operands = &operands[..if quant.takes_table() { 3 } else { 2 }];
-    core.use_atomic_mode(api, &operands[0]);
+    core.use_atomic_mode(api, &operands[0], dst.dtype);
     check_disjoint(core, api, &operands[0].region, layout.stride_help());
 
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {

@@ -188,6 +188,7 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
         operands: &operands[..if bias.is_some() { 4 } else { 3 }],
         flow: Flow::Links(&links),
         math: Math::Opaque,
+        picks_extreme: false,
         work: Work::Matrix {
             m: m.into(),
             n: n.into(),

@@ -49,6 +49,7 @@ pub fn arithmetic(
     let instruction = Instruction::vector(api, layout.operands(), layout.repeats(), rate(op, layout.operands()))
         .with_flow(flow)
         .with_math(if is_followed { Math::Lane(&exact) } else { Math::Opaque });
+    let instruction = Instruction { picks_extreme: matches!(op, LaneOp::Max | LaneOp::Min), ..instruction };
     let kernel = Kernel { op, dst: element_of(dst.dtype), src, overflow: core.overflow() };
     core.issue(&Instruction { takes_scalar: src1.is_none() && !op.is_unary(), ..instruction }, |memory| {
         layout.compute(memory, |dst, [a, b]| {
