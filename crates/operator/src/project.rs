@@ -4,9 +4,11 @@ mod library;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_model::Chip;
+use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use self::library::Library;
@@ -17,6 +19,12 @@ const SOURCE_EXTENSIONS: [&str; 4] = ["cpp", "cc", "cxx", "asc"];
 const SKIPPED_FOLDERS: [&str; 9] =
     ["build", "build_out", "debug_workspace", "framework", "op_api", "op_kernel_aicpu", "test", "tests", "third_party"];
 const REGISTRATIONS: [&str; 4] = ["OP_ADD", "IMPL_OP", "IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE"];
+/// Comments, literals and directives.
+static NOT_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    let literals = r#"R"\(.*?\)"|"(\\.|[^"\\\n])*"|'(\\.|[^'\\])'"#;
+    Regex::new(&format!(r"(?s)//[^\r\n]*|/\*.*?\*/|{literals}|#(\\\r?\n|/\*.*?\*/|[^\r\n])*"))
+        .expect("it is well formed")
+});
 
 pub struct Project {
     pub op_type: String,
@@ -32,24 +40,32 @@ pub struct Project {
 struct Source {
     path: PathBuf,
     text: String,
+    /// Made only for the few files, of a library's thousands, that need it.
+    code: OnceLock<String>,
+}
+
+fn is_of_word(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
 }
 
 impl Source {
     fn read(path: PathBuf) -> Result<Self> {
         let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { text: String::from_utf8_lossy(&bytes).into_owned(), path })
+        Ok(Self { text: String::from_utf8_lossy(&bytes).into_owned(), path, code: OnceLock::new() })
     }
 
-    /// The first argument of each use of a macro, outside line comments.
+    /// The first argument of each use of a macro, or of a function.
     fn arguments_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.text.lines().filter_map(move |line| {
-            let arguments = line.trim_start().strip_prefix(name)?.trim_start().strip_prefix('(')?;
+        let strip = || NOT_CODE.replace_all(&self.text, " ").into_owned();
+        let code = if self.has_word(name) { self.code.get_or_init(strip).as_str() } else { "" };
+        code.match_indices(name).filter(|(at, _)| !code[..*at].ends_with(is_of_word)).filter_map(|(at, _)| {
+            let arguments = code[at + name.len()..].trim_start().strip_prefix('(')?;
             arguments.split([',', ')']).next().map(str::trim)
         })
     }
 
     fn has_word(&self, word: &str) -> bool {
-        self.text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|found| found == word)
+        self.text.contains(word) && self.text.split(|letter| !is_of_word(letter)).any(|found| found == word)
     }
 
     fn registered(&self) -> impl Iterator<Item = &str> {
@@ -61,7 +77,8 @@ impl Source {
     }
 
     fn is_helper(&self) -> bool {
-        let is_program = self.has_word("__global__") || self.text.contains(" main(") || self.has_word("aclOpExecutor");
+        let is_program =
+            self.has_word("__global__") || self.arguments_of("main").next().is_some() || self.has_word("aclOpExecutor");
         self.registered().next().is_none() && !is_program
     }
 }
@@ -176,7 +193,8 @@ pub fn find_kernel(folder: &Path, kernel: &str, stem: &str, chip: &Chip) -> Resu
     let mut sources = sources_under(folder, Some(chip))?;
     let is_named = |source: &Source| source.path.file_stem().is_some_and(|found| found == stem);
     sources.retain(|source| {
-        !source.has_word("OP_ADD") && (is_named(source) || source.has_word("__global__") && source.has_word(kernel))
+        source.arguments_of("OP_ADD").next().is_none()
+            && (is_named(source) || source.has_word("__global__") && source.has_word(kernel))
     });
     if sources.iter().any(is_named) {
         sources.retain(is_named);
@@ -196,8 +214,10 @@ mod tests {
     fn only_the_operators_own_files_for_this_chip_are_host_code() {
         let folder = tempfile::tempdir().unwrap();
         for (name, text) in [
-            ("op_host/a_def.cpp", "OP_ADD(A);"),
-            ("op_host/b.cpp", "OP_ADD(B);\n// OP_ADD(A);"),
+            ("op_host/a_def.cpp", "\u{feff}namespace ops { char q = '\"'; OP_ADD /* it */ (\n A); } // \""),
+            ("op_host/b.cpp", "OP_ADD(B);\n// OP_ADD(A);\n/*\nOP_ADD(A);\n*/ f(\"OP_ADD(A)\"); MY_OP_ADD(A);"),
+            ("op_host/b_tiling.cpp", "#define ADD(x) \\\n OP_ADD(x)\nnamespace t { IMPL_OP_OPTILING(B).Tiling(f); }"),
+            ("op_host/tool.cpp", "int\nmain () {}"),
             ("op_host/helper.cpp", "int help();"),
             ("op_host/arch22/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
             ("op_host/arch35/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
@@ -221,6 +241,6 @@ mod tests {
         assert!(other.host_sources.iter().all(|path| path.starts_with(other.root.join("op_host"))));
         assert!(find_kernel(&project.root, "a", "a", chip).unwrap().ends_with("a_kernel.cpp"));
         let unchosen = Project::find(folder.path(), None, chip).err().unwrap().to_string();
-        assert!(unchosen.contains("choose among A, B"), "{unchosen}");
+        assert!(unchosen.contains("choose among A, B with"), "{unchosen}");
     }
 }
