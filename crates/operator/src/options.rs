@@ -2,6 +2,7 @@
 
 mod cmake;
 mod library;
+mod mentions;
 mod selection;
 
 use std::ffi::OsString;
@@ -12,9 +13,11 @@ use anyhow::{Result, bail};
 use asctwin_model::Chip;
 use asctwin_toolchain::BuildOptions;
 
+pub(crate) use self::cmake::value::words_in;
 use self::cmake::value::{is_known, is_unset, spelled};
 use crate::package::flags::{KEPT, WITH_VALUE};
 
+const AUTO_SYNC: &str = "--cce-auto-sync";
 /// These would make the project's objects differ from the twin's own, which they are linked with.
 const FIXED_MACROS: [&str; 2] = ["_GLIBCXX_USE_CXX11_ABI", "_FORTIFY_SOURCE"];
 /// The twin always writes the scalar cache back at the end of a kernel.
@@ -64,27 +67,33 @@ fn macro_name(definition: &str) -> &str {
     definition.split(['=', '(']).next().unwrap_or_default()
 }
 
+/// Whether a flag turns automatic synchronisation on, if it plainly turns it on or off.
+fn switch_in(word: &str) -> Option<bool> {
+    match word.strip_prefix(AUTO_SYNC)?.to_ascii_lowercase().as_str() {
+        "" | "=on" | "=true" | "=1" => Some(true),
+        "=off" | "=false" | "=0" => Some(false),
+        _ => None,
+    }
+}
+
+fn mentions_auto_sync(word: &str) -> bool {
+    !mentions::settings_in(&[word.to_owned()]).is_empty()
+}
+
 impl Stated {
     /// Other flags steer how the device's code is generated. A flag that cannot be worked out comes as its spelling.
     fn flags(&self) -> Vec<Result<Flag, String>> {
-        // The vendor's scripts hand a word such as "-mllvm -x" to a shell.
-        let split = |word: &String| match word.strip_prefix("SHELL:").unwrap_or(word) {
-            several if several.contains(" -") => several.split_whitespace().map(str::to_owned).collect(),
-            one => vec![one.trim().to_owned()],
-        };
-        let mut words = self.words.iter().flat_map(split).filter(|word| !is_unset(word));
+        let mut words = self.words.iter().flat_map(|word| words_in(word)).filter(|word| !is_unset(word));
         let mut flags = Vec::new();
         while let Some(mut word) = words.next() {
             if WITH_VALUE.contains(&word.as_str()) || word == "-mllvm" {
                 word += &words.next().unwrap_or_default();
             }
             let valued = WITH_VALUE.iter().find_map(|name| Some((*name, word.strip_prefix(name)?.trim())));
-            let setting = word.strip_prefix("--cce-auto-sync").map(str::to_ascii_lowercase);
-            flags.push(match (setting.as_deref(), valued) {
+            flags.push(match (switch_in(&word), valued) {
                 _ if !is_known(&word) => Err(spelled(&word)),
-                (Some("" | "=on" | "=true" | "=1"), _) => Ok(Flag::AutoSync(true)),
-                (Some("=off" | "=false" | "=0"), _) => Ok(Flag::AutoSync(false)),
-                (Some(other), _) if !other.starts_with('-') => Err(word.clone()),
+                (Some(is_on), _) => Ok(Flag::AutoSync(is_on)),
+                (None, None) if mentions_auto_sync(&word) => Err(word.clone()),
                 (_, Some((name @ ("-D" | "-U"), value))) => Ok(Flag::Valued(name, value.to_owned())),
                 (_, Some((name, value))) => Ok(Flag::Valued(name, self.folder.join(value).display().to_string())),
                 _ if KEPT.iter().any(|start| word.starts_with(start)) => Ok(Flag::Valued("", word.clone())),
@@ -138,9 +147,9 @@ fn apply(side: &str, stated: &[Stated], auto_sync: Option<bool>, options: &mut B
                     "{}: the twin does not model `{flag}`, so a scalar store that is never written back goes unseen",
                     place.origin
                 )),
-                Err(word) if word.contains("--cce-auto-sync") && !word.contains("-log") => {
-                    setting = Err((word, &place.origin));
-                }
+                // It makes no difference whether this one is given.
+                Err(word) if matches!(setting, Ok((is_on, _)) if switch_in(&word) == Some(is_on)) => {}
+                Err(word) if mentions_auto_sync(&word) => setting = Err((word, &place.origin)),
                 // The toolkit's own headers are the twin's, and host code that lacks a header says so itself.
                 Err(word) if cmake::names_toolkit(&word) || side == "host" && !word.contains("-D") => {}
                 Err(word) => applied.warnings.push(format!(
@@ -156,9 +165,7 @@ fn apply(side: &str, stated: &[Stated], auto_sync: Option<bool>, options: &mut B
             (Some(is_on), _) => (is_on, "the command line"),
             (None, Ok(setting)) => setting,
             (None, Err((word, origin))) => {
-                bail!(
-                    "{origin}: cannot tell whether `{word}` turns automatic synchronisation off; give --auto-sync on or off"
-                )
+                bail!("{origin}: cannot tell what `{word}` here means for this kernel; give --auto-sync on or off")
             }
         };
         options.auto_sync = is_on;
@@ -197,6 +204,7 @@ impl Subject<'_> {
         let commands = self.commands(&[&self.root.join("op_host"), source.parent().unwrap_or(self.root)])?;
         let mut stated = library::for_kernel(self, &commands)?;
         stated.extend(selection::for_kernel(self, &commands, source));
+        stated.extend(mentions::unfollowed(&commands, selection::is_understood));
         apply("kernel", &stated, auto_sync, options)
     }
 }

@@ -216,6 +216,10 @@ fn a_generated_project_builds_a_package_that_aclnn_calls() {
     );
     let build = r#"
         cp -r "$from"/op_host "$from"/op_kernel op
+        echo 'add_ops_compile_options(OP_NAME Head OPTIONS "-g --for-head")
+              add_ops_compile_options(ALL OPTIONS --for-all)
+              add_ops_compile_options(OP_NAME Other OPTIONS --cce-auto-sync=refused)' >>op/op_host/CMakeLists.txt
+        sed -i s/ascendc_kernels/kernels/ op/op_kernel/CMakeLists.txt
         op/build.sh
         op/build_out/custom_opp_*.run --install-path="$PWD/opp"
         api=$PWD/opp/vendors/customize/op_api
@@ -224,6 +228,11 @@ fn a_generated_project_builds_a_package_that_aclnn_calls() {
         source "$api/../bin/set_env.bash"
         ./app"#;
     let run = folder.shell(&format!("{generate}{build}")).exits_with(0);
-    run.says("sums 7 8, head 6 of 2, status 161002").says("offsets 65541 65651").says("does not declare these types");
+    let run = run
+        .says("sums 7 8, head 6 of 2, status 161002")
+        .says("offsets 65541 65651")
+        .says("does not declare these types");
+    let [of_one, of_all] = ["`--for-head`", "`--for-all`"].map(|flag| run.stderr.matches(flag).count());
+    assert!(of_one > 0 && of_all == 3 * of_one, "each of the three operators warns of its own flags\n{}", run.stderr);
     folder.shell(&generate).exits_with(2).says("would be overwritten");
 }

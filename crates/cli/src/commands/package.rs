@@ -64,6 +64,9 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     let mut host_sources = args.host_source.iter().map(open).collect::<Result<Vec<_>>>()?;
     host_sources.sort();
     host_sources.dedup();
+    // An operator's own flags have the last word.
+    let mut kernel_flags = args.kernel_flag;
+    kernel_flags.sort_by_key(|flag| flag.op_type.is_some());
     let package = Package {
         host_sources,
         chip: chip(&args.compute_unit)?,
@@ -71,7 +74,7 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
         api_sources: args.api_source,
         kernel_base: open(&args.kernel_base)?,
         kernel_sources: args.kernel_source,
-        kernel_flags: args.kernel_flag,
+        kernel_flags,
     };
     package.build(&Toolchain::new(bundle)?, &args.headers, &args.library)?;
     Ok(ExitCode::SUCCESS)

@@ -4,6 +4,7 @@
 //! conditions, loops, functions and included files, and marks whatever depends on more as not known.
 
 mod condition;
+mod implicit;
 mod syntax;
 pub mod value;
 mod variables;
@@ -15,11 +16,12 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use asctwin_model::Chip;
 
+pub use self::implicit::LANGUAGE_FLAGS;
 use self::syntax::Invocation;
 use self::value::{doubted, is_known, is_unset};
 use self::variables::Variables;
 pub use self::variables::names_toolkit;
-use super::{Stated, shown};
+use super::{AUTO_SYNC, Stated, mentions_auto_sync};
 
 const FILE_NAME: &str = "CMakeLists.txt";
 /// A project may carry the vendor's definitions of these, which run its scripts.
@@ -43,6 +45,8 @@ pub struct Command {
     pub arguments: Vec<String>,
     /// That of the `CMakeLists.txt` which it runs under.
     pub folder: PathBuf,
+    /// Whether it is one of the project's own functions, whose commands follow.
+    pub is_call: bool,
     origin: String,
     /// Not if it stands under a condition that is not known.
     is_sure: bool,
@@ -68,10 +72,10 @@ impl Command {
 impl Stated {
     /// Its flags that matter to the twin may or may not be given.
     pub(super) fn doubted(self) -> Self {
-        let matters = |word: &&String| {
-            word.contains("--cce-auto-sync") || super::WITH_VALUE.iter().any(|flag| word.starts_with(flag))
-        };
-        Self { words: self.words.iter().filter(matters).map(|word| doubted(word)).collect(), ..self }
+        let matters =
+            |word: &String| word.contains(AUTO_SYNC) || super::WITH_VALUE.iter().any(|flag| word.starts_with(flag));
+        let words = self.words.iter().flat_map(|word| value::words_in(word));
+        Self { words: words.filter(matters).map(|word| doubted(&word)).collect(), ..self }
     }
 }
 
@@ -95,6 +99,9 @@ struct Reader {
     /// The folders whose files are still to be read.
     waiting: HashSet<PathBuf>,
     commands: Vec<Command>,
+    files: HashSet<PathBuf>,
+    /// A library's outer files are not read, and may set any variable.
+    is_in_library: bool,
     is_sure: bool,
     depth: usize,
     steps: usize,
@@ -120,11 +127,14 @@ pub fn read(root: &Path, folders: &[&Path], climbs: bool, chip: &Chip) -> Result
         functions: HashMap::new(),
         waiting: on_the_way.map(Path::to_owned).collect(),
         commands: Vec::new(),
+        files: HashSet::new(),
+        is_in_library: !climbs,
         is_sure: true,
         depth: 0,
         steps: 0,
     };
     reader.enter(top)?;
+    reader.note_unread_files(top);
     Ok(reader.commands)
 }
 
@@ -138,6 +148,7 @@ impl Reader {
         self.variables.push();
         self.variables.set("CMAKE_CURRENT_SOURCE_DIR", folder.display().to_string());
         self.include(&folder.join(FILE_NAME))?;
+        self.note_language_flags(folder);
         // Folders are often added by a search that is not followed.
         let mut inside: Vec<_> = self.waiting.iter().filter(|it| it.parent() == Some(folder)).cloned().collect();
         inside.sort();
@@ -149,6 +160,7 @@ impl Reader {
 
     fn include(&mut self, path: &Path) -> Result<()> {
         if path.is_file() {
+            self.files.extend(path.canonicalize());
             let outer = self.variables.get("CMAKE_CURRENT_LIST_DIR");
             self.variables.set("CMAKE_CURRENT_LIST_DIR", path.parent().unwrap_or(path).display().to_string());
             self.run(&syntax::parse(path)?)?;
@@ -189,11 +201,14 @@ impl Reader {
 
     fn choose(&mut self, branches: &[(&Invocation, &[Invocation])]) -> Result<Flow> {
         let mut is_reached = true;
+        let mut arguments = branches.iter().flat_map(|(_, body)| *body).flat_map(|it| &it.arguments);
+        let needs_all_variables = self.is_in_library && arguments.any(|it| mentions_auto_sync(&it.text));
         for (head, body) in branches {
             let is_command = |name: &str| VENDOR_COMMANDS.contains(&name) || self.functions.contains_key(name);
+            self.variables.has_missed.set(false);
             let holds =
                 if head.name == "else" { Some(true) } else { condition::holds(head, &self.variables, &is_command) };
-            match holds {
+            match holds.filter(|_| !(needs_all_variables && self.variables.has_missed.get())) {
                 Some(false) => {}
                 Some(true) if is_reached => return self.run(body),
                 Some(true) => return self.run_unsure(body).map(|()| Flow::Next),
@@ -258,10 +273,22 @@ impl Reader {
         let folder = PathBuf::from(self.variables.get("CMAKE_CURRENT_SOURCE_DIR"));
         let path = arguments.first().filter(|word| is_known(word)).map(|word| folder.join(word));
         let function = self.functions.get(&name).filter(|_| !VENDOR_COMMANDS.contains(&name.as_str())).cloned();
+        let (origin, is_call, is_sure) = (invocation.origin(), function.is_some(), self.is_sure);
+        let command = Command {
+            name: name.clone(),
+            arguments: arguments.clone(),
+            folder: folder.clone(),
+            is_call,
+            origin,
+            is_sure,
+        };
         match (name.as_str(), path, function) {
             // A function that calls itself under a condition that is not known would never end.
             (_, _, Some(_)) if !self.is_sure && self.depth > MOST_DEPTH / 4 => {}
-            (_, _, Some(function)) => return self.call(&function, &arguments),
+            (_, _, Some(function)) => {
+                self.commands.push(command);
+                return self.call(&function, &arguments);
+            }
             ("include", Some(file), _) if self.depth < MOST_DEPTH / 4 => {
                 let modules = self.variables.list("CMAKE_MODULE_PATH").into_iter();
                 let mut places = modules.map(|modules| folder.join(modules).join(format!("{}.cmake", arguments[0])));
@@ -270,8 +297,7 @@ impl Reader {
             ("add_subdirectory", Some(inside), _) => self.enter(&inside.canonicalize().unwrap_or(inside))?,
             _ => {
                 self.variables.obey(&name, &arguments, self.is_sure);
-                let origin = format!("{}:{}", shown(&invocation.file), invocation.line);
-                self.commands.push(Command { name, arguments, folder, origin, is_sure: self.is_sure });
+                self.commands.push(command);
             }
         }
         Ok(Flow::Next)

@@ -11,7 +11,7 @@ use crate::case::json::{Document, Node};
 use crate::prototype::family;
 
 const CONFIG_FILES: [&str; 2] = ["scripts/kernel/binary_config/ascendc_config.json", "ascendc_config.json"];
-const KEYWORDS: [&str; 6] = ["KERNEL_SRC", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "COMPUTE_UNITS", "OPTIONS"];
+pub const KEYWORDS: [&str; 6] = ["KERNEL_SRC", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "COMPUTE_UNITS", "OPTIONS"];
 
 #[derive(Default)]
 struct Entry {

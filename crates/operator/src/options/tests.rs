@@ -11,7 +11,7 @@ fn described(files: &[(&str, &str)], given: Option<bool>, defines: &[&str]) -> R
         fs::write(top.join(name), text)?;
     }
     let (root, chip) = (&top.join("op"), Chip::default_chip());
-    let subject = Subject { op_type: "Add", chip, root, is_in_library: false };
+    let subject = Subject { op_type: "Add", chip, root, is_in_library: crate::project::is_in_library(root) };
     let options = || BuildOptions { defines: defines.iter().map(|it| it.to_string()).collect(), ..Default::default() };
     let kernel = subject.apply_to_kernel(&root.join("op_kernel/add.cpp"), given, &mut options())?;
     let host = subject.apply_to_host(&mut options())?;
@@ -47,6 +47,15 @@ fn automatic_synchronisation_is_off_where_a_build_would_turn_it_off() {
         ("ascendc_library(k add.cpp)\nascendc_compile_options(k PRIVATE @)", true),
         ("ascendc_library(k other.cpp)\nascendc_compile_options(k PRIVATE @)", false),
         ("add_library(k add.cpp)\ntarget_compile_options(k PRIVATE $<$<COMPILE_LANGUAGE:ASC>:-g @>)", true),
+        ("add_ops_compile_options(OP_NAME Add OPTIONS @ -Werror)", true),
+        ("add_ops_compile_options(OPTIONS @ COMPUTE_UNIT Ascend910B OP_NAME Add)", true),
+        ("add_ops_compile_options(OP_NAME Sub OPTIONS @)", false),
+        ("add_library(k add.cpp)\nset(CMAKE_ASC_FLAGS \"${CMAKE_ASC_FLAGS} @\")", true),
+        ("string(APPEND CMAKE_ASC_FLAGS_RELEASE \" -g\t@\")\nadd_library(k add.cpp)", true),
+        ("add_library(k add.cpp)\ntarget_compile_options(k PRIVATE --cce-auto-sync)\nset(CMAKE_ASC_FLAGS @)", false),
+        ("message(STATUS \"try @\")", false),
+        ("unheard_of(--cce-auto-sync=on --cce-auto-sync-log=x)", false),
+        ("add_kernel_sources(OPTIONS @)", true),
         ("add_kernel_sources(COMPUTE_UNITS ascend910b AUTO_SYNC False)", true),
         (
             "add_kernel_sources(COMPUTE_UNITS ascend910b)\nadd_kernel_sources(COMPUTE_UNITS ascend950 AUTO_SYNC false)",
@@ -69,11 +78,40 @@ fn a_setting_that_only_cmake_can_work_out_is_asked_for() {
         "if(TARGET t)\nlist(APPEND O @off)\nendif()\nadd_ops_compile_options(ALL OPTIONS ${O})",
         "add_ops_compile_options(ALL OPTIONS @${SYNC})",
         "add_ops_compile_options(ALL OPTIONS @of)",
+        "add_ops_compile_options(ALL @off)",
+        "add_ops_compile_options(OPTIONS @off)",
+        "add_ops_compile_options(OP_NAME ${NAME} OPTIONS @off)",
+        "add_ops_compile_options(ALL OPTIONS -Xdevice=@off)",
+        "if(TARGET t)\nadd_ops_compile_options(ALL OPTIONS \"-g @off\")\nendif()",
+        "unheard_of(@off)\nadd_ops_compile_options(ALL OPTIONS @on)",
+        "set(CMAKE_CCE_FLAGS \"-g @off\")\nmessage(${CMAKE_CCE_FLAGS})",
+        "set(CMAKE_ASC_FLAGS @off)",
+        "add_compile_options(@off)",
+        "set_source_files_properties(add.cpp PROPERTIES COMPILE_FLAGS @off)",
+        "file(GLOB S *.cpp)\nadd_library(k ${S})\ntarget_compile_options(k PRIVATE @off)",
+        "add_library(i INTERFACE)\ntarget_compile_options(i INTERFACE @off)",
+        "add_library(k add.cpp)\ntarget_compile_options(k PRIVATE $<IF:$<BOOL:1>,@off,-g>)",
+        "function(f)\ncmake_parse_arguments(PARSE_ARGV 0 A \"\" \"\" O)\nendfunction()\nf(O @off)",
     ] {
         let files = [(KERNEL, &*text.replace('@', "--cce-auto-sync="))];
-        assert!(described(&files, None, &[]).unwrap_err().to_string().contains("give --auto-sync"), "{text}");
+        let problem = described(&files, None, &[]).expect_err(text).to_string();
+        assert!(problem.contains("CMakeLists.txt:") && problem.contains("give --auto-sync"), "{text}");
         assert_eq!(described(&files, Some(true), &[]).unwrap(), "automatic synchronisation: on (the command line)\n");
     }
+}
+
+#[test]
+fn a_setting_that_depends_on_files_which_are_not_read_is_asked_for() {
+    let call = "add_ops_compile_options(OP_NAME Add OPTIONS --cce-auto-sync=off)";
+    let module = ("op/cmake/flags.cmake", call);
+    let lost = described(&[module, ("op/CMakeLists.txt", "include(${MODULES}/flags.cmake)")], None, &[]);
+    assert!(lost.unwrap_err().to_string().contains("flags.cmake:1: cannot tell"));
+    assert!(described(&[module], None, &[]).unwrap().contains("on (the default)"));
+
+    let guarded = (KERNEL, &*format!("if(OPEN_BUILD)\n{call}\nendif()"));
+    assert!(described(&[guarded], None, &[]).unwrap().contains("on (the default)"));
+    let in_library = described(&[guarded, ("common/inc/a.h", "")], None, &[]);
+    assert!(in_library.unwrap_err().to_string().contains("CMakeLists.txt:2: cannot tell"));
 }
 
 #[test]

@@ -5,6 +5,8 @@ use std::ffi::OsString;
 use anyhow::{Context, Result, bail};
 use asctwin_toolchain::BuildOptions;
 
+use crate::options::words_in;
+
 /// Flags whose value may be the next word.
 pub const WITH_VALUE: [&str; 6] = ["-I", "-D", "-U", "-include", "-isystem", "-iquote"];
 /// Beginnings of flags that change what the source means.
@@ -16,7 +18,8 @@ const HARMLESS: [&str; 11] =
 
 /// Adds to `options` the flags that bear on the twin, and gives the only tiling keys to build, if they name any.
 pub fn apply<'a>(flags: impl Iterator<Item = &'a str>, options: &mut BuildOptions) -> Result<Option<Vec<u64>>> {
-    let (mut flags, mut keys) = (flags.map(|flag| flag.trim_start_matches("SHELL:")), None);
+    let words: Vec<_> = flags.flat_map(words_in).collect();
+    let (mut flags, mut keys) = (words.iter().map(String::as_str), None);
     while let Some(flag) = flags.next() {
         let starts_with_any = |beginnings: &[&str]| beginnings.iter().any(|beginning| flag.starts_with(beginning));
         match flag.split_once('=').unwrap_or((flag, "on")) {
@@ -56,5 +59,7 @@ mod tests {
         assert_eq!(apply(line.split(' '), &mut options).unwrap(), Some(vec![1, 20]));
         assert_eq!(options.compile_flags, ["-D", "N=1", "-funsigned-char", "-Iinc"]);
         assert!(!options.auto_sync);
+        apply(["-g --cce-auto-sync=on"].into_iter(), &mut options).unwrap();
+        assert!(options.auto_sync);
     }
 }

@@ -61,6 +61,12 @@ function(npu_op_package name)
         set_target_properties(${package} PROPERTIES ASCTWIN_LIBRARY "${CMAKE_CURRENT_BINARY_DIR}/${file}")
     endif()
 
+    if(NOT TARGET asctwin_all_kernels)
+        add_custom_target(asctwin_all_kernels)
+    endif()
+    set_property(TARGET ${package} APPEND PROPERTY ASCTWIN_WORDS
+        "$<GENEX_EVAL:$<TARGET_PROPERTY:asctwin_all_kernels,ASCTWIN_WORDS>>")
+
     foreach(step binary package)
         if(NOT TARGET ${step})
             add_custom_target(${step})
@@ -154,12 +160,21 @@ endfunction()
 
 function(npu_op_kernel_options target op_type)
     cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "COMPUTE_UNIT;OPTIONS")
+    if(arg_UNPARSED_ARGUMENTS)
+        message(FATAL_ERROR "`${arg_UNPARSED_ARGUMENTS}` stands after neither COMPUTE_UNIT nor OPTIONS")
+    endif()
     _asctwin_add_kernel_words(${target} --kernel-flag "${arg_COMPUTE_UNIT}" "${op_type}" ${arg_OPTIONS})
 endfunction()
 
-# The older spelling, for the kernel library of a generated project.
+# The older spelling, for every kernel library. The operator comes first, or after OP_NAME.
 function(add_ops_compile_options)
-    npu_op_kernel_options(ascendc_kernels ${ARGN})
+    cmake_parse_arguments(PARSE_ARGV 0 arg "" "OP_NAME" "COMPUTE_UNIT;OPTIONS")
+    set(op_type ${arg_OP_NAME} ${arg_UNPARSED_ARGUMENTS})
+    list(LENGTH op_type count)
+    if(NOT count EQUAL 1)
+        message(FATAL_ERROR "add_ops_compile_options needs one operator or ALL, and its flags after OPTIONS")
+    endif()
+    _asctwin_add_kernel_words(asctwin_all_kernels --kernel-flag "${arg_COMPUTE_UNIT}" ${op_type} ${arg_OPTIONS})
 endfunction()
 
 function(npu_op_package_add name)

@@ -18,6 +18,15 @@ pub fn doubted(word: &str) -> String {
     unknown("") + word.trim_start_matches(&unknown(""))
 }
 
+/// The vendor's scripts, and CMake with its `_FLAGS`, hand a word such as "-mllvm -x" to a shell.
+pub fn words_in(word: &str) -> Vec<String> {
+    let sure = word.trim_start_matches(&unknown(""));
+    let text = sure.strip_prefix("SHELL:").unwrap_or(sure).trim();
+    let is_several = text.split_whitespace().skip(1).any(|part| part.starts_with('-'));
+    let parts = if is_several { text.split_whitespace().collect() } else { vec![text] };
+    parts.into_iter().map(|part| if sure == word { part.to_owned() } else { doubted(part) }).collect()
+}
+
 pub fn is_known(word: &str) -> bool {
     !word.contains([UNSET, UNKNOWN])
 }
@@ -50,6 +59,7 @@ fn generated(expression: &str) -> String {
         "NOT" if is_known(rest) => has("0"),
         "BOOL" if resolved(rest).is_some() => u8::from(!is_false(&resolved(rest).unwrap_or_default())).to_string(),
         _ if !is_known(head) => rest.split(';').map(doubted).collect::<Vec<_>>().join(";"),
+        _ if rest.contains(crate::options::AUTO_SYNC) => doubted(rest),
         _ => unknown(head),
     }
 }

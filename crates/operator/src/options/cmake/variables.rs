@@ -1,5 +1,6 @@
 //! CMake's variables, and the commands that set them.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -33,6 +34,8 @@ pub fn names_toolkit(spelling: &str) -> bool {
 pub struct Variables {
     /// The first is the cache. Each later one starts as a copy of the one before, but for the cache.
     scopes: Vec<HashMap<String, String>>,
+    /// Set whenever a name in capitals is looked up and has no value.
+    pub has_missed: Cell<bool>,
 }
 
 fn is_name(word: &str) -> bool {
@@ -65,7 +68,7 @@ impl Variables {
         let own = [("CMAKE_SOURCE_DIR", top.clone()), ("PROJECT_SOURCE_DIR", top), ("UNIX", "1".into())];
         let target = [("ASCEND_COMPUTE_UNIT", family(chip)), ("SOC_VERSION", chip.name.into())];
         cache.extend(own.into_iter().chain(target).map(|(name, value)| (name.to_owned(), value)));
-        Ok(Self { scopes: vec![cache, HashMap::new()] })
+        Ok(Self { scopes: vec![cache, HashMap::new()], has_missed: Cell::new(false) })
     }
 
     pub fn push(&mut self) {
@@ -94,7 +97,11 @@ impl Variables {
             _ if TOOLKIT.contains(&plain) => Some(unknown(plain)),
             Some(value) => Some(value.clone()),
             None if environment.is_some() => std::env::var(plain).ok(),
-            None => (is_parsed() || BUILT_IN.iter().any(|start| name.starts_with(start))).then(|| unknown(name)),
+            None if is_parsed() || BUILT_IN.iter().any(|start| name.starts_with(start)) => Some(unknown(name)),
+            None => {
+                self.has_missed.set(self.has_missed.get() || !name.contains(char::is_lowercase));
+                None
+            }
         }
     }
 
