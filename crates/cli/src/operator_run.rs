@@ -99,6 +99,13 @@ impl OperatorRun {
         let outputs = self.outputs()?;
         self.show(&outputs, 0);
         self.publish(&outputs)?;
+        // A program that was not run to its end has left no report.
+        if let Some(path) = self.settings.report_path.as_ref().filter(|path| path.is_file())
+            && let Ok(mut report @ Value::Object(_)) = serde_json::from_slice(&fs::read(path)?)
+        {
+            report["operator"] = self.describe(&outputs);
+            save(path, format!("{report:#}\n"))?;
+        }
         Ok(if outputs.iter().any(Checked::differs) { 1 } else { status }.into())
     }
 

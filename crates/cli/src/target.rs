@@ -4,8 +4,9 @@ use std::ffi::OsString;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use asctwin_model::Settings;
+use asctwin_operator::Case;
 use asctwin_toolchain::{BuildOptions, Toolchain, find_program};
 
 use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
@@ -31,7 +32,7 @@ fn for_operators_only(flag: clap::Arg) -> clap::Arg {
 }
 
 #[derive(clap::Args)]
-#[command(mut_args(for_operators_only))]
+#[command(mut_args(for_operators_only), mut_arg("timeout", |timeout| timeout.short('t')))]
 pub struct TargetArgs {
     /// The source files, or a built program and its arguments
     #[arg(value_name = "SRC|PROGRAM", help_heading = None)]
@@ -59,14 +60,15 @@ impl TargetArgs {
         self.run.claim_reports(None, &self.targets)
     }
 
-    /// Builds what has to be built.
-    pub fn prepare(&self, toolchain: &Toolchain, purpose: Purpose) -> Result<Target> {
+    /// Builds what has to be built. `output` is the subcommand's own `--output`, which is not that of `kernel`.
+    pub fn prepare(&self, toolchain: &Toolchain, purpose: Purpose, output: Option<&Path>) -> Result<Target> {
         let mut settings = self.run.settings(self.build.chip());
         if self.targets.is_empty() && self.program_args.is_empty() {
             let is_simulated = purpose == Purpose::Debugging && self.operator.ascendebug.wants_timeline();
             refuse_flags(&given([("--backend simulator", is_simulated)]), "a debugger takes no profile")?;
             let opened = self.operator.open(toolchain, &self.build, self.run.timeout, purpose)?;
             self.run.claim_reports(None, &opened.files)?;
+            output.map(|folder| refuse_tensor(folder, &opened.case)).transpose()?;
             let run = OperatorRun::prepare(&self.operator, &opened, settings, self.tolerance.overrides())?;
             return Ok(Target { command: run.launch.command()?, settings: run.settings(), operator: Some(run) });
         }
@@ -91,6 +93,19 @@ impl TargetArgs {
     pub fn report_path(&self) -> Option<PathBuf> {
         self.run.json.clone()
     }
+}
+
+/// A line that was written for `kernel` would lose its golden data, and pass.
+fn refuse_tensor(folder: &Path, case: &Case) -> Result<()> {
+    let text = folder.to_string_lossy();
+    let Some((name, value)) = text.split_once('=').filter(|(name, _)| !name.contains('/')) else { return Ok(()) };
+    let names_file = value.rsplit(':').next().is_some_and(|file| Path::new(file).is_file());
+    ensure!(
+        !names_file && case.inputs.iter().chain(&case.outputs).all(|tensor| tensor.name != name),
+        "--output is the profile's folder here, and `{text}` looks like a tensor\n\
+         help: write --output-tensor {text}, or ./{text} for a folder of that name"
+    );
+    Ok(())
 }
 
 /// A program in the working folder needs no `./`.

@@ -87,7 +87,8 @@ fn golden_data_is_used_or_refused() {
     }
     run(&folder, "kernel -j @case.json --attr factor=3 --reference reference.py").exits_with(1);
     run(&folder, "profile -j @case.json -o @profile").exits_with(1).says("y: FAIL");
-    run(&folder, "debug -j @case.json --batch -ex run").exits_with(1).says("y: FAIL");
+    run(&folder, "debug -j @case.json --batch -ex run --json @debugged.json").exits_with(1).says("y: FAIL");
+    assert!(folder.read("debugged.json").contains("\"passed\": false"));
 
     folder.write("four.bin", &multiples(3.0)[..16]);
     run(&folder, "kernel -j @case.json --shape 4").exits_with(2).says("is for another shape");
@@ -139,6 +140,10 @@ fn what_a_case_or_a_flag_says_is_obeyed_or_refused() {
     ] {
         run(&folder, words).exits_with(2).says("would have no effect");
     }
+    for tensor in ["y=@y.bin", "y=6", "x=6", "misspelt=float:6:@y.bin"] {
+        run(&folder, &format!("profile -j @case.json -t 60 --output {tensor}")).exits_with(2).says("--output-tensor");
+    }
+    run(&folder, "profile -j @case.json -o @y=6 --output-tensor y=@x.bin").exits_with(1).says("y: FAIL");
     folder.asctwin(&["profile", "add.asc", "--shape", "8"]).exits_with(2).says("cannot be used with");
     folder.asctwin(&["profile", "true", "--auto-sync", "off"]).exits_with(2).says("built already");
 }

@@ -67,10 +67,11 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     args.target.claim_reports()?;
     let gdb = find_gdb(&args.gdb)?;
     let toolchain = Toolchain::new(bundle)?;
-    let Target { command: program, settings, operator } = match args.target.prepare(&toolchain, Purpose::Debugging) {
-        Ok(prepared) => prepared,
-        Err(error) => return report_obstacle(error),
-    };
+    let Target { command: program, settings, operator } =
+        match args.target.prepare(&toolchain, Purpose::Debugging, None) {
+            Ok(prepared) => prepared,
+            Err(error) => return report_obstacle(error),
+        };
     let settings = Settings { report_path: args.target.report_path(), ..settings };
 
     let mut command = Command::new(&gdb);

@@ -94,8 +94,10 @@ pub fn run_profiled(command: &mut Command, settings: &Settings, folder: &Path) -
 
 pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
     args.target.claim_reports()?;
+    let given = args.profile.folder.clone();
     let profile = args.profile.settings()?;
-    let Target { mut command, settings, operator } = match args.target.prepare(&Toolchain::new(bundle)?, Purpose::Run) {
+    let prepared = args.target.prepare(&Toolchain::new(bundle)?, Purpose::Run, Some(&given));
+    let Target { mut command, settings, operator } = match prepared {
         Ok(prepared) => prepared,
         Err(error) => return report_obstacle(error),
     };
