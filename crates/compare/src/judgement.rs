@@ -31,27 +31,42 @@ pub struct Judgement {
     pub breach: Option<Breach>,
 }
 
-/// Each holds a limit on errors as a part of their values' sizes.
+impl Judgement {
+    pub fn failed(wrong: Vec<usize>, breach: Breach, first_allowance: f64) -> Self {
+        Self { passed: false, wrong, over_cap: 0, first_allowance, breach: Some(breach) }
+    }
+}
+
+/// A figure is a limit on errors as a part of their values' sizes.
 #[derive(Clone, Copy, Debug)]
 pub enum Breach {
     Single(f64),
     Pattern(f64),
     Overall { limit: f64, found: f64 },
+    Whole,
+    OneSided,
+    Alone,
 }
 
 impl Case<'_> {
     pub fn judge(&self, tolerance: &Tolerance, overrides: &Overrides) -> Judgement {
         match tolerance.is_scaled() {
-            true => self.by_size(tolerance, overrides.inputs.spare_error(self.actual)),
+            true if self.errors.iter().all(|&error| error == 0.0) => Judgement { passed: true, ..Judgement::default() },
+            true => {
+                let by_size = self.by_size(tolerance, overrides.inputs.spare_error(self.actual));
+                // HF32 rounds large whole numbers to others.
+                let counts = by_size.passed && tolerance.rule == Rule::Scaled;
+                counts.then(|| self.miscounted()).flatten().unwrap_or(by_size)
+            }
             false => self.by_formula(tolerance, overrides),
         }
     }
 
-    fn those(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
+    pub fn those(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
         (0..self.errors.len()).filter(|&index| self.errors[index] > 0.0 && test(index)).collect()
     }
 
-    fn golden_size(&self, index: usize) -> f64 {
+    pub fn golden_size(&self, index: usize) -> f64 {
         Some(self.golden.number(index).abs()).filter(|size| size.is_finite()).unwrap_or(0.0)
     }
 
@@ -87,8 +102,11 @@ impl Case<'_> {
         let patterned = if is_wide { limit / 4.0 } else { limit * 4.0 / 3.0 } + STANDS_OUT * median;
 
         let (suspects, far) = (over(patterned), over(single));
-        let mut wrong =
-            if suspects.len() > far.len() { pattern::members(&suspects, self.actual.shape()) } else { Vec::new() };
+        let mut wrong = if suspects.len() > far.len() {
+            pattern::members(&suspects, self.actual.shape(), !is_wide)
+        } else {
+            Vec::new()
+        };
         let mut breach = match (wrong.iter().any(|index| far.binary_search(index).is_err()), far.is_empty()) {
             (true, _) => Some(Breach::Pattern(patterned)),
             (false, false) => Some(Breach::Single(single)),
@@ -108,9 +126,14 @@ impl Case<'_> {
             wrong = over(limit);
             breach = if found > overall { Some(Breach::Overall { limit, found }) } else { breach };
         }
+        if wrong.is_empty()
+            && let Some(judgement) = self.unlike_rounding(tolerance, spare, size)
+        {
+            return judgement;
+        }
         let allowed = match breach {
             Some(Breach::Single(limit) | Breach::Pattern(limit) | Breach::Overall { limit, .. }) => limit,
-            None => 0.0,
+            _ => 0.0,
         };
         let first_allowance = wrong.first().map_or(0.0, |&index| spare + allowed * size(index));
         Judgement { passed: wrong.is_empty(), wrong, over_cap, first_allowance, breach }
@@ -135,7 +158,7 @@ impl Case<'_> {
         };
         let over_cap = wrong.iter().filter(exceeds_cap).count();
         let is_patterned =
-            || is_given && overrides.share.is_none() && !pattern::members(&wrong, self.actual.shape()).is_empty();
+            || is_given && overrides.share.is_none() && !pattern::members(&wrong, self.actual.shape(), true).is_empty();
         let passed =
             over_cap == 0 && wrong.len() as f64 <= tolerance.share * self.errors.len() as f64 && !is_patterned();
         let first_allowance = wrong.first().map_or(0.0, |&index| allowed(index));

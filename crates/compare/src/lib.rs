@@ -2,6 +2,7 @@
 
 mod comparison;
 mod element;
+mod evidence;
 mod file;
 mod html;
 mod judgement;

@@ -44,14 +44,18 @@ pub fn describe(wrong: &[usize], actual: &Tensor, golden: &Tensor, writers: Opti
     [Some(place), cores, values(wrong, actual, golden, writers)].into_iter().flatten().collect()
 }
 
-/// Those of the suspects that lie together, or in stripes, as chance would not put them.
-pub fn members(suspects: &[usize], shape: &Shape) -> Vec<usize> {
+/// Those of the suspects that lie together, or in stripes, as chance would not put them. Where rounding alone
+/// may make suspects, it is `noisy`, and the scattered ones tell what chance gives.
+pub fn members(suspects: &[usize], shape: &Shape, noisy: bool) -> Vec<usize> {
     if is_nearly_all(suspects, shape) {
         return strays::clustered(suspects);
     }
     let choices = [suspects.to_vec()].into_iter().chain(strays::without(suspects, shape));
     let mut stripes = choices.filter(|kept| kept.len() >= FEWEST_IN_STRIPES && regular(kept, shape).is_some());
-    stripes.next().unwrap_or_else(|| strays::clustered(suspects))
+    stripes.next().unwrap_or_else(|| match noisy {
+        true => strays::clustered_beyond_chance(suspects, shape.elements()),
+        false => strays::clustered(suspects),
+    })
 }
 
 fn hull(wrong: &[usize]) -> Range<usize> {

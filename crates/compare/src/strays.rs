@@ -6,6 +6,12 @@ use crate::Shape;
 const RARITY: usize = 10;
 /// Elements lie together if this many of them are within twice as many places.
 const CLUSTER: usize = 4;
+/// This many lie together whatever else is scattered.
+const SURE_CLUSTER: usize = 32;
+/// How often scattered elements may be taken to lie together.
+const CHANCE: f64 = 1e-4;
+/// Rows differ in how rough they are, so the density of scattered elements is measured over this many places.
+const REACH: usize = 64;
 
 /// The wrong elements, without one kind of stray or another.
 pub fn without<'a>(wrong: &'a [usize], shape: &Shape) -> impl Iterator<Item = Vec<usize>> + 'a {
@@ -25,8 +31,24 @@ pub fn are_most(kept: &[usize], all: &[usize]) -> bool {
 
 /// Those that have others close by.
 pub fn clustered(wrong: &[usize]) -> Vec<usize> {
+    in_clusters_of(CLUSTER, wrong)
+}
+
+/// The more of them are scattered, the more have to lie together.
+pub fn clustered_beyond_chance(wrong: &[usize], count: usize) -> Vec<usize> {
+    let together = clustered(wrong);
+    let scattered: Vec<_> = wrong.iter().copied().filter(|index| together.binary_search(index).is_err()).collect();
+    let followers = |(at, &index): (usize, &usize)| scattered.partition_point(|&other| other <= index + REACH) - at - 1;
+    let pairs: usize = scattered.iter().enumerate().map(followers).sum();
+    let density = (pairs as f64 / (REACH * scattered.len().max(1)) as f64).max(scattered.len() as f64 / count as f64);
+    // The rest of a cluster can lie in its places in fewer than 4 ways for each element, and some rows are twice as rough.
+    let expected = |length: usize| scattered.len() as f64 * (4.0 * 2.0 * density).powi(length as i32 - 1);
+    in_clusters_of((CLUSTER..SURE_CLUSTER).find(|&length| expected(length) < CHANCE).unwrap_or(SURE_CLUSTER), wrong)
+}
+
+fn in_clusters_of(length: usize, wrong: &[usize]) -> Vec<usize> {
     let mut kept = Vec::new();
-    for cluster in wrong.windows(CLUSTER).filter(|cluster| cluster[CLUSTER - 1] - cluster[0] < 2 * CLUSTER) {
+    for cluster in wrong.windows(length).filter(|cluster| cluster[length - 1] - cluster[0] < 2 * length) {
         let last = kept.last().copied();
         kept.extend(cluster.iter().filter(|&&index| last < Some(index)));
     }

@@ -71,6 +71,11 @@ impl Comparison {
                 let hint = if is_hf32 { "; if the kernel computes in HF32 or half, say --tolerance hf32" } else { "" };
                 return format!("the rms error is {}, and may be {} {OF_SIZE}{hint}", figure(found), figure(limit));
             }
+            Some(Breach::Whole) => return "equal, since both sides hold only whole numbers".to_owned(),
+            Some(Breach::OneSided) => return "the errors are small, but lean one way, as rounding does not".to_owned(),
+            Some(Breach::Alone) => {
+                return "the errors are small, but the other elements show no rounding to explain them".to_owned();
+            }
             None => {}
         }
         let tolerance = &self.tolerance;

@@ -154,6 +154,68 @@ fn a_small_error_everywhere_fails() {
     assert!(by(Rule::Scaled).to_string().contains("--tolerance hf32") && by(Rule::Hf32).passed);
 }
 
+/// Evenly spread over the range in a shuffled order, and exact in the type.
+fn spread(dtype: DType, low: f64, high: f64) -> Vec<f64> {
+    let mut random = fastrand::Rng::with_seed(13);
+    (0..COUNT).map(|_| round(dtype, low + (high - low) * random.f64())).collect()
+}
+
+#[test]
+fn whole_numbers_have_to_be_equal() {
+    for (dtype, most) in [(F16, 2000.0), (Bf16, 250.0), (F32, 50000.0)] {
+        let golden = changed(&spread(dtype, 0.0, most), |_, value| value.floor());
+        expect(false, "all off by 1", dtype, &changed(&golden, |_, value| value + 1.0), &golden);
+        expect(false, "one off by 1", dtype, &changed(&golden, |at, value| value + f64::from(at == 77)), &golden);
+        let x = spread(dtype, -most / 2.0, most / 2.0);
+        expect(false, "trunc for floor", dtype, &changed(&x, |_, x| x.trunc()), &changed(&x, |_, x| x.floor()));
+    }
+    let squares = changed(&spread(F32, 1.0, 200.0), |_, root| root.floor().powi(2));
+    expect(true, "a power by way of Exp", F32, &changed(&squares, |_, x| round(F32, x.ln()).exp()), &squares);
+    let large = spread(F16, 1024.0, 2000.0);
+    expect(true, "whole for want of bits", F16, &changed(&large, |_, value| value + 1.0), &large);
+}
+
+#[test]
+fn small_errors_that_lean_one_way_fail() {
+    for scale in [0.125, 1.0, 256.0] {
+        let leaky = |slope: f64| changed(&spread(F16, -4.0, 4.0), |_, x| x.max(slope * x) * scale);
+        expect(false, "a leak", F16, &leaky(0.001), &leaky(0.0));
+        let normal = |factor: f64| changed(&random(F16, 14, COUNT), |_, x| x * factor * scale);
+        expect(false, "a variance over N - 1", F16, &normal((255.0f64 / 256.0).sqrt()), &normal(1.0));
+        let centred = |mean: f64| changed(&random(F16, 14, COUNT), |_, x| (x - mean) * scale);
+        expect(true, "a rounded mean", F16, &centred(round(F16, 1.0004) - 1.0004), &centred(0.0));
+    }
+    let x = spread(F16, -10.0, 10.0);
+    let sigmoid = |x: f64| 1.0 / (1.0 + (-x).exp());
+    let golden = changed(&x, |_, x| sigmoid(x));
+    expect(false, "a tail cut off", F16, &changed(&x, |_, x| if x < -6.0 { 0.0 } else { sigmoid(x) }), &golden);
+    let clamped = changed(&x, |_, x| sigmoid(x.max(-6.0)));
+    assert!(compare(F16, &[64], &clamped, &golden, Overrides::default()).to_string().contains("lean one way"));
+    expect(true, "a tail lost to rounding", F16, &changed(&x, |_, x| 1.0 - round(F16, sigmoid(-x))), &golden);
+}
+
+#[test]
+fn errors_among_exact_elements_are_not_taken_for_cancellation() {
+    let golden = spread(F16, -1000.0, 1000.0);
+    let off = |at: usize, value: f64| if value.abs() < 20.0 { value + [1.5, -1.5][at % 2] } else { value };
+    let comparison = compare(F16, &[COUNT], &changed(&golden, off), &golden, Overrides::default());
+    assert!(comparison.to_string().contains("show no rounding"), "{comparison}");
+    let noise = random(F16, 15, COUNT);
+    expect(true, "errors of all sizes", F16, &changed(&golden, |at, value| value + 0.6 * noise[at]), &golden);
+}
+
+#[test]
+fn rough_elements_that_lie_together_by_chance_are_no_pattern() {
+    let (golden, draws) = (spread(F16, 1.2, 1.3), random(F16, 16, COUNT));
+    let off = |scattered: bool, together: usize| {
+        let is_off = |at: usize| scattered && draws[at].abs() > 2.0 || (900..900 + together).contains(&at);
+        changed(&golden, |at, value| if is_off(at) { value + 3.0 / 1024.0 * draws[at].signum() } else { value })
+    };
+    expect(false, "4 alone", F16, &off(false, 4), &golden);
+    expect(true, "4 among many", F16, &off(true, 4), &golden);
+    expect(false, "32 among many", F16, &off(true, 32), &golden);
+}
+
 #[test]
 fn only_the_vendors_rule_or_a_given_absolute_limit_passes_zeros_for_small_values() {
     let golden = changed(&softmax(&random(F32, 11, COUNT), |value| value), |_, value| value * 1e-4);
