@@ -49,7 +49,7 @@ pub struct Device {
     pub findings: Findings,
     global: Arc<GlobalMemory>,
     pub(crate) observers: Vec<Box<dyn Observer>>,
-    scheduler: Scheduler,
+    pub(crate) scheduler: Scheduler,
 }
 
 impl Device {

@@ -18,7 +18,10 @@ impl Device {
         }
         let mut contents = Vec::from_iter(spans.iter().map(|&span| self.memory().slice(Space::Gm, span).to_vec()));
         let watching = (std::mem::take(&mut self.observers), std::mem::take(&mut self.findings));
+        // One core at a time, so that a race between cores ends alike in each rehearsal.
+        let jobs = self.scheduler.baton.replace_jobs(1);
         let result = self.launch(launch);
+        self.scheduler.baton.replace_jobs(jobs);
         (self.observers, self.findings) = watching;
         for (&span, before) in spans.iter().zip(&mut contents) {
             self.memory().slice_mut(Space::Gm, span).swap_with_slice(before);

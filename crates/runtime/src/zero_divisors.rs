@@ -49,7 +49,7 @@ pub fn judge(device: &mut Device, launch: &Launch) {
     };
     let usual = rehearse(None);
     let mut used: Vec<_> = sites.into_iter().filter(|&site| usual.is_some() && rehearse(Some(site)) != usual).collect();
-    // A kernel that races, or stores the time, differs from itself.
+    // A kernel that stores the time differs from itself.
     if !used.is_empty() && rehearse(None) != usual {
         used.clear();
     }

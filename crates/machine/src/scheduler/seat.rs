@@ -1,6 +1,7 @@
 //! How turns pass between threads. A core that ends its turn wakes the next itself, and only the last wakes the host.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -80,7 +81,7 @@ struct Round {
 }
 
 pub struct Baton {
-    jobs: usize,
+    jobs: AtomicUsize,
     round: Mutex<Round>,
     round_over: Condvar,
     pub(super) words: Words,
@@ -88,12 +89,17 @@ pub struct Baton {
 
 impl Baton {
     pub(super) fn new(jobs: usize) -> Self {
-        Self { jobs: jobs.max(1), round: Mutex::default(), round_over: Condvar::new(), words: Words::default() }
+        Self { jobs: jobs.max(1).into(), round: Mutex::default(), round_over: Condvar::new(), words: Words::default() }
     }
 
     /// A copy that no thread can be holding.
     pub(super) fn renewed(&self) -> Self {
-        Self { words: self.words.clone(), ..Self::new(self.jobs) }
+        Self { words: self.words.clone(), ..Self::new(self.jobs.load(Ordering::Relaxed)) }
+    }
+
+    /// Sets how many cores run at once in later rounds, and gives how many did.
+    pub(crate) fn replace_jobs(&self, jobs: usize) -> usize {
+        self.jobs.swap(jobs, Ordering::Relaxed)
     }
 
     fn lock(&self) -> MutexGuard<'_, Round> {
@@ -104,7 +110,7 @@ impl Baton {
     pub(super) fn run_round(&self, turns: impl Iterator<Item = Turn>) -> BTreeMap<CoreId, Mail> {
         let mut round = self.lock();
         round.queued.extend(turns);
-        round.running = self.jobs.min(round.queued.len());
+        round.running = self.jobs.load(Ordering::Relaxed).min(round.queued.len());
         let running = round.running;
         let first: Vec<_> = round.queued.drain(..running).collect();
         drop(round);
