@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use crate::Result;
 
-const CRATES: [&str; 5] = ["model", "numeric", "dump", "machine", "runtime"];
+const CRATES: [&str; 6] = ["model", "settings", "numeric", "dump", "machine", "runtime"];
 /// What cbindgen is told to write after the `*` that stands for a Rust reference.
 const REFERENCE: &str = "REFERENCE";
 

@@ -6,7 +6,8 @@ mod overflow;
 mod undefined;
 mod words;
 
-use asctwin_model::{Check, Code, Observer, Settings};
+use asctwin_model::{Check, Code, Observer};
+use asctwin_settings::Settings;
 pub use memory::{MemoryLog, scalar_api};
 pub use order::{SyncAdvice, SyncAdviser, SyncChange};
 pub use undefined::{Definedness, Tracker};
@@ -20,7 +21,7 @@ pub fn observers(settings: &Settings) -> Vec<Box<dyn Observer>> {
     if settings.runs(Check::Race) || settings.runs(Check::Sync) {
         observers.push(Box::new(order::OrderCheck::default()));
     }
-    if settings.mssanitizer.is_some() && settings.reports(Code::GmUnused) {
+    if settings.partly_unused && settings.reports(Code::GmUnused) {
         observers.push(Box::new(memory::PartlyUnused::default()));
     }
     if settings.runs(Check::Overflow) {

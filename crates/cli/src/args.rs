@@ -1,11 +1,11 @@
 //! Groups of arguments that several subcommands share.
 
 use std::ffi::OsString;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use asctwin_model::{Chip, CoreId, Settings};
+use asctwin_model::{Chip, CoreId};
+use asctwin_settings::Settings;
 use asctwin_toolchain::BuildOptions;
 
 use crate::check_args::CheckArgs;
@@ -99,37 +99,12 @@ impl BuildArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunArgs {
-    /// How many cores run at once [default: one for each host thread]
-    #[arg(long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
-
-    /// Write the report to this file too, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-
-    /// Write the report to this file too, as SARIF
-    #[arg(long, value_name = "FILE", value_parser = |path: &str| std::path::absolute(path))]
-    pub sarif: Option<PathBuf>,
-
-    /// End the program after this long, and say where each core was
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
-    pub timeout: Option<f64>,
+    #[command(flatten)]
+    pub base: Settings,
 
     /// Show only what these cores print, such as aiv0,aiv4-7,aic0
     #[arg(long, value_name = "CORES", value_delimiter = ',', value_parser = CoreId::range)]
     pub print_cores: Option<Vec<Vec<CoreId>>>,
-
-    /// Make DumpTensor show L1, L0A, L0B and L0C as the matrices that their fractals hold
-    #[arg(long)]
-    pub dump_matrices: bool,
-
-    /// Make Reciprocal and Rsqrt exact, where the device gives estimates of 8 bits
-    #[arg(long)]
-    pub exact_reciprocals: bool,
-
-    /// Fill memory from aclrtMalloc with NaNs, not zeros, so that relying on its contents spoils the numbers
-    #[arg(long)]
-    pub poison: bool,
 
     #[command(flatten)]
     pub checks: CheckArgs,
@@ -150,16 +125,9 @@ impl RunArgs {
     pub fn settings(&self, chip: &Chip) -> Settings {
         Settings {
             soc: Some(chip.name.to_owned()),
-            jobs: self.jobs.map(NonZeroUsize::get),
-            report_path: self.json.clone(),
-            sarif_path: self.sarif.clone(),
-            timeout: self.timeout,
             print_cores: self.print_cores.as_ref().map(|ranges| ranges.concat()),
-            dump_matrices: self.dump_matrices,
-            exact_reciprocals: self.exact_reciprocals,
-            poison: self.poison,
             values: self.values.settings(),
-            ..self.checks.settings()
+            ..self.checks.applied_to(self.base.clone())
         }
     }
 }
@@ -179,8 +147,4 @@ pub fn refuse_flags(flags: &[&str], reason: &str) -> anyhow::Result<()> {
 pub fn inherited_settings() -> anyhow::Result<Settings> {
     let inherited = std::env::var(Settings::VARIABLE).ok().map(|json| serde_json::from_str(&json)).transpose();
     Ok(inherited.context(Settings::VARIABLE)?.unwrap_or_default())
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|&seconds| seconds > 0.0 && seconds < 1e9).ok_or("give a number of seconds above 0")
 }

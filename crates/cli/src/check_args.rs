@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use asctwin_model::{Check, Code, Settings};
+use asctwin_model::{Check, Code};
+use asctwin_settings::Settings;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checking")]
@@ -35,14 +36,14 @@ struct Checks(Vec<Check>);
 pub struct Codes(pub Vec<Code>);
 
 impl CheckArgs {
-    pub fn settings(&self) -> Settings {
+    pub fn applied_to(&self, base: Settings) -> Settings {
         Settings {
             checks: self.checks.clone().map(|checks| checks.0),
             allow: self.allow.iter().flat_map(|codes| codes.0.clone()).collect(),
             deny_warnings: self.deny_warnings,
             memory_log: self.memory_log.clone(),
             npuchk: self.npuchk,
-            ..Settings::default()
+            ..base
         }
     }
 }

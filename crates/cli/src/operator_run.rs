@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use asctwin_compare::{Overrides, html_page};
-use asctwin_model::Settings;
 use asctwin_operator::{Checked, Expected, Launch, Obstacle, WorkDir};
+use asctwin_settings::Settings;
 use serde_json::{Value, json};
 
 use crate::commands::show_kernel_debug_data;

@@ -5,8 +5,8 @@ use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use asctwin_model::Settings;
 use asctwin_operator::Case;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{BuildOptions, Toolchain, find_program};
 
 use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
@@ -66,7 +66,7 @@ impl TargetArgs {
         if self.targets.is_empty() && self.program_args.is_empty() {
             let is_simulated = purpose == Purpose::Debugging && self.operator.ascendebug.wants_timeline();
             refuse_flags(&given([("--backend simulator", is_simulated)]), "a debugger takes no profile")?;
-            let opened = self.operator.open(toolchain, &self.build, self.run.timeout, purpose)?;
+            let opened = self.operator.open(toolchain, &self.build, self.run.base.timeout, purpose)?;
             self.run.claim_reports(None, &opened.files)?;
             output.map(|folder| refuse_tensor(folder, &opened.case)).transpose()?;
             let run = OperatorRun::prepare(&self.operator, &opened, settings, self.tolerance.overrides())?;
@@ -91,7 +91,7 @@ impl TargetArgs {
     }
 
     pub fn report_path(&self) -> Option<PathBuf> {
-        self.run.json.clone()
+        self.run.base.report_path.clone()
     }
 }
 

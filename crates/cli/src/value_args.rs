@@ -2,7 +2,7 @@
 
 use std::path::{self, PathBuf};
 
-use asctwin_model::{DumpSettings, TracedElement, ValueSettings};
+use asctwin_settings::{DumpSettings, TracedElement, ValueSettings};
 
 pub const DUMP_FOLDER: &str = "asctwin-dump";
 

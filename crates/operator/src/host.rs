@@ -7,7 +7,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use asctwin_model::Settings;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{BuildOptions, Error, Object, Program, Toolchain, add_needed, pass_settings};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -8,8 +8,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use asctwin_compare::Shape;
-use asctwin_model::job::{self, Job};
-use asctwin_model::{Code, DType, Settings};
+use asctwin_model::{Code, DType};
+use asctwin_settings::Settings;
+use asctwin_settings::job::{self, Job};
 use asctwin_toolchain::{Outcome, Program};
 
 use self::job_writer::JobWriter;

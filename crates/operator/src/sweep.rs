@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Overrides, Shape, dtype_name};
-use asctwin_model::{DType, Settings};
+use asctwin_model::DType;
+use asctwin_settings::Settings;
 use asctwin_toolchain::was_asked_to_stop;
 use serde::Serialize;
 

@@ -5,7 +5,7 @@ use std::{fmt, fs};
 
 use anyhow::{Context, Result};
 use asctwin_compare::counted;
-use asctwin_model::tiling::{Layout, TilingData};
+use asctwin_settings::tiling::{Layout, TilingData};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use asctwin_files::{Draft, Folder, Kind, Layout, files_under, new_folder, spare_inputs};
-use asctwin_model::job::Job;
+use asctwin_settings::job::Job;
 use serde_json::{Value, json};
 
 use self::table::{TABLE_START, table};

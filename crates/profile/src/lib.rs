@@ -10,7 +10,8 @@ mod text;
 mod vendor;
 
 use asctwin_check::SyncAdviser;
-use asctwin_model::{Chip, ProfileSettings};
+use asctwin_model::Chip;
+use asctwin_settings::ProfileSettings;
 use asctwin_timeline::Timeline;
 
 pub use files::{Error, FILE_NAME, check_folder, read};

@@ -1,6 +1,7 @@
 //! What the vendor's tools call cores, pipes and instructions.
 
-use asctwin_model::{CoreKind, Pipe, ProfileSettings};
+use asctwin_model::{CoreKind, Pipe};
+use asctwin_settings::ProfileSettings;
 use asctwin_timeline::{Measured, MeasuredCore, Role, Source};
 
 /// The pipes of a kind of core, with the profiler's word for each.

@@ -6,10 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, Result, ensure};
 use asctwin_compare::{Shape, Tensor, dtype_name, parse_dtype};
 use asctwin_files::{Draft, Folder, Layout, files_under};
-use asctwin_model::{
-    Access, Context, CoreId, CoreObserver, DType, DumpSettings, Instruction, LaunchInfo, Observer, Operand, Region,
-};
+use asctwin_model::{Access, Context, CoreId, CoreObserver, DType, Instruction, LaunchInfo, Observer, Operand, Region};
 use asctwin_report::Locator;
+use asctwin_settings::DumpSettings;
 use serde::{Deserialize, Serialize};
 
 use crate::elements::{Window, is_result};

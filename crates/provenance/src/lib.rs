@@ -12,8 +12,9 @@ mod rounds;
 mod text;
 mod trace;
 
-use asctwin_model::{Observer, Settings, lock};
+use asctwin_model::{Observer, lock};
 use asctwin_report::Locator;
+use asctwin_settings::Settings;
 
 pub use explanation::*;
 

@@ -4,7 +4,8 @@
 
 use std::collections::BTreeSet;
 
-use asctwin_model::{Code, CoreId, CoreKind, LaunchInfo, MsSanitizer, Pipe, Severity, Space, Subject};
+use asctwin_model::{Code, CoreId, CoreKind, LaunchInfo, Pipe, Severity, Space, Subject};
+use asctwin_settings::MsSanitizer;
 
 use crate::{Diagnostic, Place, Report, describe_cores};
 

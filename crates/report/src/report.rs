@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use asctwin_model::{Code, CoreId, Finding, Settings, Severity, Site, Subject};
+use asctwin_model::{Code, CoreId, Finding, Severity, Site, Subject};
+use asctwin_settings::Settings;
 use serde::{Serialize, Serializer};
 
 use crate::{Frame, Locator};

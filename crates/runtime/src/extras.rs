@@ -7,9 +7,10 @@ use std::sync::{LazyLock, Mutex};
 use anyhow::Context;
 use asctwin_check::MemoryLog;
 use asctwin_files::Kind;
-use asctwin_model::{LaunchInfo, MsSanitizer, Observer, Settings, Site, lock};
+use asctwin_model::{LaunchInfo, Observer, Site, lock};
 use asctwin_provenance::Provenance;
 use asctwin_report::{Frame, Report, Symbolizer, describe_cores, npuchk};
+use asctwin_settings::{MsSanitizer, Settings};
 
 use crate::process;
 use crate::session::settings;

@@ -10,7 +10,8 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
 use std::{env, thread};
 
 use asctwin_machine::{Device, Monitor};
-use asctwin_model::{Chip, Finding, Findings, Settings, Site, lock};
+use asctwin_model::{Chip, Finding, Findings, Site, lock};
+use asctwin_settings::Settings;
 
 use crate::debugger::{self, DebugObserver};
 use crate::process;

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use asctwin_check::SyncAdviser;
-use asctwin_model::{Observer, Settings};
+use asctwin_model::Observer;
+use asctwin_settings::Settings;
 use asctwin_timeline::{Selection, Timeline};
 
 use crate::session;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use asctwin_files::Kind;
-use asctwin_model::Settings;
+use asctwin_settings::Settings;
 use serde_json::{Value, json};
 
 use crate::Result;

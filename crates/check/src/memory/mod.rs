@@ -11,8 +11,9 @@ mod unread;
 
 use asctwin_model::{
     BufferEvent, Check, Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer,
-    Operand, Outcome, Pipe, ScalarAccess, ScalarPath, Settings, Site, Subject, SyncEvent, TruncatedCopy,
+    Operand, Outcome, Pipe, ScalarAccess, ScalarPath, Site, Subject, SyncEvent, TruncatedCopy,
 };
+use asctwin_settings::Settings;
 
 use crate::undefined::{Definedness, Tracker};
 use bounds::{Bounds, Touch};

@@ -45,7 +45,7 @@ fn tile(args: &kernel::Args, toolchain: &Toolchain) -> Result<ExitCode> {
     let writes_report = args.html.is_some() || args.run.settings(args.build.chip()).report_files().next().is_some();
     let flags = [args.operator.judging_flags(), given([("a report's file", writes_report)])].concat();
     refuse_flags(&flags, "only the tiling function is run")?;
-    let opened = args.operator.open(toolchain, &args.build, args.run.timeout, Purpose::Tiling)?;
+    let opened = args.operator.open(toolchain, &args.build, args.run.base.timeout, Purpose::Tiling)?;
     let Opened { operator, generator, work_dir, files, .. } = &opened;
     anyhow::ensure!(operator.runs_own_tiling(), "there is no tiling function to run");
     let (call, inputs) = operator.call(&args.operator.resized(&opened)?, generator)?;

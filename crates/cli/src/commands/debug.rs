@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, bail, ensure};
-use asctwin_model::Settings;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain, find_program, pass_settings, wait_for};
 
 use crate::operator_args::Purpose;

@@ -2,7 +2,7 @@ use std::fs;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::ensure;
-use asctwin_model::Settings;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{BuildOptions, Bundle, Program, Toolchain, data_dir, find_program};
 
 /// Say which tools were found, and try them on a small kernel

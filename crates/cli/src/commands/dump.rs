@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use asctwin_compare::{Shape, Tensor, counted, dtype_name, read_any};
 use asctwin_files::{Folder, Layout, files_under, take_turn};
 use asctwin_model::CoreId;
-use asctwin_model::job::{Buffer, Job};
 use asctwin_provenance::dump::{Dumped, Index};
+use asctwin_settings::job::{Buffer, Job};
 
 use super::show_kernel_debug_data;
 use crate::last_run::LastRun;

@@ -2,7 +2,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Context;
-use asctwin_model::{Chip, Settings};
+use asctwin_model::Chip;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Installation, Scripts, Toolchain};
 
 use crate::args::RunArgs;
@@ -34,7 +35,7 @@ pub struct Args {
 }
 
 pub fn run(mut args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
-    args.run.json = args.run.json.map(std::path::absolute).transpose()?;
+    args.run.base.report_path = args.run.base.report_path.map(std::path::absolute).transpose()?;
     let settings =
         Settings { soc: args.soc.map(|chip| chip.name.to_owned()), ..args.run.settings(Chip::default_chip()) };
     settings.report_files().try_for_each(|path| asctwin_files::Kind::Report.check(path))?;

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use asctwin_model::Settings;
 use asctwin_operator::Launch;
+use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
 use serde_json::json;
 
@@ -42,7 +42,7 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
 }
 
 fn launch(args: &Args, toolchain: &Toolchain) -> Result<ExitCode> {
-    let opened = args.operator.open(toolchain, &args.build, args.run.timeout, Purpose::Run)?;
+    let opened = args.operator.open(toolchain, &args.build, args.run.base.timeout, Purpose::Run)?;
     args.run.claim_reports(args.html.as_deref(), &opened.files)?;
     let wants_timeline = args.operator.ascendebug.wants_timeline();
     let profile = wants_timeline.then(|| profile::default_settings(opened.work_dir.join("simulator"))).transpose()?;

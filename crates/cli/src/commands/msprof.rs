@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, bail, ensure};
-use asctwin_model::{Chip, ProfileSettings};
+use asctwin_model::Chip;
+use asctwin_settings::ProfileSettings;
 
 use super::profile::{TRACE_LIMIT, run_profiled};
 use crate::args::inherited_settings;

@@ -5,7 +5,8 @@ use std::path::{self, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::Context;
-use asctwin_model::{Check, Code, MsSanitizer, Settings};
+use asctwin_model::{Check, Code};
+use asctwin_settings::{MsSanitizer, Settings};
 use asctwin_toolchain::pass_settings;
 
 use crate::args::inherited_settings;
@@ -162,6 +163,7 @@ impl Args {
         settings.checks = Some(Check::ALL.into_iter().filter(is_needed).collect());
         settings.allow.extend(unwanted);
         let names = self.tools().into_iter().filter_map(|tool| clap::ValueEnum::to_possible_value(&tool));
+        settings.partly_unused = true;
         settings.mssanitizer = Some(MsSanitizer {
             tools: names.map(|name| name.get_name().to_owned()).collect::<Vec<_>>().join(", "),
             kernel_name: self.kernel_name.clone(),

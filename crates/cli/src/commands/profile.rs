@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::ensure;
-use asctwin_model::{ProfileSettings, Settings};
+use asctwin_settings::{ProfileSettings, Settings};
 use asctwin_toolchain::{Bundle, Outcome, Program, Toolchain};
 
 use crate::operator_args::Purpose;

@@ -6,8 +6,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use asctwin_compare::Shape;
-use asctwin_model::{DType, Settings};
+use asctwin_model::DType;
 use asctwin_operator::sweep::{Record, Sweep, Trial, junit};
+use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
@@ -77,7 +78,7 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     ]);
     let flags = [flags, args.operator.ascendebug.recording_flags()].concat();
     let refusal = refuse_flags(&flags, "a sweep writes --junit or --json, and `asctwin kernel` looks at one shape");
-    claim_reports(args.run.json.iter().chain(&args.junit).map(PathBuf::as_path), &[]).and(refusal)?;
+    claim_reports(args.run.base.report_path.iter().chain(&args.junit).map(PathBuf::as_path), &[]).and(refusal)?;
     sweep(&args, &Toolchain::new(bundle)?, settings).or_else(report_obstacle)
 }
 

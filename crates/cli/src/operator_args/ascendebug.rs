@@ -4,8 +4,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use asctwin_model::{Check, KernelType, Settings};
+use asctwin_model::{Check, KernelType};
 use asctwin_operator::{Overrule, Tiling};
+use asctwin_settings::Settings;
 use clap::builder::BoolishValueParser;
 
 use crate::args::given;

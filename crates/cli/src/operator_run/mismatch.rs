@@ -5,9 +5,9 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use asctwin_compare::{Comparison, Overrides, Shape, Tensor, Writers};
-use asctwin_model::{Settings, TracedElement, ValueSettings};
 use asctwin_operator::{Checked, Launch};
 use asctwin_provenance::{Explanation, Output, Sink, TracedValue};
+use asctwin_settings::{Settings, TracedElement, ValueSettings};
 
 /// How far the rounding of constants, which float64 takes as they are, can move a result.
 const CONSTANT_ULPS: f64 = 8.0;
@@ -30,14 +30,7 @@ pub fn trace(
     let changed = outputs.iter().filter(|it| it.is_input && it.copy.is_some()).map(|it| it.name.clone());
     let output_names = launch.output_names().chain(changed).collect();
     let values = ValueSettings { trace: Some(traced), dump: None, output_names, ..first.values.clone() };
-    let again = Settings {
-        soc: first.soc.clone(),
-        jobs: first.jobs,
-        checks: Some(Vec::new()),
-        exact_reciprocals: first.exact_reciprocals,
-        values,
-        ..Settings::default()
-    };
+    let again = Settings { checks: Some(Vec::new()), timeout: None, values, ..first.without_outputs() };
     let mut outcome = Launch::run(launch.command()?.stdout(Stdio::null()).stderr(Stdio::null()), &again)?;
     let Ok(explanation) = serde_json::from_value::<Explanation>(outcome.report["values"].take()) else {
         return Ok(None);

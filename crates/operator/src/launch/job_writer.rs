@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use asctwin_compare::{Shape, Tensor};
 use asctwin_model::DType;
-use asctwin_model::job::{self, Buffer, Job, SHAPE_SLOT_WORDS};
+use asctwin_settings::job::{self, Buffer, Job, SHAPE_SLOT_WORDS};
 
 use crate::call::{Argument, Call, Operand};
 use crate::data::{Inputs, bits_of};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use asctwin_compare::{Comparison, InputSizes, Overrides, Shape, Tensor, counted, read_any};
-use asctwin_model::job::{self, computed_shape};
+use asctwin_settings::job::{self, computed_shape};
 
 use super::Launch;
 use crate::call::Operand;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use asctwin_model::ProfileSettings;
+use asctwin_settings::ProfileSettings;
 use asctwin_timeline::{Measured, Source, StretchKind};
 use serde_json::json;
 

@@ -9,7 +9,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use asctwin_files::{Layout, files_under};
-use asctwin_model::ProfileSettings;
+use asctwin_settings::ProfileSettings;
 use asctwin_timeline::Measured;
 
 use crate::lines::Lines;

@@ -14,9 +14,10 @@ use std::sync::{Arc, Mutex};
 
 use asctwin_model::{
     AtomicOp, Context, CoreId, CoreObserver, DType, HostEvent, LaunchInfo, Math, Observer, Region, Site, Space, Span,
-    TracedElement, lock,
+    lock,
 };
 use asctwin_report::Locator;
+use asctwin_settings::TracedElement;
 
 use crate::elements::Window;
 use crate::rounds::Mailbox;

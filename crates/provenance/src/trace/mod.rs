@@ -7,10 +7,9 @@ mod chain;
 mod record;
 mod writers;
 
-use asctwin_model::{
-    Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Region, Space, Span, TracedElement,
-};
+use asctwin_model::{Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Region, Space, Span};
 use asctwin_report::Locator;
+use asctwin_settings::TracedElement;
 
 use crate::elements::Window;
 use crate::rounds::Mailbox;

@@ -6,9 +6,9 @@ use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 use std::sync::Mutex;
 
-use asctwin_model::job::{SHAPE_SLOT_WORDS, computed_shape};
-use asctwin_model::tiling::TilingData;
 use asctwin_model::{Code, Evidence, Span, lock};
+use asctwin_settings::job::{SHAPE_SLOT_WORDS, computed_shape};
+use asctwin_settings::tiling::TilingData;
 
 use super::objects::Object;
 use super::staging::{Staging, peek};

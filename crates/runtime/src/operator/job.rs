@@ -6,7 +6,7 @@ use std::path::Path;
 use std::{fs, io, ptr};
 
 use asctwin_model::Span;
-use asctwin_model::job::{Argument, Buffer, Job, computed_shape};
+use asctwin_settings::job::{Argument, Buffer, Job, computed_shape};
 
 use super::KernelLauncher;
 use super::staging::{Staging, peek};

@@ -1,8 +1,8 @@
 //! The global memory that the framework, not the user's program, provides for one launch.
 
 use asctwin_machine::POISON;
-use asctwin_model::tiling::TilingData;
 use asctwin_model::{Site, Space, Span};
+use asctwin_settings::tiling::TilingData;
 
 use super::tiling::StagedTiling;
 use crate::process;

@@ -6,7 +6,8 @@ use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use asctwin_machine::with_core;
-use asctwin_model::{Code, Settings, Site};
+use asctwin_model::{Code, Site};
+use asctwin_settings::Settings;
 
 use super::{family, watchdog};
 use crate::session;

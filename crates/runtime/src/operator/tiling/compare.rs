@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use asctwin_model::tiling::{Field, FieldKind, Layout, TilingData};
+use asctwin_settings::tiling::{Field, FieldKind, Layout, TilingData};
 
 /// One element of a field of the kernel's.
 pub struct Difference {

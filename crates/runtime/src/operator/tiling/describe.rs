@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 
-use asctwin_model::tiling::{Field, FieldKind, Layout};
+use asctwin_settings::tiling::{Field, FieldKind, Layout};
 
 /// Calls `asctwin_tiling_member` for one struct, and then for each of its members.
 pub type StructDescriber = unsafe extern "C" fn(builder: *mut c_void);

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char, c_void};
 use std::{ptr, slice};
 
-use asctwin_model::tiling::{Layout, TilingData};
+use asctwin_settings::tiling::{Layout, TilingData};
 
 use super::describe::{StructDescriber, describe};
 

@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use asctwin_machine::Core;
-use asctwin_model::tiling::TilingData;
 use asctwin_model::{Code, Site, Span, lock};
+use asctwin_settings::tiling::TilingData;
 
 use super::compare::{Difference, differences, what_the_host_wrote};
 use super::describe::{StructDescriber, describe};

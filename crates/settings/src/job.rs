@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use asctwin_model::DType;
 use serde::{Deserialize, Serialize};
 
-use crate::DType;
 use crate::tiling::TilingData;
 
 /// The words that a kernel has for the shape of each output that it sizes itself: the rank, and eight dimensions.

@@ -1,65 +1,96 @@
+//! What the command hands to the program that it runs: the settings of every run, and the job of an operator's launch.
+
+pub mod job;
+#[cfg(feature = "flags")]
+mod parse;
+pub mod tiling;
+
 use std::path::{Path, PathBuf};
 
+use asctwin_model::{Check, Code, CoreId, DType, Finding, Severity};
 use serde::{Deserialize, Serialize};
 
-use crate::{Check, Code, CoreId, DType, Finding, Severity};
-
 /// How to run a program. It travels from the command to the runtime as JSON, in the variable `Settings::VARIABLE`.
+///
+/// A field with `arg(long)` is a flag of every command that runs a program, and its comment is the flag's help.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[cfg_attr(feature = "flags", derive(clap::Args))]
 pub struct Settings {
-    /// The chip; by default the one that the program was compiled for.
-    pub soc: Option<String>,
-
-    /// How many cores run at once; by default one for each host thread.
+    /// How many cores run at once [default: one for each host thread]
+    #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = parse::at_least_one))]
     pub jobs: Option<usize>,
 
+    /// Write the report to this file too, as JSON
+    #[cfg_attr(feature = "flags", arg(long = "json", value_name = "FILE"))]
+    pub report_path: Option<PathBuf>,
+
+    /// Write the report to this file too, as SARIF
+    #[cfg_attr(feature = "flags", arg(long = "sarif", value_name = "FILE", value_parser = parse::absolute))]
+    pub sarif_path: Option<PathBuf>,
+
+    /// End the program after this long, and say where each core was
+    #[cfg_attr(feature = "flags", arg(long, value_name = "SECONDS", value_parser = parse::seconds))]
+    pub timeout: Option<f64>,
+
+    /// Make DumpTensor show L1, L0A, L0B and L0C as the matrices that their fractals hold
+    #[cfg_attr(feature = "flags", arg(long))]
+    pub dump_matrices: bool,
+
+    /// Make Reciprocal and Rsqrt exact, where the device gives estimates of 8 bits
+    #[cfg_attr(feature = "flags", arg(long))]
+    pub exact_reciprocals: bool,
+
+    /// Fill memory from aclrtMalloc with NaNs, not zeros, so that relying on its contents spoils the numbers
+    #[cfg_attr(feature = "flags", arg(long))]
+    pub poison: bool,
+
+    /// The chip; by default the one that the program was compiled for.
+    #[cfg_attr(feature = "flags", arg(skip))]
+    pub soc: Option<String>,
+
+    /// The cores whose printing is shown; by default all.
+    #[cfg_attr(feature = "flags", arg(skip))]
+    pub print_cores: Option<Vec<CoreId>>,
+
     /// The checks that run; by default all.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub checks: Option<Vec<Check>>,
 
     /// Codes that are left out of the report.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub allow: Vec<Code>,
 
-    /// Whether every byte that the host reads from the device matters, so that none can pass for padding.
-    pub exact_outputs: bool,
-
-    /// Whether `Reciprocal` and `Rsqrt` are exact, where the device gives estimates.
-    pub exact_reciprocals: bool,
-
-    /// Whether `aclrtMalloc` gives NaNs, as on-chip memory holds, and not zeros.
-    pub poison: bool,
-
     /// Whether warnings count as errors.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub deny_warnings: bool,
 
+    /// Whether every byte that the host reads from the device matters, so that none can pass for padding.
+    #[cfg_attr(feature = "flags", arg(skip))]
+    pub exact_outputs: bool,
+
+    /// Whether `gm-unused` is also given for an allocation of which kernels use only a part.
+    #[cfg_attr(feature = "flags", arg(skip))]
+    pub partly_unused: bool,
+
     /// Where the list of allocations and frees goes; `-` is standard error.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub memory_log: Option<PathBuf>,
 
     /// Whether to write logs in the form of npu_check's, under the working folder.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub npuchk: bool,
 
     /// Set to give the report in the lines of msSanitizer.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub mssanitizer: Option<MsSanitizer>,
 
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub values: ValueSettings,
 
-    /// Where the JSON report goes.
-    pub report_path: Option<PathBuf>,
-
-    /// Where the report goes as SARIF.
-    pub sarif_path: Option<PathBuf>,
-
-    /// How many seconds the program may run.
-    pub timeout: Option<f64>,
-
-    /// The cores whose printing is shown; by default all.
-    pub print_cores: Option<Vec<CoreId>>,
-
     /// Given if the run is profiled.
+    #[cfg_attr(feature = "flags", arg(skip))]
     pub profile: Option<ProfileSettings>,
-
-    /// Whether a dump of a cube core's memory shows the matrix that its fractals hold.
-    pub dump_matrices: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -86,6 +117,20 @@ impl Settings {
     pub fn report_files(&self) -> impl Iterator<Item = &Path> {
         let memory_log = self.memory_log.as_ref().filter(|path| *path != Path::new("-"));
         self.report_path.iter().chain(&self.sarif_path).chain(memory_log).map(PathBuf::as_path)
+    }
+
+    /// For a second run that gives the same numbers, and leaves the files of the first alone.
+    pub fn without_outputs(&self) -> Self {
+        Self {
+            report_path: None,
+            sarif_path: None,
+            memory_log: None,
+            npuchk: false,
+            mssanitizer: None,
+            values: ValueSettings::default(),
+            profile: None,
+            ..self.clone()
+        }
     }
 
     pub fn runs(&self, check: Check) -> bool {
