@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use asctwin_model::{Span, lock};
-
-use crate::session::with_device;
+use asctwin_session::current;
 
 /// For each allocation's address, its end, and the span around all that the host has been seen to read of it.
 static READ: Mutex<BTreeMap<u64, (u64, Option<Span>)>> = Mutex::new(BTreeMap::new());
@@ -23,7 +22,7 @@ pub fn note_host_read(span: Span) {
 pub extern "C" fn asctwin_shared_allocate(bytes: u64) -> u64 {
     crate::host_access::allow();
     let bytes = bytes.max(1);
-    let address = with_device(|device, site| {
+    let address = current().with_device(|device, site| {
         let address = device.allocate(bytes, 0, site)?;
         device.write(Span::at(address, bytes), site, |_| ()).ok()?;
         lock(&READ).insert(address, (address + bytes, None));
@@ -35,7 +34,7 @@ pub extern "C" fn asctwin_shared_allocate(bytes: u64) -> u64 {
 /// What the host has read of it is announced first: what a kernel left undefined there is then found.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_shared_free(address: u64) {
-    with_device(|device, site| {
+    current().with_device(|device, site| {
         let read = lock(&READ).remove(&address).and_then(|(_, read)| read);
         if let Some(read) = read {
             device.read(read, site, |_| {}).ok();

@@ -3,9 +3,9 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use asctwin_model::{Code, HostEvent, MemoryView, Space, Span};
+use asctwin_session::current;
 
 use crate::cpu_debug;
-use crate::session::{is_device_free, with_device};
 
 static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
 
@@ -22,10 +22,10 @@ pub fn report(span: Span, write: bool) {
         }
         return;
     }
-    if !is_device_free() {
+    if !current().is_device_free() {
         return;
     }
-    with_device(|device, site| {
+    current().with_device(|device, site| {
         let (allocation, is_live) = {
             let memory = device.memory();
             (memory.allocation(span.start), memory.bytes(Space::Gm, span).is_some())

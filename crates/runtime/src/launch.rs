@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use asctwin_machine::{Device, Launch};
 use asctwin_model::{Code, CoreKind, KernelType, Outcome, Site};
+use asctwin_session::{current, host_site};
 
 use crate::acl::{self, Failure, Status};
-use crate::{debugger, printing, process, zero_divisors};
 
 const MOST_BLOCKS: u32 = 65535;
 
@@ -37,10 +37,6 @@ pub unsafe extern "C" fn asctwin_launch(launch: &LaunchArgs) {
     let (kernel, args) = (kernel_name(&name.to_string_lossy()), args.to_vec());
     let LaunchArgs { kernel_type, auto_sync, blocks, vector_entry, cube_entry, .. } = *launch;
     let body = Arc::new(move |kind| {
-        process::prepare_thread();
-        if debugger::is_attached() {
-            debugger::block_begins();
-        }
         if let Some(entry) = cube_entry.filter(|_| kind == CoreKind::Cube).or(vector_entry) {
             // SAFETY: the caller's promise.
             unsafe { entry(args.as_ptr().cast()) };
@@ -55,7 +51,7 @@ pub unsafe extern "C" fn asctwin_launch(launch: &LaunchArgs) {
     });
     if let Err(failure) = submitted {
         let message = || format!("the kernel was not launched: {}", failure.message);
-        crate::session::findings().error(Code::BadArgument, process::host_site(), message);
+        current().findings().error(Code::BadArgument, host_site(), message);
     }
 }
 
@@ -77,15 +73,9 @@ fn kernel_name(spelling: &str) -> String {
 fn run(device: &mut Device, launch: Launch) -> Result<(), Failure> {
     let (kernel, kernel_type) = (launch.kernel.clone(), launch.kernel_type);
     check_blocks(device, launch.blocks, launch.site)?;
-    process::refuse_lost_results(launch.site);
-    let result = device
-        .launch(launch.clone())
-        .unwrap_or_else(|cause| process::refuse(format_args!("cannot start the cores of `{kernel}`: {cause}")));
-    printing::show(&kernel, kernel_type, &result.printed);
-    if result.outcome == Outcome::Finished && !debugger::is_attached() {
-        zero_divisors::judge(device, &launch);
-    }
-    match (result.outcome, kernel_type.cores_per_block(CoreKind::Cube)) {
+    let outcome =
+        current().launch(device, launch).map_err(|refusal| Status::OutOfMemory.because(refusal.to_string()))?;
+    match (outcome, kernel_type.cores_per_block(CoreKind::Cube)) {
         (Outcome::Finished, _) => Ok(()),
         (Outcome::Stopped, 0) => Err(Status::VectorCoreException.because(stopped(&kernel))),
         (Outcome::Stopped, _) => Err(Status::AiCoreException.because(stopped(&kernel))),

@@ -4,11 +4,11 @@ use std::{ptr, slice};
 
 use asctwin_machine::{Device, MemoryError};
 use asctwin_model::{Code, Site, Span};
+use asctwin_session::current;
 
 use super::memory::{host_block, invalid};
 use super::status::{Reply, answer};
 use super::{Failure, Handle, Status, submit};
-use crate::session::with_device;
 
 /// `aclrtMemcpyKind`, whose lowest bit says that the copy goes to the device, and the next that it comes from there.
 const KINDS: [&str; 5] = ["HOST_TO_HOST", "HOST_TO_DEVICE", "DEVICE_TO_HOST", "DEVICE_TO_DEVICE", "DEFAULT"];
@@ -68,7 +68,7 @@ struct Transfer {
 impl Transfer {
     fn start(self, call: Call, kind: i32, stream: Option<Handle>) -> i32 {
         answer(|| {
-            with_device(|device, site| {
+            current().with_device(|device, site| {
                 self.check_kind(device, site, call, kind)?;
                 if stream.is_none() { self.run(device, site) } else { Ok(()) }
             })?;
@@ -203,7 +203,7 @@ pub extern "C" fn aclrtMemcpy2dAsync(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtMemset(address: u64, room: u64, value: i32, count: u64) -> i32 {
-    answer(|| with_device(|device, site| fill(device, site, Span::at(address, count), room, value as u8)))
+    answer(|| current().with_device(|device, site| fill(device, site, Span::at(address, count), room, value as u8)))
 }
 
 #[unsafe(no_mangle)]

@@ -11,12 +11,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Mutex};
 
 use asctwin_model::{Code, Evidence, lock};
+use asctwin_session::{current, host_site};
 use serde_json::Value;
 
 use super::status::{Reply, answer, answer_with};
 use super::{Handle, Status, new_handle};
-use crate::session::{chip, findings};
-use crate::{printing, process};
 
 /// Each is the same twin, so that a program which names any device of a server runs.
 const DEVICE_IDS: i32 = 16;
@@ -41,7 +40,11 @@ fn check_device(id: i32) -> Reply {
 
 /// Those that are cores of their own, where the AI Cores do vector work too.
 fn vector_cores() -> u32 {
-    if chip().extra_vector_cores > 0 { chip().extra_vector_cores } else { chip().vector_cores }
+    if current().chip().extra_vector_cores > 0 {
+        current().chip().extra_vector_cores
+    } else {
+        current().chip().vector_cores
+    }
 }
 
 fn check_context(context: Handle) -> Reply {
@@ -75,7 +78,9 @@ pub unsafe fn read_config(call: &str, path: *const c_char) -> Reply {
     let Some(path) = path.filter(|path| !path.is_empty()) else { return Ok(()) };
     // Programs seldom look at the result, and would wonder where their dump files are.
     apply_config(call, Path::new(OsStr::from_bytes(path))).inspect_err(|failure| {
-        findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || failure.message.clone());
+        current()
+            .findings()
+            .report(Code::BadArgument.given(Evidence::Refused), host_site(), || failure.message.clone());
     })
 }
 
@@ -89,7 +94,7 @@ fn apply_config(call: &str, path: &Path) -> Reply {
         empty if empty.trim().is_empty() => Value::Null,
         text => serde_json::from_str(text).map_err(|cause| failure(Status::ParseFile, &cause))?,
     };
-    printing::configure(&config).map_err(|cause| failure(Status::InvalidParameter, &cause))
+    current().configure_dump_files(&config).map_err(|cause| failure(Status::InvalidParameter, &cause))
 }
 
 #[unsafe(no_mangle)]
@@ -157,7 +162,7 @@ pub extern "C" fn aclrtGetCurrentContext(context: Option<&mut Handle>) -> i32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetSocName() -> *const c_char {
-    static NAME: LazyLock<CString> = LazyLock::new(|| CString::new(chip().name).unwrap_or_default());
+    static NAME: LazyLock<CString> = LazyLock::new(|| CString::new(current().chip().name).unwrap_or_default());
     NAME.as_ptr()
 }
 
@@ -169,7 +174,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
     answer_with(value, || {
         check_device(id)?;
         match attribute {
-            AI_CORES | CUBE_CORES => Ok(chip().cube_cores.into()),
+            AI_CORES | CUBE_CORES => Ok(current().chip().cube_cores.into()),
             VECTOR_CORES => Ok(vector_cores().into()),
             _ => Err(Status::NotSupported.because(format!("asctwin does not know device attribute {attribute}"))),
         }
@@ -180,7 +185,8 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
 pub extern "C" fn aclGetDeviceCapability(id: i32, capability: i32, value: Option<&mut i64>) -> i32 {
     answer_with(value, || {
         check_device(id)?;
-        let known = [chip().cube_cores.into(), vector_cores().into(), i64::from(chip().l2_mb) << 20];
+        let known =
+            [current().chip().cube_cores.into(), vector_cores().into(), i64::from(current().chip().l2_mb) << 20];
         let unknown = || Status::InvalidParameter.because(format!("there is no device capability {capability}"));
         known.get(capability as usize).copied().ok_or_else(unknown)
     })

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Mutex;
 
 use asctwin_model::lock;
+use asctwin_session::current;
 
 use super::status::{Reply, answer, answer_with};
 use super::streams::with_stream;
 use super::{Handle, Status, new_handle};
-use crate::timing::TIMELINE;
 
 #[derive(Default)]
 struct Event {
@@ -57,8 +57,10 @@ pub extern "C" fn aclrtDestroyEvent(event: Handle) -> i32 {
 pub extern "C" fn aclrtRecordEvent(event: Handle, stream: Handle) -> i32 {
     answer(|| {
         let capture = with_stream(stream, |stream| stream.captured_by)?;
-        TIMELINE.turn_on();
-        with_event(event, |event| *event = Event { recorded_at: Some(TIMELINE.elapsed_us()), capture })
+        current().records().timeline.turn_on();
+        with_event(event, |event| {
+            *event = Event { recorded_at: Some(current().records().timeline.elapsed_us()), capture }
+        })
     })
 }
 

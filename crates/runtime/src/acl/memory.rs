@@ -7,11 +7,10 @@ use std::sync::Mutex;
 
 use asctwin_machine::{POISON, Padding};
 use asctwin_model::{Code, Evidence, Span, lock};
+use asctwin_session::{current, host_site};
 
 use super::status::{answer, answer_with};
 use super::{Failure, Status};
-use crate::process;
-use crate::session::{chip, findings, settings, with_device};
 
 const HOST_ALIGNMENT: usize = 64;
 
@@ -34,8 +33,8 @@ fn allocate(address: Option<&mut u64>, size: u64, padding: Padding) -> i32 {
             return Err(invalid("the size of an allocation must not be 0"));
         }
         // A device's fresh pages hold zeros, and programs come to rely on that. The checks report it either way.
-        let filler = if settings().poison { POISON } else { 0 };
-        with_device(|device, site| {
+        let filler = if current().settings().poison { POISON } else { 0 };
+        current().with_device(|device, site| {
             device.allocate_with(size, padding, filler, site).ok_or_else(|| {
                 let (name, free) = (device.chip.name, device.free_bytes());
                 Status::OutOfMemory.because(format!("there is no room for {size} bytes: {name} has {free} free"))
@@ -78,7 +77,7 @@ unsafe fn clear(block: *mut u8, size: usize) {
 pub extern "C" fn aclrtFree(address: u64) -> i32 {
     answer(|| match address {
         0 => Err(invalid("the pointer to free is null")),
-        _ => Ok(with_device(|device, site| device.free(address, site))?),
+        _ => Ok(current().with_device(|device, site| device.free(address, site))?),
     })
 }
 
@@ -109,7 +108,7 @@ pub unsafe extern "C" fn aclrtFreeHost(block: *mut c_void) -> i32 {
         }
         if lock(&HOST_BLOCKS).remove(&(block as u64)).is_none() {
             let message = "`aclrtFreeHost` is given memory that was freed already, or is not from `aclrtMallocHost`";
-            findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || message.to_owned());
+            current().findings().report(Code::BadArgument.given(Evidence::Refused), host_site(), || message.to_owned());
             return Err(invalid(message));
         }
         // SAFETY: the block came from `posix_memalign`, and was live until now.
@@ -122,7 +121,7 @@ pub unsafe extern "C" fn aclrtFreeHost(block: *mut c_void) -> i32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetMemInfo(_kind: i32, free: Option<&mut u64>, total: Option<&mut u64>) -> i32 {
     answer_with(free, || {
-        *total.ok_or_else(|| invalid("the pointer for the total is null"))? = chip().gm_bytes;
-        Ok(with_device(|device, _| device.free_bytes()))
+        *total.ok_or_else(|| invalid("the pointer for the total is null"))? = current().chip().gm_bytes;
+        Ok(current().with_device(|device, _| device.free_bytes()))
     })
 }

@@ -6,11 +6,10 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use asctwin_machine::Device;
 use asctwin_model::{Site, lock};
+use asctwin_session::{current, host_site};
 
 use super::status::{Reply, answer, answer_with};
 use super::{Failure, Handle, Status, capture, new_handle};
-use crate::process;
-use crate::session::with_device_at;
 
 pub const DEFAULT_STREAM: Handle = 0;
 const STOP_ON_FAILURE: u64 = 1;
@@ -51,7 +50,7 @@ pub fn submit(
     name: String,
     work: impl Fn(&mut Device, Site) -> Reply + Send + Sync + 'static,
 ) -> Reply {
-    enqueue(stream, Task { name, site: process::host_site(), work: Arc::new(work) })
+    enqueue(stream, Task { name, site: host_site(), work: Arc::new(work) })
 }
 
 pub fn enqueue(stream: Handle, task: Task) -> Reply {
@@ -60,7 +59,7 @@ pub fn enqueue(stream: Handle, task: Task) -> Reply {
         (Some(model), _) => capture::record(model, task),
         (None, true) => {}
         (None, false) => {
-            if let Err(failure) = with_device_at(task.site, &*task.work) {
+            if let Err(failure) = current().with_device_at(task.site, &*task.work) {
                 with_stream(stream, |stream| _ = stream.failure.get_or_insert(failure))?;
             }
         }

@@ -5,11 +5,10 @@ use std::sync::Mutex;
 
 use asctwin_model::{Code, CoreId, Finding, Severity, Site, lock};
 use asctwin_report::{Program, Report};
+use asctwin_session::{current, output};
 use serde_json::json;
 
 use super::board;
-use crate::process;
-use crate::session;
 
 /// Stops once for each code and line that the report would show as an error. `core` is the calling thread's.
 pub fn stop_at_new_errors(findings: &[Finding], core: Option<CoreId>) {
@@ -19,16 +18,17 @@ pub fn stop_at_new_errors(findings: &[Finding], core: Option<CoreId>) {
         if !lock(&SITES).insert((finding.code, finding.severity, finding.site)) {
             continue;
         }
+        let session = current();
         let mut finding = finding.clone();
         finding.cores.extend(core);
-        let launch = session::monitor().and_then(|monitor| monitor.running_launch());
+        let launch = session.monitor().running_launch();
         finding.kernel = finding.kernel.or(launch.map(|launch| launch.kernel.clone()));
-        for diagnostic in Report::new(&[finding], session::settings(), Program::default()).findings {
+        for diagnostic in Report::new(&[finding], &session.settings(), Program::default()).findings {
             let (file, line) = diagnostic.place.line().unwrap_or_default();
             if diagnostic.severity == Severity::Error && lock(&LINES).insert((diagnostic.code, file.to_owned(), line)) {
                 let cores: Vec<_> = diagnostic.cores.iter().map(CoreId::to_string).collect();
                 board::stop(
-                    json!({ "reason": "finding", "text": diagnostic.to_text(process::is_coloured()), "cores": cores }),
+                    json!({ "reason": "finding", "text": diagnostic.to_text(output::is_coloured()), "cores": cores }),
                 );
             }
         }

@@ -5,6 +5,7 @@ use asctwin_model::{
     Access, BufferEvent, Context, CoreId, CoreObserver, Findings, HostEvent, Instruction, LaunchInfo, Mode, Observer,
     Outcome, Pipe, Region, ScalarAccess, ScalarPath, Space, Span, SyncEvent, lock,
 };
+use asctwin_session::{current, output};
 use serde_json::{Value, json};
 
 use super::board::{BOARD, line_of, number};
@@ -12,8 +13,6 @@ use super::snapshot::{CoreBoard, HAS_CHANGED};
 use super::stop_at_new_errors;
 use super::watches::{self, Write};
 use super::writers::{self, Shadow, Writer};
-use crate::process;
-use crate::session;
 
 /// It follows undefined values by itself, so that they are marked whichever checks are on.
 #[derive(Default)]
@@ -33,7 +32,7 @@ impl Observer for DebugObserver {
     }
 
     fn launch_begins(&mut self, launch: &LaunchInfo) {
-        process::print(format!("[Launch of Kernel {} on Device 0]\n", launch.kernel).as_bytes());
+        output::print(format!("[Launch of Kernel {} on Device 0]\n", launch.kernel).as_bytes());
         let core = |&core: &CoreId| {
             let board = CoreBoard::of(core);
             board.snapshot.publish(&Value::Null);
@@ -41,7 +40,7 @@ impl Observer for DebugObserver {
         };
         BOARD.launch.publish(&json!({
             "kernel": launch.kernel,
-            "task": session::monitor().map(|monitor| monitor.launches() - 1),
+            "task": current().monitor().launches() - 1,
             "blocks": launch.blocks,
             "chip": launch.chip.name,
             "line": line_of(launch.site),

@@ -6,13 +6,13 @@ use asctwin_machine::isa::library::quantise::{self, QuantConstants, Quantisation
 use asctwin_machine::isa::library::rank::{TopKPlan, TopKShape};
 use asctwin_machine::isa::library::sizes::{self, FunctionShape, ScratchSizes};
 use asctwin_model::{Author, Pipe};
+use asctwin_session::current;
 
 use crate::kernel::on_core;
-use crate::session::settings;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_function(call: &FunctionCall, dst: &Tensor, a: Option<&Tensor>, b: Option<&Tensor>) {
-    let call = FunctionCall { is_fast: call.is_fast && !settings().exact_reciprocals, ..*call };
+    let call = FunctionCall { is_fast: call.is_fast && !current().settings().exact_reciprocals, ..*call };
     on_core(|core| math::apply(core, &call, dst, [a, b])).ok();
 }
 

@@ -10,7 +10,7 @@ use asctwin_machine::{ApiName, Tensor};
 use asctwin_model::{Position, Space};
 
 use crate::kernel::{ask_core, on_core};
-use crate::process::say;
+use asctwin_session::output::say;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_matmul_create(kind: &MatmulKind) -> u32 {

@@ -3,9 +3,9 @@
 use asctwin_machine::isa::system::{self, Saturating};
 use asctwin_machine::{ApiName, CoreFacts};
 use asctwin_model::{Span, TimingHint};
+use asctwin_session::current;
 
 use crate::kernel::{ask_core, on_core, try_on_core};
-use crate::session::with_device;
 
 /// `frame` is that of the kernel's caller. Every call walks the stack, and need go no further than the kernel.
 #[unsafe(no_mangle)]
@@ -93,7 +93,7 @@ pub extern "C" fn asctwin_fail_option(option: ApiName, is_of_other_chips: bool) 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asctwin_declare_global(address: u64, bytes: u64, is_constant: bool) {
     // SAFETY: the caller's promise.
-    with_device(|device, _| unsafe { device.adopt_variable(Span::at(address, bytes), is_constant) });
+    current().with_device(|device, _| unsafe { device.adopt_variable(Span::at(address, bytes), is_constant) });
 }
 
 #[unsafe(no_mangle)]

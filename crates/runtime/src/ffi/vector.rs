@@ -8,9 +8,9 @@ use asctwin_machine::isa::vector::{arithmetic, cast, compare, fill, index, selec
 use asctwin_machine::{ApiName, Tensor};
 use asctwin_numeric::lanes::{ByteScale, Comparison, LaneOp};
 use asctwin_numeric::rounding::Rounding;
+use asctwin_session::current;
 
 use crate::kernel::on_core;
-use crate::session::settings;
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_mask(high: u64, low: u64) {
@@ -41,8 +41,8 @@ pub extern "C" fn asctwin_arithmetic(
     scalar: u64,
 ) {
     let op = match op {
-        LaneOp::Reciprocal if settings().exact_reciprocals => LaneOp::ExactReciprocal,
-        LaneOp::Rsqrt if settings().exact_reciprocals => LaneOp::ExactRsqrt,
+        LaneOp::Reciprocal if current().settings().exact_reciprocals => LaneOp::ExactReciprocal,
+        LaneOp::Rsqrt if current().settings().exact_reciprocals => LaneOp::ExactRsqrt,
         op => op,
     };
     on_core(|core| arithmetic::arithmetic(core, call, op, (dst, src0, src1), scalar)).ok();

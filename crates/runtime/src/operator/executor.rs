@@ -7,6 +7,7 @@ use std::slice;
 use std::sync::Mutex;
 
 use asctwin_model::{Code, Evidence, Span, lock};
+use asctwin_session::{current, host_site};
 use asctwin_settings::job::{SHAPE_SLOT_WORDS, computed_shape};
 use asctwin_settings::tiling::TilingData;
 
@@ -14,8 +15,6 @@ use super::objects::Object;
 use super::staging::{Staging, peek};
 use super::{KernelLauncher, tiling};
 use crate::acl::{Failure, Handle, Status, answer, bytes_of, is_captured, new_handle, read_config};
-use crate::process;
-use crate::session::{findings, with_device};
 
 /// An input or an output.
 #[repr(C)]
@@ -62,7 +61,7 @@ static EXECUTORS: Mutex<BTreeMap<Handle, Executor>> = Mutex::new(BTreeMap::new()
 
 /// Programs often print a status and go on, so a call that is refused is a finding too.
 fn refuse(status: Status, code: Code, message: String) -> Failure {
-    findings().error(code, process::host_site(), || message.clone());
+    current().findings().error(code, host_site(), || message.clone());
     status.because(message)
 }
 
@@ -89,7 +88,7 @@ pub unsafe extern "C" fn asctwin_refuse_call(refusal: CallRefusal, message: *con
     let message = unsafe { CStr::from_ptr(message) }.to_string_lossy().into_owned();
     // A test of an operator may well pass arguments that have to be refused.
     let warn = |status: Status| {
-        findings().report(Code::BadArgument.given(Evidence::Refused), process::host_site(), || message.clone());
+        current().findings().report(Code::BadArgument.given(Evidence::Refused), host_site(), || message.clone());
         status.because(&message)
     };
     answer(|| {
@@ -181,7 +180,7 @@ fn fill(tensor: &Object, word: u64) {
     let span = Span::at(tensor.address(), bytes_of(tensor.dtype, tensor.shape.iter().product::<usize>() as u64));
     let repeat =
         |bytes: &mut [u8]| bytes.iter_mut().zip(word.to_le_bytes().iter().cycle()).for_each(|(to, from)| *to = *from);
-    _ = with_device(|device, site| device.write(span, site, repeat));
+    _ = current().with_device(|device, site| device.write(span, site, repeat));
 }
 
 impl Executor {

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::{fs, io, ptr};
 
 use asctwin_model::Span;
+use asctwin_session::current;
 use asctwin_settings::job::{Argument, Buffer, Job, computed_shape};
 
 use super::KernelLauncher;
 use super::staging::{Staging, peek};
 use crate::process;
-use crate::session::with_device;
 
 fn or_refuse<T>(path: &Path, result: io::Result<T>) -> T {
     result.unwrap_or_else(|cause| process::refuse(format_args!("{}: {cause}", path.display())))
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLaun
 
     if let Some(folder) = &job.dump_folder {
         let request = serde_json::json!({ "dump": { "dump_kernel_data": "all", "dump_path": folder } });
-        crate::printing::configure(&request).unwrap_or_else(|cause| process::refuse(cause));
+        current().configure_dump_files(&request).unwrap_or_else(|cause| process::refuse(cause));
     }
 
     crate::acl::asctwin_set_deterministic(job.deterministic);
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLaun
         if is_unchanged {
             save(&[]);
         } else {
-            _ = with_device(|device, site| device.read(span, site, save));
+            _ = current().with_device(|device, site| device.read(span, site, save));
         }
     }
     0

@@ -3,8 +3,9 @@
 use std::ffi::{CStr, c_char};
 
 use asctwin_model::{Chip, Code, Evidence, SYSTEM_WORKSPACE_BYTES, Space};
+use asctwin_session::{current, host_site};
 
-use crate::{process, session};
+use crate::process;
 
 /// The bytes that one core moves in a cycle through L2 and through global memory, as the vendor's platform files say.
 fn rates(chip: &Chip) -> (u64, u64) {
@@ -65,7 +66,7 @@ pub unsafe extern "C" fn asctwin_platform(soc: *const c_char) -> Platform {
     // SAFETY: the caller's promise.
     let name = (!soc.is_null()).then(|| unsafe { CStr::from_ptr(soc) }.to_string_lossy());
     let chip =
-        name.map_or_else(session::chip, |name| Chip::named(&name).unwrap_or_else(|cause| process::refuse(cause)));
+        name.map_or_else(|| current().chip(), |name| Chip::named(&name).unwrap_or_else(|cause| process::refuse(cause)));
     let [l0a, l0b, l0c, l1, ub, fixpipe, bias] =
         [Space::L0A, Space::L0B, Space::L0C, Space::L1, Space::Ub, Space::Fb, Space::Bt]
             .map(|space| chip.size_of(space));
@@ -138,7 +139,7 @@ fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
             let message = || {
                 format!("the twin does not know the platform entry `{key}` in `{section}`, and says that there is none")
             };
-            session::findings().report(Code::Unsupported.given(Evidence::Refused), process::host_site(), message);
+            current().findings().report(Code::Unsupported.given(Evidence::Refused), host_site(), message);
             return None;
         }
     };

@@ -2,11 +2,11 @@
 
 use asctwin_machine::POISON;
 use asctwin_model::{Site, Space, Span};
+use asctwin_session::current;
 use asctwin_settings::tiling::TilingData;
 
 use super::tiling::StagedTiling;
 use crate::process;
-use crate::session::with_device_at;
 
 /// It is freed when dropped.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Staging {
 
     /// An allocation of `bytes` that starts with `contents`.
     fn place(&mut self, contents: &[u8], bytes: u64, filler: u8) -> u64 {
-        let address = with_device_at(Site::UNKNOWN, |device, site| {
+        let address = current().with_device_at(Site::UNKNOWN, |device, site| {
             let address = device.allocate(bytes.max(1), filler, site)?;
             if !contents.is_empty() {
                 let span = Span::at(address, contents.len() as u64);
@@ -63,7 +63,7 @@ impl Staging {
 
 impl Drop for Staging {
     fn drop(&mut self) {
-        with_device_at(Site::UNKNOWN, |device, site| {
+        current().with_device_at(Site::UNKNOWN, |device, site| {
             self.allocations.iter().for_each(|&address| _ = device.free(address, site))
         });
     }
@@ -71,5 +71,5 @@ impl Drop for Staging {
 
 /// Bytes of a live allocation, which no observer hears of.
 pub fn peek(span: Span) -> Vec<u8> {
-    with_device_at(Site::UNKNOWN, |device, _| device.memory().slice(Space::Gm, span).to_vec())
+    current().with_device_at(Site::UNKNOWN, |device, _| device.memory().slice(Space::Gm, span).to_vec())
 }

@@ -8,8 +8,8 @@ use asctwin_model::Code;
 use asctwin_report::Program;
 
 use super::exit::{_exit, abandon};
+use super::owner::session;
 use super::stack;
-use crate::session;
 
 type Callback = extern "C" fn(*const c_char);
 
@@ -52,7 +52,7 @@ extern "C" fn reported(text: *const c_char) {
     };
     // SAFETY: this thread never returns to the frames that were interrupted.
     let core = unsafe { seize_core() };
-    if let Some(mut findings) = session::try_findings() {
+    if let Some(mut findings) = session().try_findings() {
         let actor = core.as_ref().map(|core| (core.launch().kernel.clone(), core.id));
         findings.absorb(core.map(|core| core.findings.take()).unwrap_or_default());
         let message = || format!("AddressSanitizer found {kind}; its report above names the variable");

@@ -10,8 +10,8 @@ use asctwin_report::{Program, Symbolizer};
 
 use super::exit::abandon;
 use super::output::{flush_output, say};
+use super::owner::session;
 use super::{fork, signals, stack};
-use crate::session;
 
 const SIGNALS: [c_int; 6] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGFPE, libc::SIGILL, libc::SIGABRT, libc::SIGTRAP];
 /// Enough to read debug information and write a report.
@@ -114,7 +114,7 @@ fn panicked(message: &str) -> ! {
     // SAFETY: this thread never returns to the frames that panicked.
     let core = unsafe { seize_core() };
     let site = core.as_ref().map_or_else(stack::host_site, |core| core.site());
-    if let Some(mut findings) = session::try_findings() {
+    if let Some(mut findings) = session().try_findings() {
         findings.absorb(core.map(|core| core.findings.take()).unwrap_or_default());
         findings.error(Code::Unsupported, site, || message);
     } else {

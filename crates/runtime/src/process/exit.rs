@@ -11,8 +11,8 @@ use asctwin_files::Kind;
 use asctwin_report::{Program, Report};
 
 use super::output::{self, flush_output, is_coloured, say};
-use super::{family, fork};
-use crate::{extras, session};
+use super::owner::{self, opened_session, session};
+use super::{family, fork, outputs};
 
 const BAD_INPUT: c_int = 2;
 
@@ -37,7 +37,7 @@ extern "C" fn exiting(status: c_int, _: *mut c_void) {
     if fork::is_stranger() {
         return;
     }
-    session::finish();
+    opened_session().inspect(|session| session.finish());
     wait_for_children();
     let status = status & 0xff;
     let verdict = write_report(Program { exit_code: status, signal: None });
@@ -99,16 +99,17 @@ fn write_report(program: Program) -> c_int {
     if HAS_BEGUN.swap(true, Ordering::Relaxed) {
         leave(if program.exit_code == 0 { 0 } else { 3 });
     }
-    let settings = session::settings();
+    let settings = owner::settings();
     if fork::is_child() {
         return end_child(program);
     }
-    session::findings().absorb(family::collect());
-    let findings = session::findings().list().to_vec();
+    let is_used = opened_session().is_some();
+    session().findings().absorb(family::collect());
+    let findings = session().findings().list().to_vec();
     let mut report = Report::new(&findings, settings, program);
     flush_output();
-    let extras = extras::finish(&mut report).map(say).map_err(|cause| say(format!("error: {cause:#}\n")));
-    let has_news = !report.findings.is_empty() || io::stderr().is_terminal() && session::monitor().is_some();
+    let extras = outputs::finish(session(), &mut report).map(say).map_err(|cause| say(format!("error: {cause:#}\n")));
+    let has_news = !report.findings.is_empty() || io::stderr().is_terminal() && is_used;
     if has_news && settings.mssanitizer.is_none() {
         say(report.to_text(is_coloured()));
     }
@@ -123,8 +124,9 @@ fn write_report(program: Program) -> c_int {
 
 /// A child keeps its own status, unless it has findings that came too late for the report of the first process.
 fn end_child(program: Program) -> c_int {
+    let Some(session) = opened_session() else { return program.exit_code };
     fork::hand_over_findings();
-    let report = Report::new(session::findings().list(), session::settings(), program);
+    let report = Report::new(session.findings().list(), owner::settings(), program);
     if !report.findings.is_empty() {
         say(report.to_text(is_coloured()));
     }

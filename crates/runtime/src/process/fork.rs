@@ -5,20 +5,26 @@ use std::process;
 use std::sync::MutexGuard;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
-use asctwin_machine::with_core;
 use asctwin_model::{Code, Site};
+use asctwin_session::Paused;
 use asctwin_settings::Settings;
 
+use super::owner::{self, opened_session, session};
 use super::{family, watchdog};
-use crate::session;
 
 /// The process whose state this is. A child of `vfork` only borrows it.
 static OWNER: AtomicU32 = AtomicU32::new(0);
 static IS_CHILD: AtomicBool = AtomicBool::new(false);
 
+struct Locks {
+    _opening: MutexGuard<'static, ()>,
+    session: Option<Paused<'static>>,
+    _watchdog: MutexGuard<'static, ()>,
+}
+
 thread_local! {
     /// Held across a fork, so that the child inherits no lock from a thread that it lacks.
-    static PAUSED: RefCell<Option<(session::Paused, MutexGuard<'static, ()>)>> = const { RefCell::new(None) };
+    static PAUSED: RefCell<Option<Locks>> = const { RefCell::new(None) };
 }
 
 pub fn follow_forks() {
@@ -38,8 +44,12 @@ pub fn is_stranger() -> bool {
 
 extern "C" fn prepare() {
     // A kernel or a callback that forks would wait for its own call.
-    if with_core(|_| ()).is_none() && !session::is_in_call() && !is_stranger() {
-        PAUSED.set(Some((session::pause(), watchdog::pause())));
+    if !opened_session().is_some_and(|session| session.is_in_call()) && !is_stranger() {
+        PAUSED.set(Some(Locks {
+            _opening: owner::pause(),
+            session: opened_session().map(|session| session.pause()),
+            _watchdog: watchdog::pause(),
+        }));
         family::open();
     }
 }
@@ -49,28 +59,28 @@ extern "C" fn in_parent() {
 }
 
 extern "C" fn in_child() {
-    let Some((session, watchdog)) = PAUSED.take() else { return };
+    let Some(mut locks) = PAUSED.take() else { return };
     OWNER.store(process::id(), Ordering::Relaxed);
     IS_CHILD.store(true, Ordering::Relaxed);
-    session.go_on_in_child();
-    drop(watchdog);
+    locks.session.take().into_iter().for_each(Paused::go_on_in_child);
+    drop(locks);
     watchdog::watch();
 }
 
 /// After each call of the host's, since a child may end by `exec` or be killed.
 pub fn hand_over_findings() {
     if IS_CHILD.load(Ordering::Relaxed) {
-        family::hand_over(&mut session::findings());
+        family::hand_over(&mut session().findings());
     }
 }
 
 /// What a child's observers gather besides findings would stay in the child.
 pub fn refuse_lost_results(site: Site) {
-    let Settings { profile, values, memory_log, .. } = session::settings();
+    let Settings { profile, values, memory_log, .. } = owner::settings();
     let is_asked =
         [profile.is_some(), values.precision, values.trace.is_some(), values.dump.is_some(), memory_log.is_some()];
     if is_child() && is_asked.contains(&true) {
-        session::findings().error(Code::Unsupported, site, || {
+        session().findings().error(Code::Unsupported, site, || {
             "profiles, traces, dumps and memory logs leave out a launch in a forked child; launch it in the first process".into()
         });
     }

@@ -7,26 +7,24 @@ mod division;
 mod exit;
 mod family;
 mod fork;
-mod output;
+mod outputs;
+mod owner;
 mod parcel;
 mod progress;
 mod signals;
-mod stack;
 mod watchdog;
 
-pub use self::crash::prepare_thread;
+use asctwin_session::{output, stack};
+
 pub use self::exit::refuse;
-pub use self::fork::{hand_over_findings, refuse_lost_results};
-pub use self::output::{is_coloured, print, say};
-pub use self::progress::clear as clear_progress;
 pub use self::signals::take_if_unclaimed as take_signal_if_unclaimed;
-pub use self::stack::host_site;
 
 #[used]
 #[unsafe(link_section = ".init_array")]
 static ON_LOAD: extern "C" fn() = on_load;
 
 extern "C" fn on_load() {
+    asctwin_session::set_fallback(|| owner::session().clone());
     fork::follow_forks();
     exit::report_at_exit();
     // The first walk loads the unwinder, which a signal handler must not have to do.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use asctwin_model::{CoreKind, lock};
 
 use super::output::say;
-use crate::session;
+use super::owner::opened_session;
 
 /// How long it takes for the first line to come, and for each further one.
 const ON_TERMINAL: (Duration, Duration) = (Duration::from_secs(2), Duration::from_millis(500));
@@ -30,7 +30,7 @@ impl Progress {
             return;
         }
         let mut is_shown = lock(&IS_SHOWN);
-        let Some(monitor) = session::monitor() else { return };
+        let Some(monitor) = opened_session().map(|session| session.monitor()) else { return };
         let Some(launch) = monitor.running_launch() else { return };
         let statuses = monitor.cores();
         let done: u32 = launch.cores.iter().map(|core| statuses[core].blocks_done()).sum();

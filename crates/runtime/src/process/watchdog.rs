@@ -11,9 +11,9 @@ use asctwin_model::{Code, CoreId, Findings, Site, lock};
 use asctwin_report::{Program, Symbolizer, describe_cores};
 
 use super::exit::{abandon, claim_report, wait_for_children};
+use super::owner::{opened_session, session, settings};
 use super::progress::Progress;
 use super::{family, fork, output, signals, stack};
-use crate::session;
 
 const TICK: Duration = Duration::from_millis(100);
 /// How long the cores get to stop and to hand over what they have printed and found.
@@ -74,7 +74,7 @@ fn keep_watch() {
         if signal != 0 {
             break (Some("the program was interrupted".to_owned()), killed_by(signal));
         }
-        if let Some(limit) = session::settings().timeout.filter(|&limit| elapsed.as_secs_f64() >= limit) {
+        if let Some(limit) = settings().timeout.filter(|&limit| elapsed.as_secs_f64() >= limit) {
             let what = format!("the program is still running after {limit} s");
             break (Some(what), Program { exit_code: TIMED_OUT, signal: None });
         }
@@ -85,7 +85,7 @@ fn keep_watch() {
             progress.tick(elapsed);
         } else if family::is_told_to_stop() {
             break (None, killed_by(libc::SIGTERM));
-        } else if let Some(monitor) = session::monitor() {
+        } else if let Some(monitor) = opened_session().map(|session| session.monitor()) {
             let has_launched = launches.replace(monitor.launches()).is_some_and(|before| before != monitor.launches());
             if has_launched || monitor.running_launch().is_some() {
                 family::show_work();
@@ -100,11 +100,11 @@ fn end(what: Option<&str>, program: Program) -> ! {
     claim_report();
     super::progress::clear();
     signals::take_if_unclaimed(WHERE_ARE_YOU, answer);
-    let monitor = session::monitor().inspect(|monitor| monitor.interrupt());
+    let monitor = opened_session().map(|session| session.monitor()).inspect(|monitor| monitor.interrupt());
     let (mut findings, is_told, what) = (Findings::default(), what.is_some(), what.unwrap_or_default());
     if let Some((monitor, launch)) = monitor.and_then(|monitor| Some((monitor, monitor.running_launch()?))) {
         let threads = || monitor.cores().into_values().filter_map(|status| status.running_thread());
-        ask_until(|| threads().collect(), session::is_device_free);
+        ask_until(|| threads().collect(), || session().is_device_free());
         describe_cores_in(monitor, &launch.cores, what, &mut findings);
         findings.list_mut().iter_mut().for_each(|finding| finding.kernel = Some(launch.kernel.clone()));
     } else {
@@ -113,7 +113,7 @@ fn end(what: Option<&str>, program: Program) -> ! {
         findings.error(Code::Timeout, site, || format!("{what}: no kernel runs, and the host is here"));
     }
     if is_told {
-        session::findings().absorb(findings.take());
+        session().findings().absorb(findings.take());
     }
     if !fork::is_child() {
         family::stop_children();

@@ -3,56 +3,45 @@
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::{env, io, path};
 
 use asctwin_dump::{Record, file};
 use asctwin_machine::Printed;
-use asctwin_model::lock;
 use serde_json::Value;
-
-use crate::process;
 
 const KINDS: [&str; 5] = ["all", "printf", "tensor", "assert", "timestamp"];
 
-struct Request {
+pub struct Request {
     kinds: Vec<String>,
     parent: PathBuf,
     /// Made when there is something to put in it.
     folder: Option<PathBuf>,
 }
 
-static REQUEST: Mutex<Option<Request>> = Mutex::new(None);
-
-/// Takes in the document that `aclInit` was given. The error says what is wrong with it.
-pub fn configure(config: &Value) -> Result<(), String> {
-    *lock(&REQUEST) = None;
-    let dump = &config["dump"];
-    let kinds = match &dump["dump_kernel_data"] {
-        Value::Null => return Ok(()),
-        kinds => kinds.as_str().ok_or("`dump_kernel_data` must be a string")?,
-    };
-    let kinds: Vec<_> = kinds.split(',').map(|kind| kind.trim().to_ascii_lowercase()).collect();
-    if let Some(unknown) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
-        return Err(format!("`dump_kernel_data` has `{unknown}`, but takes only {}", KINDS.join(", ")));
-    }
-    let variables = ["ASCEND_DUMP_PATH", "ASCEND_WORK_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-    let mut folders = variables.chain(dump["dump_path"].as_str().map(PathBuf::from));
-    let parent =
-        folders.find_map(|folder| path::absolute(folder).ok()).ok_or("`dump_kernel_data` needs a `dump_path`")?;
-    *lock(&REQUEST) = Some(Request { kinds, parent, folder: None });
-    Ok(())
-}
-
-pub fn save(printed: &[Printed]) {
-    if let Some(request) = &mut *lock(&REQUEST)
-        && let Err(cause) = printed.iter().try_for_each(|printed| request.save(printed))
-    {
-        process::refuse(format_args!("cannot write dump files under {}: {cause}", request.parent.display()));
-    }
-}
-
 impl Request {
+    /// What the document that `aclInit` was given asks for. The error says what is wrong with it.
+    pub fn of(config: &Value) -> Result<Option<Self>, String> {
+        let dump = &config["dump"];
+        let kinds = match &dump["dump_kernel_data"] {
+            Value::Null => return Ok(None),
+            kinds => kinds.as_str().ok_or("`dump_kernel_data` must be a string")?,
+        };
+        let kinds: Vec<_> = kinds.split(',').map(|kind| kind.trim().to_ascii_lowercase()).collect();
+        if let Some(unknown) = kinds.iter().find(|kind| !KINDS.contains(&kind.as_str())) {
+            return Err(format!("`dump_kernel_data` has `{unknown}`, but takes only {}", KINDS.join(", ")));
+        }
+        let variables = ["ASCEND_DUMP_PATH", "ASCEND_WORK_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+        let mut folders = variables.chain(dump["dump_path"].as_str().map(PathBuf::from));
+        let parent =
+            folders.find_map(|folder| path::absolute(folder).ok()).ok_or("`dump_kernel_data` needs a `dump_path`")?;
+        Ok(Some(Self { kinds, parent, folder: None }))
+    }
+
+    pub fn save(&mut self, printed: &[Printed]) -> Result<(), String> {
+        let saved = printed.iter().try_for_each(|printed| self.save_block(printed));
+        saved.map_err(|cause| format!("cannot write dump files under {}: {cause}", self.parent.display()))
+    }
+
     fn wants(&self, record: &Record) -> bool {
         let kind = match record {
             Record::Text(_) | Record::CompilerText(_) => "printf",
@@ -63,7 +52,7 @@ impl Request {
         self.kinds.iter().any(|wanted| wanted == kind || wanted == "all")
     }
 
-    fn save(&mut self, Printed { core, facts, records }: &Printed) -> io::Result<()> {
+    fn save_block(&mut self, Printed { core, facts, records }: &Printed) -> io::Result<()> {
         let wanted = records.iter().filter(|record| self.wants(record));
         let bytes: Vec<u8> = wanted.flat_map(|record| file::encode(record, facts.index)).collect();
         if bytes.is_empty() {

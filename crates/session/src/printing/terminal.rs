@@ -1,13 +1,12 @@
 //! Records on standard output, laid out as the device's runtime does it.
 
 use std::collections::BTreeSet;
-use std::sync::Mutex;
 
 use asctwin_dump::{DumpHead, Record, file};
 use asctwin_machine::{Core, Printed};
-use asctwin_model::{CoreId, CoreKind, KernelType, LaunchInfo, lock};
+use asctwin_model::{CoreKind, KernelType, LaunchInfo};
 
-use crate::process;
+use crate::output;
 
 pub fn show(kernel: &str, kernel_type: KernelType, printed: &[&Printed]) {
     let mut text = Vec::new();
@@ -19,23 +18,22 @@ pub fn show(kernel: &str, kernel_type: KernelType, printed: &[&Printed]) {
             text.extend(DumpHead { kernel, kernel_type, kind, index, blocks, used_bytes }.to_string().bytes());
             text.extend(records().flat_map(Record::to_text));
             end_line(&mut text);
-            process::print(&std::mem::take(&mut text));
+            output::print(&std::mem::take(&mut text));
         }
     }
     add_compiler_text(kernel_type, printed, &mut text);
-    process::print(&text);
+    output::print(&text);
 }
 
 /// With a head for the block's first record, and whenever another core has printed in between.
-pub fn show_at_once(core: &Core, record: &Record) {
-    static LAST: Mutex<Option<CoreId>> = Mutex::new(None);
-    if lock(&LAST).replace(core.id) != Some(core.id) || core.printed.is_empty() {
+pub fn show_at_once(core: &Core, record: &Record, follows_another: bool) {
+    if follows_another || core.printed.is_empty() {
         let (LaunchInfo { kernel, kernel_type, blocks, .. }, kind, index) =
             (core.launch(), core.id.kind, core.facts.index);
         let head = DumpHead { kernel, kernel_type: *kernel_type, kind, index, blocks: *blocks, used_bytes: 0 };
-        process::print(head.to_string().as_bytes());
+        output::print(head.to_string().as_bytes());
     }
-    process::print(&record.to_text());
+    output::print(&record.to_text());
 }
 
 /// What `cce::printf` printed, by block and then by core.

@@ -10,10 +10,9 @@ use asctwin_machine::isa::peek::peek;
 use asctwin_machine::isa::system::system_cycle;
 use asctwin_machine::{ApiName, Core, Tensor, with_core};
 use asctwin_model::{Code, DType, Evidence, MemoryView, Space, Span};
+use asctwin_session::current;
 
-use super::emit;
 use crate::kernel::on_core;
-use crate::session::settings;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -111,7 +110,7 @@ pub unsafe extern "C" fn asctwin_print(message: &Message, by_compiler: bool) -> 
         // SAFETY: the caller's promise.
         let text = unsafe { message.to_text(core) };
         let length = text.len() as i32;
-        emit(core, if by_compiler { Record::CompilerText(text) } else { Record::Text(text) });
+        current().print(core, if by_compiler { Record::CompilerText(text) } else { Record::Text(text) });
         length
     })
 }
@@ -132,7 +131,7 @@ pub unsafe extern "C" fn asctwin_fail_assertion(
             unsafe { ([condition, file, function].map(|text| c_bytes(text)), message.to_text(core)) };
         let (line, message) = (format!(":{line}: "), message.trim_ascii_end());
         let head = [b"[ASSERT] ", &file[..], line.as_bytes(), &function, b": Assertion `", &condition, b"' failed. "];
-        emit(core, Record::Assertion([[&head.concat(), message].concat().trim_ascii_end(), b"\n"].concat()));
+        current().print(core, Record::Assertion([[&head.concat(), message].concat().trim_ascii_end(), b"\n"].concat()));
         let [condition, message] = [&condition, message].map(String::from_utf8_lossy);
         let colon = if message.is_empty() { "" } else { ": " };
         core.error(Code::AssertFailed, || format!("the assertion `{condition}` fails{colon}{message}"));
@@ -163,13 +162,13 @@ pub extern "C" fn asctwin_dump_tensor(api: ApiName, tensor: &Tensor, desc: u32, 
         }
         let shape: Vec<u32> = shape.lengths.iter().copied().take(shape.rank.into()).collect();
         let (shape, bytes) = as_matrix(core, tensor, &shape).unwrap_or((shape, bytes));
-        emit(core, Record::Tensor(TensorDump { desc, address: address as u32, dtype, space, shape, bytes }));
+        current().print(core, Record::Tensor(TensorDump { desc, address: address as u32, dtype, space, shape, bytes }));
     });
 }
 
 /// The shape and bytes that `--dump-matrices` shows. A line before the dump says that it is not the device's.
 fn as_matrix(core: &mut Core, tensor: &Tensor, shape: &[u32]) -> Option<(Vec<u32>, Vec<u8>)> {
-    if !settings().dump_matrices || matches!(tensor.space, Space::Gm | Space::Ub) {
+    if !current().settings().dump_matrices || matches!(tensor.space, Space::Gm | Space::Ub) {
         return None;
     }
     let matrix = matrix_at(core, tensor, shape.try_into().ok());
@@ -177,7 +176,7 @@ fn as_matrix(core: &mut Core, tensor: &Tensor, shape: &[u32]) -> Option<(Vec<u32
         Some(Matrix { rows, columns, .. }) => format!("as a matrix of {rows} x {columns}"),
         None => "in memory order: no known matrix starts there, so give it a shape of rows and columns".to_owned(),
     };
-    emit(core, Record::Text(format!("The next dump shows {} {view}.\n", tensor.space).into_bytes()));
+    current().print(core, Record::Text(format!("The next dump shows {} {view}.\n", tensor.space).into_bytes()));
     matrix.map(|matrix| (vec![matrix.rows, matrix.columns], matrix.bytes))
 }
 
@@ -205,7 +204,7 @@ pub extern "C" fn asctwin_debug_print_tensor(tensor: &Tensor, start: i64, count:
             words.len(),
             words.join(", ")
         );
-        emit(core, Record::Text(text.into_bytes()));
+        current().print(core, Record::Text(text.into_bytes()));
     });
 }
 
@@ -213,7 +212,7 @@ pub extern "C" fn asctwin_debug_print_tensor(tensor: &Tensor, start: i64, count:
 pub extern "C" fn asctwin_time_stamp(id: u32) {
     on_core(|core| {
         let cycle = system_cycle(core);
-        emit(core, Record::TimeStamp(TimeStamp { id, cycle, pc: 0, entry: 0 }));
+        current().print(core, Record::TimeStamp(TimeStamp { id, cycle, pc: 0, entry: 0 }));
     });
 }
 
