@@ -1,22 +1,99 @@
-//! Generates `asctwin/abi.h`, the C++ declarations of the runtime's `asctwin_*` functions and of their types.
+//! Generates `asctwin/abi.h`, the C++ declarations of the runtime's `asctwin_*` functions and of their types, and the
+//! toolchain's table of the unit that each declared call needs.
 
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use asctwin_declare::Declaration;
 use cbindgen::{Builder, Config, ItemType, Language, Layout};
+use quote::ToTokens;
+use syn::{Attribute, ImplItem, Item, Signature, Visibility};
 use walkdir::WalkDir;
 
-use crate::Result;
+use crate::{Result, runtime};
 
-const CRATES: [&str; 6] = ["model", "settings", "numeric", "dump", "machine", "runtime"];
 /// What cbindgen is told to write after the `*` that stands for a Rust reference.
 const REFERENCE: &str = "REFERENCE";
+/// A file with none of these has nothing for the header, and need not be parsed.
+const MARKS: [&str; 4] = ["#[call(", "fn asctwin_", "#[repr(", "pub type "];
 
-pub fn generate(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
+pub struct Abi {
+    pub header: PathBuf,
+    /// A Rust expression for the toolchain's `Calls`.
+    pub calls: String,
+}
+
+/// The items that can bear on the header, and no others: the header then changes, and with it every cached object,
+/// only when the interface does.
+#[derive(Default)]
+struct Interface {
+    source: String,
+    units: Vec<(String, String)>,
+}
+
+pub fn generate(workspace: &Path, out_dir: &Path) -> Result<Abi> {
+    let mut interface = Interface::default();
+    for folder in runtime::crates(workspace)? {
+        for entry in WalkDir::new(folder.join("src")).sort_by_file_name() {
+            let path = entry?.into_path();
+            if path.extension().is_some_and(|extension| extension == "rs") {
+                interface.add_file(&path).map_err(|cause| format!("{}: {cause}", path.display()))?;
+            }
+        }
+    }
+    interface.units.sort();
+    let rows = Vec::from_iter(interface.units.iter().map(|(symbol, unit)| format!("({symbol:?}, Unit::{unit})")));
+    Ok(Abi { header: write_header(&interface.source, out_dir)?, calls: format!("Calls(&[{}])", rows.join(", ")) })
+}
+
+impl Interface {
+    fn add_file(&mut self, path: &Path) -> Result<()> {
+        let text = fs::read_to_string(path)?;
+        if !MARKS.iter().any(|mark| text.contains(mark)) {
+            return Ok(());
+        }
+        let has_layout =
+            |attributes: &[Attribute]| attributes.iter().any(|attribute| attribute.path().is_ident("repr"));
+        for item in syn::parse_file(&text)?.items {
+            match &item {
+                Item::Fn(function) => self.add_function(&function.attrs, &function.sig)?,
+                Item::Impl(block) => {
+                    for member in &block.items {
+                        if let ImplItem::Fn(method) = member {
+                            self.add_function(&method.attrs, &method.sig)?;
+                        }
+                    }
+                }
+                Item::Struct(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
+                Item::Enum(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
+                Item::Union(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
+                Item::Type(alias) if matches!(alias.vis, Visibility::Public(_)) => self.add(&item)?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, item: &Item) -> Result<()> {
+        Ok(writeln!(self.source, "{}", item.to_token_stream())?)
+    }
+
+    fn add_function(&mut self, attributes: &[Attribute], function: &Signature) -> Result<()> {
+        if let Some(declaration) = Declaration::among(attributes).transpose()? {
+            writeln!(self.source, "{} {{}}", declaration.export_signature(function)?)?;
+            self.units.push((declaration.symbol.to_string(), declaration.unit.to_string()));
+        } else if function.abi.is_some() && function.ident.to_string().starts_with("asctwin_") {
+            writeln!(self.source, "#[unsafe(no_mangle)] pub {} {{}}", function.to_token_stream())?;
+        }
+        Ok(())
+    }
+}
+
+fn write_header(source: &str, out_dir: &Path) -> Result<PathBuf> {
     let (input, header) = (out_dir.join("abi.rs"), out_dir.join("abi.h"));
     // The text of this file is part of it, so that a change here makes the header anew.
-    let source = format!("// {}\n{}", blake3::hash(include_bytes!("abi.rs")), abi_source(workspace)?);
+    let source = format!("// {}\n{source}", blake3::hash(include_bytes!("abi.rs")));
     if fs::read_to_string(&input).is_ok_and(|previous| previous == source) && header.exists() {
         return Ok(header);
     }
@@ -60,46 +137,4 @@ fn config() -> Config {
         ItemType::OpaqueItems,
     ];
     config
-}
-
-/// The items that can bear on the header, and no others: the header then changes, and with it every cached
-/// object, only when the interface does.
-fn abi_source(workspace: &Path) -> Result<String> {
-    let mut source = String::new();
-    for name in CRATES {
-        for entry in WalkDir::new(workspace.join("crates").join(name).join("src")).sort_by_file_name() {
-            let path = entry?.into_path();
-            if path.extension().is_some_and(|extension| extension == "rs") {
-                for item in top_level_items(&fs::read_to_string(&path)?).into_iter().filter_map(interface_of) {
-                    writeln!(source, "{item}")?;
-                }
-            }
-        }
-    }
-    Ok(source)
-}
-
-/// Splits formatted Rust, where an item ends at a `}` or `;` on a line that is not indented. Parsing every
-/// function body properly would take seconds on each edit of the runtime.
-fn top_level_items(file: &str) -> Vec<String> {
-    let mut items = Vec::new();
-    let mut item = String::new();
-    for line in file.lines().filter(|line| !line.trim_start().starts_with("//")) {
-        item.push_str(line);
-        item.push('\n');
-        let code = line.split(" //").next().unwrap_or(line).trim_end();
-        if !line.starts_with(' ') && code.ends_with(['}', ';']) {
-            items.push(std::mem::take(&mut item));
-        }
-    }
-    items
-}
-
-fn interface_of(item: String) -> Option<String> {
-    let unindented = || item.lines().filter(|line| !line.starts_with(' '));
-    if unindented().any(|line| line.contains("extern \"C\" fn asctwin_")) {
-        let (signature, _body) = item.split_once('{')?;
-        return Some(format!("{signature}{{}}"));
-    }
-    unindented().any(|line| line.starts_with("#[repr(") || line.starts_with("pub type ")).then_some(item)
 }

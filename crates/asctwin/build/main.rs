@@ -19,7 +19,8 @@ fn main() -> Result<()> {
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
 
     let mut headers = Tree::of_folder(&workspace.join("include"))?;
-    headers.add("asctwin/abi.h", abi::generate(&workspace, &out_dir)?);
+    let abi = abi::generate(&workspace, &out_dir)?;
+    headers.add("asctwin/abi.h", abi.header);
     forwarded::add_to(&mut headers, &out_dir)?;
     let sdk = Tree::of_folder(&workspace.join("sdk"))?;
     // The extension lies beside the library, where a program that runs under any gdb can find it.
@@ -27,10 +28,11 @@ fn main() -> Result<()> {
     library.add(runtime::FILE_NAME, runtime::build(&workspace, &out_dir)?);
 
     let bundle = format!(
-        "Bundle {{ headers: {}, sdk: {}, runtime: {}, recipe: {:?} }}",
+        "Bundle {{ headers: {}, sdk: {}, runtime: {}, calls: {}, recipe: {:?} }}",
         headers.to_rust()?,
         sdk.to_rust()?,
         library.to_rust()?,
+        abi.calls,
         Tree::of_folder(&workspace.join("crates/toolchain/src"))?.hash()?
     );
     Ok(fs::write(out_dir.join("bundle.rs"), bundle)?)

@@ -11,15 +11,19 @@ pub const FILE_NAME: &str = "libasctwin_runtime.so";
 /// Crates that run in the command and never in the user's program.
 const NOT_IN_RUNTIME: [&str; 4] = ["asctwin", "cli", "operator", "toolchain"];
 
+/// The folders of the crates that the runtime is made from, in order.
+pub fn crates(workspace: &Path) -> Result<Vec<PathBuf>> {
+    let mut folders =
+        fs::read_dir(workspace.join("crates"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    folders.retain(|folder| !NOT_IN_RUNTIME.iter().any(|name| folder.ends_with(name)));
+    folders.sort();
+    Ok(folders)
+}
+
 pub fn build(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
     watch(&workspace.join("Cargo.toml"));
     watch(&workspace.join("Cargo.lock"));
-    for entry in fs::read_dir(workspace.join("crates"))? {
-        let entry = entry?;
-        if !NOT_IN_RUNTIME.iter().any(|name| entry.file_name() == *name) {
-            watch(&entry.path());
-        }
-    }
+    crates(workspace)?.iter().for_each(|folder| watch(folder));
 
     let profile = if env::var("PROFILE")? == "release" { "runtime" } else { "runtime-dev" };
     let target = env::var("TARGET")?;

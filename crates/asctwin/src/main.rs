@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use asctwin_cli::{Bundle, Tree};
+use asctwin_cli::{Bundle, Calls, Tree, Unit};
 
 static BUNDLE: Bundle = include!(concat!(env!("OUT_DIR"), "/bundle.rs"));
 

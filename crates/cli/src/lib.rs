@@ -16,7 +16,8 @@ mod value_args;
 
 use std::process::ExitCode;
 
-pub use asctwin_toolchain::{Bundle, Tree};
+pub use asctwin_model::Unit;
+pub use asctwin_toolchain::{Bundle, Calls, Tree};
 use clap::Parser;
 
 /// The exit status for wrong usage, unreadable input and source that does not compile.

@@ -11,7 +11,7 @@ use asctwin_model::{
 
 use crate::memory::{Arena, GlobalMemory, POISON, Padding};
 use crate::scheduler::{Assignment, Scheduler};
-use crate::{Baton, CoreFacts, Memory, Monitor};
+use crate::{Baton, CoreFacts, Memory, Monitor, Options};
 
 #[derive(Clone)]
 pub struct Launch {
@@ -48,15 +48,23 @@ pub struct Device {
     /// Everything found so far, in an order that is the same on every run.
     pub findings: Findings,
     global: Arc<GlobalMemory>,
+    options: Options,
     pub(crate) observers: Vec<Box<dyn Observer>>,
     pub(crate) scheduler: Scheduler,
 }
 
 impl Device {
-    pub fn new(chip: &'static Chip, jobs: usize, observers: Vec<Box<dyn Observer>>) -> io::Result<Self> {
+    pub fn new(chip: &'static Chip, options: Options, observers: Vec<Box<dyn Observer>>) -> io::Result<Self> {
         let arena = Arc::new(Arena::new(chip.vector_cores)?);
         let global = Arc::new(GlobalMemory::new(arena.clone(), chip.gm_bytes));
-        Ok(Self { chip, findings: Findings::default(), global, observers, scheduler: Scheduler::new(arena, jobs) })
+        Ok(Self {
+            chip,
+            findings: Findings::default(),
+            global,
+            options,
+            observers,
+            scheduler: Scheduler::new(arena, options.jobs),
+        })
     }
 
     /// Every address that a device pointer can have, and no address of the host's.
@@ -232,6 +240,7 @@ impl Device {
         self.observers.iter_mut().for_each(|observer| observer.launch_begins(&info));
         let assign = |&core: &CoreId| Assignment {
             launch: info.clone(),
+            options: self.options,
             global: self.global.clone(),
             relay: relay.filter(|_| core.kind == CoreKind::Vector).map_or(Span::default(), |start| {
                 let bytes = self.relay_bytes();
@@ -260,7 +269,7 @@ impl Device {
         Ok(LaunchResult { outcome: harvest.outcome, printed: harvest.printed })
     }
 
-    /// In a mixed kernel, `Matmul` passes what is in UB through global memory. On the device that is system workspace.
+    /// In a mixed kernel, software passes what is in UB through global memory. On the device that is system workspace.
     fn allocate_relay(&mut self, launch: &LaunchInfo) -> Option<u64> {
         let vectors = launch.cores.iter().filter(|core| core.kind == CoreKind::Vector).count();
         let is_mixed = (1..launch.cores.len()).contains(&vectors);

@@ -35,6 +35,12 @@ pub struct Tensor {
     pub kind: TensorKind,
 }
 
+impl Default for Tensor {
+    fn default() -> Self {
+        Self::INVALID
+    }
+}
+
 impl Tensor {
     pub const INVALID: Self = Self {
         address: 0,

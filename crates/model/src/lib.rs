@@ -15,6 +15,7 @@ mod observer;
 mod policy;
 mod region;
 mod site;
+mod unit;
 
 pub use arithmetic::{Arithmetic, IntegerType, Overflow};
 pub use checks::Check;
@@ -31,3 +32,4 @@ pub use observer::{Context, CoreObserver, LaunchInfo, MemoryView, Observer, Outc
 pub use policy::{Case, Evidence, Severity, Sink, Source, Undefined};
 pub use region::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Dim, MaskedLanes, REPEAT_BYTES, Region, Span};
 pub use site::{Site, SiteCache, Stack};
+pub use unit::Unit;

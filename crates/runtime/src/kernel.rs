@@ -1,14 +1,10 @@
-//! The way from a kernel's call into the machine: find the core of this thread, and the user's call stack.
+//! Which addresses are the device's.
 
-use std::arch::asm;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use asctwin_machine::{Caller, Core, with_core};
-use asctwin_model::{Site, SiteCache, Span};
+use asctwin_model::Span;
 
-use crate::debugger;
-
-const DEEPEST_STACK: usize = 32;
+use asctwin_session::current;
 
 static DEVICE_START: AtomicU64 = AtomicU64::new(0);
 static DEVICE_BYTES: AtomicU64 = AtomicU64::new(0);
@@ -24,93 +20,12 @@ pub fn is_device_address(address: u64) -> bool {
     address.wrapping_sub(DEVICE_START.load(Ordering::Relaxed)) < DEVICE_BYTES.load(Ordering::Relaxed)
 }
 
-/// Runs `work` on the calling thread's core, at the caller's site. It must be inlined into the exported function.
-#[inline(always)]
-pub fn on_core<R>(work: impl FnOnce(&mut Core) -> R) -> R {
-    try_on_core(work).unwrap_or_else(|| called_from_host())
-}
-
-/// As `on_core`, for what the host may call too.
-#[inline(always)]
-pub fn try_on_core<R>(work: impl FnOnce(&mut Core) -> R) -> Option<R> {
-    let frame = frame_pointer();
-    with_core(|core| {
-        let site = site_of(frame, core);
-        core.set_site(site);
-        if core.is_interrupted() {
-            core.stop();
-        }
-        let result = work(core);
-        if debugger::is_attached() {
-            debugger::call_ends(core);
-        }
-        result
-    })
-}
-
-/// The frame of the exported function into which this is inlined, and where that returns to.
-#[inline(always)]
-pub fn caller() -> Caller {
-    let frame = frame_pointer();
-    [frame, return_addresses(frame, usize::MAX).next().unwrap_or(0)]
-}
-
-/// Tries a short way that knows its own site. A debugger must hear of every call, so there is none under it.
-#[inline(always)]
-pub fn short_way<R>(work: impl FnOnce(&mut Core) -> Option<R>) -> Option<R> {
-    if debugger::is_attached() { None } else { with_core(work)? }
-}
-
-/// As `on_core`, for a call that can neither cause an event nor a finding, and so needs no site.
-#[inline(always)]
-pub fn ask_core<R>(work: impl FnOnce(&mut Core) -> R) -> R {
-    with_core(work).unwrap_or_else(|| called_from_host())
-}
-
-#[cold]
-fn called_from_host() -> ! {
-    eprintln!(
-        "asctwin: host code called a device function; launch the kernel with `kernel<<<blocks, nullptr, stream>>>(...)`"
-    );
-    std::process::abort()
-}
-
-#[inline(always)]
-fn frame_pointer() -> usize {
-    let frame: usize;
-    // SAFETY: it only reads a register, which holds the frame's address because the runtime is built with frame pointers.
-    unsafe {
-        #[cfg(target_arch = "x86_64")]
-        asm!("mov {}, rbp", out(reg) frame, options(nomem, nostack, preserves_flags));
-        #[cfg(target_arch = "aarch64")]
-        asm!("mov {}, x29", out(reg) frame, options(nomem, nostack, preserves_flags));
-    }
-    frame
-}
-
-/// The return addresses of a chain of frames, as far as it stays in the stack below `top`.
-#[inline(always)]
-pub fn return_addresses(mut frame: usize, top: usize) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        if frame >= top.saturating_sub(size_of::<[usize; 2]>()) {
-            return None;
-        }
-        // SAFETY: `frame` starts as a frame of this thread and only ever grows, so it lies in the live part of its stack.
-        let [caller, return_address] = unsafe { (frame as *const [usize; 2]).read_unaligned() };
-        frame = if caller > frame { caller } else { top };
-        Some(return_address)
-    })
-    .take(DEEPEST_STACK)
-}
-
-#[inline]
-fn site_of(frame: usize, core: &mut Core) -> Site {
-    let top = core.stack_top;
-    let hash = return_addresses(frame, top).fold(0, SiteCache::extend_hash);
-    core.site_cache.get(hash, || intern(frame, top))
-}
-
-#[cold]
-fn intern(frame: usize, top: usize) -> Site {
-    Site::intern(&return_addresses(frame, top).collect::<Vec<_>>())
+/// Called before `main` for each variable that is declared `__gm__`.
+///
+/// # Safety
+/// The bytes are those of a variable that lasts as long as the program.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn asctwin_declare_global(address: u64, bytes: u64, is_constant: bool) {
+    // SAFETY: the caller's promise.
+    current().with_device(|device, _| unsafe { device.adopt_variable(Span::at(address, bytes), is_constant) });
 }

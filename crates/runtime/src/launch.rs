@@ -58,7 +58,7 @@ pub unsafe extern "C" fn asctwin_launch(launch: &LaunchArgs) {
 /// The entry that the device's build writes for `-DHAVE_WORKSPACE` skips a mixed kernel that has none.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_enter_with_workspace(address: u64) {
-    crate::kernel::on_core(|core| {
+    asctwin_machine::entry::on_core(|core| {
         if address == 0 && matches!(core.launch().kernel_type, KernelType::MixAic11 | KernelType::MixAic12) {
             core.error(Code::BadArgument, || "the workspace is null, so the device skips this mixed kernel".to_owned());
         }

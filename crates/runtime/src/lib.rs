@@ -2,11 +2,12 @@
 
 #[macro_use]
 extern crate asctwin_console;
+// Its calls are exported from here.
+extern crate asctwin_library;
 
 mod acl;
 mod cpu_debug;
 mod debugger;
-mod ffi;
 mod host_access;
 mod kernel;
 mod launch;

@@ -2,9 +2,8 @@
 
 use std::ffi::c_char;
 
+use asctwin_machine::entry::try_on_core;
 use asctwin_model::{Arithmetic, IntegerType, Overflow};
-
-use crate::kernel::try_on_core;
 
 #[repr(C)]
 pub struct ClangLocation {

@@ -5,14 +5,13 @@ use std::slice;
 
 use asctwin_dump::printf::{self, Dialect, Value, Wanted};
 use asctwin_dump::{Element, Record, TensorDump, TimeStamp};
-use asctwin_machine::isa::cube::{Matrix, matrix_at};
-use asctwin_machine::isa::peek::peek;
-use asctwin_machine::isa::system::system_cycle;
+use asctwin_isa::cube::{Matrix, matrix_at};
+use asctwin_isa::peek::peek;
+use asctwin_isa::system::system_cycle;
+use asctwin_machine::entry::on_core;
 use asctwin_machine::{ApiName, Core, Tensor, with_core};
 use asctwin_model::{Code, DType, Evidence, MemoryView, Space, Span};
 use asctwin_session::current;
-
-use crate::kernel::on_core;
 
 #[repr(C)]
 #[derive(Clone, Copy)]

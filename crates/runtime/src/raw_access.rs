@@ -2,10 +2,11 @@
 
 use std::ffi::c_void;
 
+use asctwin_machine::entry::try_on_core;
 use asctwin_machine::with_core;
 use asctwin_model::Span;
 
-use crate::kernel::{is_device_address, try_on_core};
+use crate::kernel::is_device_address;
 use crate::operator::tiling;
 use crate::{debugger, host_access};
 

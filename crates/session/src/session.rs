@@ -8,7 +8,7 @@ use std::thread;
 
 use anyhow::Context;
 use asctwin_files::Kind;
-use asctwin_machine::{Device, Monitor};
+use asctwin_machine::{Device, Monitor, Options};
 use asctwin_model::{Chip, Code, Finding, Findings, Site, lock};
 use asctwin_settings::Settings;
 
@@ -46,8 +46,9 @@ impl Session {
         let records = Records::new(&settings, &mut observers)?;
         observers.extend(owner.observers());
         let jobs = settings.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
-        let mut device = Device::new(chip, if owner.is_debugged() { 1 } else { jobs }, observers)
-            .context("cannot reserve addresses for the device")?;
+        let options =
+            Options { jobs: if owner.is_debugged() { 1 } else { jobs }, exact_estimates: settings.exact_reciprocals };
+        let mut device = Device::new(chip, options, observers).context("cannot reserve addresses for the device")?;
         device.show_early_prints(|kernel, kernel_type, printed| current().show(kernel, kernel_type, printed));
         owner.device_opens(&device);
         Ok(Arc::new_cyclic(|this| Self {

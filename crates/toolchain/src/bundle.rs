@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use asctwin_model::Unit;
+
 use crate::Result;
 use crate::error::At;
 
@@ -10,8 +12,19 @@ pub struct Bundle {
     pub headers: Tree,
     pub sdk: Tree,
     pub runtime: Tree,
+    pub calls: Calls,
     /// Changes with this crate's source, and so with the way that objects are made.
     pub recipe: &'static str,
+}
+
+/// The symbol and the unit of each call that the runtime declares, sorted by symbol.
+#[derive(Clone, Copy, Debug)]
+pub struct Calls(pub &'static [(&'static str, Unit)]);
+
+impl Calls {
+    pub(crate) fn unit_of(self, symbol: &str) -> Option<Unit> {
+        self.0.binary_search_by_key(&symbol, |&(symbol, _)| symbol).ok().map(|index| self.0[index].1)
+    }
 }
 
 pub struct Tree {

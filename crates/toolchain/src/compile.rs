@@ -55,6 +55,7 @@ impl Toolchain {
         let sources = Sources::scan(source, &project_flags)?;
         let mut key = Key::default();
         key.bytes(self.bundle.recipe).bytes(&self.clang.identity).bytes(self.bundle.headers.hash);
+        key.bytes(format!("{:?}", self.bundle.calls));
         key.words(options.pass_flags(CoreKind::Vector))
             .words(self.overflow_flags(options)?)
             .compile_flags(&project_flags);
@@ -126,7 +127,7 @@ impl Job<'_> {
         });
         let mut vector = self.finish(on_vector?, &mut dependencies)?;
         let mut cube = None;
-        if passes::needs_cube_pass(&vector, &self.sources, self.options) {
+        if passes::needs_cube_pass(&vector, &self.sources, self.options, self.toolchain.bundle.calls) {
             let on_cube = on_cube.filter(|_| self.sources.paths() == scanned);
             let on_cube = on_cube.unwrap_or_else(|| self.attempt(CoreKind::Cube, true))?;
             cube = Some(self.finish(on_cube, &mut dependencies)?);
@@ -136,7 +137,7 @@ impl Job<'_> {
         if !self.options.relocatable && !is_device_library() {
             host_code::stop_watching(&mut vector);
         }
-        passes::join(&mut vector, cube.as_mut(), unit, self.options)
+        passes::join(&mut vector, cube.as_mut(), unit, self.options, self.toolchain.bundle.calls)
             .map_err(|problem| Error::Input { path: self.source.to_owned(), problem })?;
         match cube {
             Some(cube) => self.merge([vector, cube], &entry.join(OBJECT))?,

@@ -1,9 +1,10 @@
 //! Finds the kernels and the launches in an object, by the marks that `asctwin/language.h` and `asctwin/launch.h`
 //! leave in it. Every function has a section of its own, so relocations between sections are the call graph.
 
-use asctwin_model::{CoreKind, KernelType};
+use asctwin_model::{CoreKind, KernelType, Unit};
 use object::elf::{SHF_EXECINSTR, SHF_GNU_RETAIN};
 
+use crate::Calls;
 use crate::elf::{Elf, SectionId, SymbolId};
 
 /// By the numbers of the vendor's `KernelMetaType`.
@@ -24,17 +25,6 @@ const POINTER_MARK: &str = "asctwin_launch_by_pointer_";
 const TYPE_SECTION: &str = ".text.asctwin.";
 const DEFAULT_TYPE_MARK: &str = "asctwin_default_task_type_";
 const KEYED_TYPE_MARK: &str = "asctwin_keyed_task_type_";
-
-/// Parts of the names of runtime functions that only a cube core can execute.
-const CUBE_WORK: [&str; 5] = ["cube", "mmad", "fixpipe", "load_data", "matmul"];
-/// The beginnings of the names of those that do their part on whichever core runs them, or on none. All others need a
-/// vector core, or one to talk to.
-const COMMON_CALLS: &str = "add_queue add_slot allocate_ arch_ barrier buffer_ clean_ compiled_ control copy_ core_ \
-    cube_ debug_ declare_ default_task_ dequeue dump_ end_ enqueue enter_ event_ fail_ fixpipe free_ init_ is_on_ keyed_task_ l2_ load_ mmad \
-    narrowed physical_ place_ pointer pool_ print queue_ reference_ release_ reset_ round_ saturation scalar_ set_ size_ \
-    space_ spare_ store_ system_ tiling_ time_ trap user_ wait_";
-/// Those among them that have an effect on global memory.
-const STORES: [&str; 3] = ["copy_", "store_scalar", "store_word"];
 
 pub struct Kernel {
     pub symbol: SymbolId,
@@ -111,13 +101,16 @@ pub struct Evidence<'a> {
     section_name: &'a str,
     /// The undefined symbols that it reaches.
     calls: Vec<&'a str>,
+    /// The units of those that are the runtime's.
+    units: Vec<Unit>,
 }
 
 impl<'a> Evidence<'a> {
-    pub fn of(elf: &'a Elf, kernel: &Kernel) -> Self {
+    pub fn of(elf: &'a Elf, kernel: &Kernel, declared: Calls) -> Self {
         let reached = elf.reachable(&[kernel.section], |_| true).into_iter().map(|id| &elf.symbols[id]);
-        let calls = reached.filter(|symbol| symbol.is_undefined()).map(|symbol| symbol.name.as_str()).collect();
-        Self { section_name: &elf.sections[kernel.section].name, calls }
+        let calls: Vec<_> = reached.filter(|symbol| symbol.is_undefined()).map(|symbol| symbol.name.as_str()).collect();
+        let units = calls.iter().filter_map(|symbol| declared.unit_of(symbol)).collect();
+        Self { section_name: &elf.sections[kernel.section].name, calls, units }
     }
 
     /// The type that the source states, or the text of a `__mix__` that the chip does not have.
@@ -142,32 +135,23 @@ impl<'a> Evidence<'a> {
         KERNEL_TYPES.get(marks.next().filter(|_| marks.next().is_none())?).copied()
     }
 
-    fn runtime_calls(&self) -> impl Iterator<Item = &str> {
-        self.calls.iter().filter_map(|name| name.strip_prefix("asctwin_"))
-    }
-
-    fn calls_any(&self, work: &[&str]) -> bool {
-        self.runtime_calls().any(|name| work.iter().any(|part| name.contains(part)))
+    fn needs_any(&self, units: &[Unit]) -> bool {
+        self.units.iter().any(|unit| units.contains(unit))
     }
 
     /// Copies beside cube work are the cube core's own, in source that does not tell the two kinds of core apart.
     fn has_vector_work(&self) -> bool {
-        self.calls_for_vector_cores().next().is_some() || (self.calls_any(&STORES) && !self.has_cube_work())
-    }
-
-    fn calls_for_vector_cores(&self) -> impl Iterator<Item = &str> {
-        self.runtime_calls().filter(|name| !COMMON_CALLS.split(' ').any(|start| name.starts_with(start)))
+        self.needs_any(&[Unit::Vector, Unit::Mixed, Unit::Signal, Unit::VectorBarrier])
+            || (self.needs_any(&[Unit::Store]) && !self.has_cube_work())
     }
 
     /// A cube pass that also holds vector instructions is a vector kernel in which only some parts test for the core.
     fn only_signals(&self) -> bool {
-        let is_signal = |name: &str| name.starts_with("cross_core");
-        let mut calls = self.calls_for_vector_cores().filter(|name| !name.starts_with("sync_all")).peekable();
-        calls.peek().is_some() && calls.all(is_signal)
+        self.needs_any(&[Unit::Signal]) && !self.needs_any(&[Unit::Vector, Unit::Mixed])
     }
 
     pub fn has_cube_work(&self) -> bool {
-        self.calls_any(&CUBE_WORK)
+        self.needs_any(&[Unit::Cube, Unit::Mixed])
     }
 }
 

@@ -29,7 +29,7 @@ mod source;
 
 use std::path::{Path, PathBuf};
 
-pub use bundle::{Bundle, Tree};
+pub use bundle::{Bundle, Calls, Tree};
 pub use cache::Cache;
 pub use clang::{Clang, find_program};
 pub use compile::Object;

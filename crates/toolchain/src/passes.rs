@@ -10,11 +10,11 @@ use std::collections::{HashMap, HashSet};
 use asctwin_model::KernelType;
 use object::elf::{SHF_TLS, SHF_WRITE};
 
-use crate::BuildOptions;
 use crate::cache::Key;
 use crate::elf::{Elf, SymbolId};
 use crate::kernels::{self, CUBE_PLACEHOLDER, Evidence, FACTS_PLACEHOLDER, Kernel, Site, uses_cube};
 use crate::source::Sources;
+use crate::{BuildOptions, Calls};
 
 /// `asctwin::detail::KERNEL_FACTS`: for each `KernelType` in order, an entry without auto-sync and one with it.
 const FACTS_TABLE: &str = "asctwin_kernel_facts";
@@ -44,9 +44,9 @@ pub fn expects_cube_pass(sources: &Sources, options: &BuildOptions) -> bool {
         && (options.relocatable || sources.mention(&["__cube__", "__mix__", "Mmad", "REGIST_MATMUL_OBJ"]))
 }
 
-pub fn needs_cube_pass(vector: &Elf, sources: &Sources, options: &BuildOptions) -> bool {
+pub fn needs_cube_pass(vector: &Elf, sources: &Sources, options: &BuildOptions, calls: Calls) -> bool {
     let may_use_cube = |kernel: &Kernel| {
-        let evidence = Evidence::of(vector, kernel);
+        let evidence = Evidence::of(vector, kernel, calls);
         match evidence.declared_type() {
             Ok(None) => evidence.has_cube_work() || sources.mention(&PASS_TESTS),
             declared => declared.is_ok_and(|declared| declared.is_some_and(uses_cube)),
@@ -60,8 +60,14 @@ pub fn needs_cube_pass(vector: &Elf, sources: &Sources, options: &BuildOptions) 
 }
 
 /// Edits the passes so that they can be linked together. `unit` tells this source file from all others.
-pub fn join(vector: &mut Elf, mut cube: Option<&mut Elf>, unit: &str, options: &BuildOptions) -> Result<(), String> {
-    let types = kernel_types(vector, cube.as_deref(), options)?;
+pub fn join(
+    vector: &mut Elf,
+    mut cube: Option<&mut Elf>,
+    unit: &str,
+    options: &BuildOptions,
+    calls: Calls,
+) -> Result<(), String> {
+    let types = kernel_types(vector, cube.as_deref(), options, calls)?;
     let table = vector.find(FACTS_TABLE).ok_or("the twin's prelude was not compiled in")?;
     let facts_offset = |kind: KernelType| (kind as u64 * 2 + u64::from(options.auto_sync)) * FACTS_SIZE;
     for Kernel { symbol, .. } in kernels::kernels(vector) {
@@ -101,15 +107,19 @@ fn kernel_types(
     vector: &Elf,
     cube: Option<&Elf>,
     options: &BuildOptions,
+    calls: Calls,
 ) -> Result<HashMap<String, KernelType>, String> {
     let mut on_cube = HashMap::new();
     if let Some(cube) = cube {
         on_cube.extend(
-            kernels::kernels(cube).iter().map(|kernel| (&cube.symbols[kernel.symbol].name, Evidence::of(cube, kernel))),
+            kernels::kernels(cube)
+                .iter()
+                .map(|kernel| (&cube.symbols[kernel.symbol].name, Evidence::of(cube, kernel, calls))),
         );
     }
     let type_of = |kernel: &Kernel| {
-        let (on_vector, on_cube) = (Evidence::of(vector, kernel), on_cube.get(&vector.symbols[kernel.symbol].name));
+        let (on_vector, on_cube) =
+            (Evidence::of(vector, kernel, calls), on_cube.get(&vector.symbols[kernel.symbol].name));
         let declared = on_vector.declared_type().map_err(|qualifier| {
             let ratio = qualifier.trim_start_matches("mix");
             format!("`__mix__{ratio}` is no kernel type; the ratios are (0, 1), (1, 0), (1, 1) and (1, 2)")

@@ -104,7 +104,7 @@ public:
     template <HardEvent EVENT>
     ASCTWIN_API static void ReleaseEventID(TEventID id)
     {
-        asctwin::abi::asctwin_release_event_id(asctwin::sourceOf(EVENT), asctwin::destinationOf(EVENT), id);
+        asctwin::abi::asctwin_release_event_id(asctwin::sourceOf(EVENT), asctwin::destinationOf(EVENT), static_cast<uint8_t>(id));
     }
 
     ASCTWIN_API static uint8_t* GetBaseAddr(int8_t logicPos)

@@ -5,7 +5,7 @@
 
 use asctwin_model::{Author, Code, Flag, Pipe, Site, SyncEvent};
 
-use crate::Core;
+use crate::{Core, call};
 
 #[derive(Clone, Copy)]
 struct Slot {
@@ -48,14 +48,26 @@ impl Core {
     }
 
     /// `SetFlag` as a kernel calls it.
+    #[call(asctwin_set_flag, Any)]
     pub fn set_user_flag(&mut self, from: Pipe, to: Pipe, id: i32) {
         let flag = self.user_flag("SetFlag", from, to, id);
         self.set_flag(flag, Author::User);
     }
 
+    #[call(asctwin_wait_flag, Any)]
     pub fn wait_user_flag(&mut self, from: Pipe, to: Pipe, id: i32) {
         let flag = self.user_flag("WaitFlag", from, to, id);
         self.wait_flag(flag, Author::User);
+    }
+
+    #[call(asctwin_barrier, Any)]
+    pub fn user_barrier(&mut self, pipe: Pipe) {
+        self.barrier(pipe, Author::User);
+    }
+
+    #[call(asctwin_barrier_all, Any)]
+    pub fn user_barrier_all(&mut self) {
+        self.barrier_all(Author::User);
     }
 
     #[inline]

@@ -7,10 +7,12 @@ mod evidence;
 mod flags;
 mod lacking;
 mod messages;
+mod parts;
 mod polling;
 mod registers;
 mod runs;
 mod scalar;
+mod software;
 mod timing;
 mod turns;
 mod undefined;
@@ -20,7 +22,7 @@ use std::sync::Arc;
 use asctwin_dump::Record;
 use asctwin_model::{
     Access, Case, Chip, Code, Context, CoreId, CoreKind, CoreObserver, Finding, Findings, Instruction, LaunchInfo,
-    Operand, Pipe, Site, SiteCache, Space, SyncEvent, Work,
+    Operand, Pipe, Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
 };
 
 pub use self::arguments::{Rejected, Step};
@@ -28,16 +30,20 @@ use self::cross::CrossState;
 pub use self::cross::WordCondition;
 use self::flags::Flags;
 pub(crate) use self::messages::Letter;
+pub use self::messages::{Message, Protocol};
+pub use self::parts::Part;
+use self::parts::Parts;
 use self::polling::Polling;
 pub use self::registers::Registers;
 pub use self::runs::Caller;
 use self::runs::Runs;
+pub use self::software::Reserved;
+use self::software::Software;
 pub use self::undefined::Register;
-use crate::Printed;
 use crate::framework::Framework;
-use crate::matmul::MatmulState;
 use crate::memory::{Memory, Reach};
 use crate::scheduler::{Seat, Wait};
+use crate::{Listener, Options, Printed};
 
 /// Where a core stands in its launch.
 #[repr(C)]
@@ -70,7 +76,12 @@ pub struct Core {
     /// Stack frames above this address are the scheduler's.
     pub stack_top: usize,
     pub(crate) framework: Framework,
-    pub(crate) matmul: MatmulState,
+    pub options: Options,
+    pub software: Software,
+    /// For a vector core that has a cube core: global memory to pass data through. Its first half mirrors UB.
+    pub relay: Span,
+    parts: Parts,
+    pub(crate) listener: Option<&'static dyn Listener>,
     launch: Arc<LaunchInfo>,
     observers: Vec<Box<dyn CoreObserver>>,
     /// Whether any observer wants to see results.
@@ -105,14 +116,6 @@ impl Core {
         self.seat.status.set_site(site);
     }
 
-    /// Calls back into the kernel's own code, which may issue instructions.
-    pub(crate) fn call_kernel(&mut self, callback: impl FnOnce()) {
-        let (site, matrix) = (self.site, self.matmul.matrix.take());
-        crate::scheduler::lend(self, callback);
-        self.matmul.matrix = matrix;
-        self.set_site(site);
-    }
-
     /// Whether this core has the pipe. The device drops work and flags for a pipe of the other kind of core.
     #[inline]
     pub fn has_pipe(&self, pipe: Pipe) -> bool {
@@ -120,6 +123,23 @@ impl Core {
             Pipe::S | Pipe::Mte2 | Pipe::Mte3 => true,
             Pipe::V => self.id.kind == CoreKind::Vector,
             Pipe::M | Pipe::Mte1 | Pipe::Fix => self.id.kind == CoreKind::Cube || !self.chip.split_cores,
+        }
+    }
+
+    /// Whether this core runs the calls of a unit.
+    #[inline]
+    pub fn has_unit(&self, unit: Unit) -> bool {
+        match unit {
+            Unit::Vector => self.has_pipe(Pipe::V),
+            Unit::Cube => self.has_pipe(Pipe::M),
+            _ => true,
+        }
+    }
+
+    /// Lets this core's own stores to these bytes take effect, for a look that is no access.
+    pub fn settle(&mut self, space: Space, span: Span) {
+        if space == Space::Gm && self.memory.deferred.touches(span) {
+            self.end_turn(Wait::Nothing);
         }
     }
 
@@ -134,7 +154,7 @@ impl Core {
     #[inline]
     pub fn issue<R>(&mut self, instruction: &Instruction, execute: impl FnOnce(&mut Memory) -> R) -> Option<R> {
         let (operands, renamed);
-        let instruction = match self.matmul.matrix {
+        let instruction = match self.software.operand_name {
             None => instruction,
             Some(name) => {
                 operands =
@@ -171,7 +191,7 @@ impl Core {
             reach = reach.min(self.memory.reach(operand.space, operand.extent, bounds));
             if operand.space != Space::Gm {
                 if operand.space != Space::Ub && operand.access.writes() {
-                    self.registers.cube.matrices.forget(operand.space, bounds);
+                    self.parts.for_each(|part| part.overwrite(operand.space, bounds));
                 }
                 continue;
             }
@@ -187,7 +207,7 @@ impl Core {
                     return self.refuse_store_to_constant();
                 }
                 self.polling.note_progress();
-                self.check_outside_system_workspace(instruction.name, operand);
+                self.check_not_reserved(instruction.name, operand);
             } else {
                 self.note_global_read(bounds.start);
             }
@@ -218,8 +238,9 @@ impl Core {
         }
     }
 
+    /// A synchronisation takes effect. Flags that a kernel can name go through `set_flag` and `wait_flag`, which pair them.
     #[inline]
-    pub(crate) fn announce(&mut self, event: SyncEvent) {
+    pub fn announce(&mut self, event: SyncEvent) {
         self.notify(|observer, cx| observer.sync(&event, cx));
     }
 

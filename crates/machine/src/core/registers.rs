@@ -4,9 +4,7 @@ use asctwin_model::{Access, AtomicOp, Code, DType, Evidence, Mode, Operand, Regi
 use asctwin_numeric::element::Overflow;
 
 use super::undefined::{Definedness, Register};
-use crate::isa::cube::CubeRegisters;
-use crate::isa::reduce::VectorResults;
-use crate::{Core, Tensor};
+use crate::{Core, Tensor, call};
 
 #[derive(Clone, Debug)]
 pub struct Registers {
@@ -29,8 +27,6 @@ pub struct Registers {
 
     /// What `SetSaturationFlag` set.
     pub overflow: Overflow,
-    pub(crate) cube: CubeRegisters,
-    pub results: VectorResults,
     pub system_workspace: u64,
     pub(super) definedness: Definedness,
 }
@@ -47,8 +43,6 @@ impl Default for Registers {
             compare_mask: 0,
             deq_scale: 0,
             overflow: Overflow::default(),
-            cube: CubeRegisters::default(),
-            results: VectorResults::default(),
             system_workspace: 0,
             definedness: Definedness::default(),
         }
@@ -94,6 +88,11 @@ impl Registers {
 
 impl Core {
     #[inline]
+    pub fn overflow(&self) -> Overflow {
+        self.registers.overflow
+    }
+
+    #[inline]
     pub fn announce_mode(&mut self, mode: Mode) {
         self.notify(|observer, cx| observer.mode(mode, cx));
     }
@@ -115,6 +114,7 @@ impl Core {
         }
     }
 
+    #[call(asctwin_set_mask_counter, Any)]
     #[inline]
     pub fn set_mask_counter(&mut self, counter: bool) {
         self.define(Register::MaskMode);
@@ -124,6 +124,7 @@ impl Core {
     }
 
     /// A call of the C API leaves its count in the mask. That is its custom, and nothing for observers to hold to account.
+    #[call(asctwin_set_count_in_mask, Any, no_site)]
     #[inline]
     pub fn leave_count_in_mask(&mut self, count: u32) {
         self.registers.mask = count.into();
@@ -142,6 +143,7 @@ impl Core {
         self.registers.pad_value = bits;
     }
 
+    #[call(asctwin_set_deq_scale, Any)]
     pub fn set_deq_scale(&mut self, bits: u64) {
         self.define(Register::DeqScale);
         self.registers.deq_scale = bits;
@@ -192,8 +194,9 @@ impl Core {
     }
 
     /// `InitSocState`.
+    #[call(asctwin_init_soc_state, Any)]
     pub fn init_soc_state(&mut self) {
-        self.registers.cube.init();
+        self.parts.for_each(|part| part.init());
         self.define(Register::LoadPadding);
         self.define(Register::LoadBoundary);
         self.set_atomic(None);

@@ -7,7 +7,7 @@ use asctwin_model::{Code, DType, Overflow, Pipe, ScalarAccess, ScalarPath, Space
 use super::runs::Caller;
 use crate::memory::{POISON, Reach};
 use crate::scheduler::Wait;
-use crate::{Core, Tensor, TensorKind};
+use crate::{Core, Tensor, TensorKind, call};
 
 /// References from `operator()` that one expression may hold at once.
 const MOST_REFERENCES: usize = 4;
@@ -98,11 +98,12 @@ impl Core {
     }
 
     /// `SetValue` on an `int4b_t` tensor.
-    pub fn store_nibble(&mut self, tensor: &Tensor, index: u64, value: u8) {
+    #[call(asctwin_store_nibble, Any)]
+    pub fn store_nibble(&mut self, tensor: &Tensor, index: u64, value: u64) {
         let access = scalar_access(&tensor.advanced(index / 2), 1, true);
         if self.admit_scalar(&access) {
             let (byte, shift) = (&mut self.memory.slice_mut(access.space, access.span)[0], index % 2 * 4);
-            *byte = *byte & !(15 << shift) | (value & 15) << shift;
+            *byte = *byte & !(15 << shift) | (value as u8 & 15) << shift;
         }
     }
 
@@ -136,11 +137,13 @@ impl Core {
     }
 
     /// `GetPhyAddr`. In UB it is a host address whose low 32 bits are the device's; other on-chip memories have no pointers.
+    #[call(asctwin_physical_address, Any, no_site)]
     pub fn physical_address(&self, space: Space, address: u64) -> u64 {
         if space == Space::Ub { self.memory.window().start.wrapping_add(address) } else { address }
     }
 
     /// The tensor behind a raw pointer that an instruction expects in `space`. A small number is a device address.
+    #[call(asctwin_pointer, Any, no_site)]
     #[inline]
     pub fn pointer(&self, pointer: u64, space: Space, dtype: DType) -> Tensor {
         let window = self.memory.window();
@@ -162,6 +165,7 @@ impl Core {
     }
 
     /// `DataSyncBarrier`.
+    #[call(asctwin_scalar_barrier, Any)]
     pub fn scalar_barrier(&mut self, gm: bool, ub: bool) {
         self.check_not_blocked(Pipe::S);
         self.announce(SyncEvent::ScalarBarrier { gm, ub });

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use asctwin_dump::Record;
-use asctwin_model::{CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache};
+use asctwin_model::{CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span};
 
 use super::cross::CrossState;
 use super::flags::Flags;
+use super::parts::Parts;
 use super::polling::Polling;
 use super::runs::Runs;
+use super::software::Software;
 use crate::framework::Framework;
-use crate::matmul::MatmulState;
 use crate::scheduler::{Assignment, Ending, Mail, Order, Seat, Wait};
-use crate::{Core, CoreFacts, Memory, Printed, Registers};
+use crate::{Core, CoreFacts, Memory, Options, Printed, Registers};
 
 /// As much as the device keeps for a core.
 const MOST_PRINTED_BYTES: usize = 1 << 20;
@@ -31,7 +32,11 @@ impl Core {
             site_cache: SiteCache::default(),
             stack_top: 0,
             framework: Framework::default(),
-            matmul: MatmulState::default(),
+            options: Options::default(),
+            software: Software::default(),
+            relay: Span::default(),
+            parts: Parts::default(),
+            listener: seat.status.listener(),
             launch,
             observers: Vec::new(),
             show_results: false,
@@ -55,9 +60,8 @@ impl Core {
         self.show_results = assignment.observers.iter().any(|observer| observer.wants_results());
         self.observers = assignment.observers;
         self.cross = CrossState::default();
-        self.matmul.relay = assignment.relay;
+        (self.options, self.relay) = (assignment.options, assignment.relay);
         self.registers.system_workspace = 0;
-        self.registers.cube.begin_kernel();
         self.polling.note_progress();
     }
 
@@ -66,7 +70,8 @@ impl Core {
         self.registers.definedness.inherit();
         self.framework.clear();
         self.runs = Runs::default();
-        self.begin_matmul();
+        self.software = Software::default();
+        self.parts = self.parts.inherited();
         self.polling.note_progress();
         self.set_site(self.launch.site);
         self.notify(|observer, _| observer.block_begins(facts.index));
@@ -74,7 +79,7 @@ impl Core {
 
     pub(crate) fn end_block(&mut self, outcome: Outcome) {
         if outcome == Outcome::Finished {
-            self.close_matmul();
+            self.run_closers();
             self.close_framework();
             self.seat.status.end_block();
         }

@@ -2,7 +2,7 @@
 
 use asctwin_model::{Space, Span};
 
-use crate::Core;
+use crate::{Core, call};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Array {
@@ -24,7 +24,9 @@ fn alignment(space: Space) -> u64 {
 
 impl Core {
     /// The pointer to a declared array. Arrays follow each other from address 0, in the order that they are reached.
-    pub fn declare_array(&mut self, declaration: u64, space: Space, bytes: u64) -> u64 {
+    #[call(asctwin_declare_array, Any)]
+    pub fn declare_array(&mut self, declaration: *const u8, space: Space, bytes: u64) -> u64 {
+        let declaration = declaration as u64;
         let arrays = &self.framework.arrays;
         let span = arrays.iter().find(|array| array.declaration == declaration).map(|array| array.span);
         let used = arrays.iter().rfind(|array| array.space == space).map_or(0, |array| array.span.end);
@@ -32,7 +34,7 @@ impl Core {
             let span = Span::at(used.next_multiple_of(alignment(space)), bytes);
             self.framework.arrays.push(Array { declaration, space, span });
             if self.has_memory(space) {
-                self.place_tensor(space, span);
+                self.place_span(space, span);
             }
             span
         });

@@ -2,7 +2,7 @@
 
 use asctwin_model::{Author, BufferId, Code, Flag, Pipe};
 
-use crate::Core;
+use crate::{Core, call};
 
 /// For each pair of pipes, one bit for each id that is taken.
 #[derive(Default)]
@@ -34,6 +34,11 @@ impl Core {
         Flag::USER_IDS as u8 - 1
     }
 
+    #[call(asctwin_event_id, Any)]
+    pub fn event_id(&mut self, from: Pipe, to: Pipe, take: bool) -> i8 {
+        (if take { self.allocate_event_id(from, to) } else { self.fetch_event_id(from, to) }) as i8
+    }
+
     #[inline]
     pub fn allocate_event_id(&mut self, from: Pipe, to: Pipe) -> u8 {
         let id = self.fetch_event_id(from, to);
@@ -41,6 +46,7 @@ impl Core {
         id
     }
 
+    #[call(asctwin_release_event_id, Any, no_site)]
     #[inline]
     pub fn release_event_id(&mut self, from: Pipe, to: Pipe, id: u8) {
         self.framework.event_ids.0[from as usize][to as usize] &= !(1 << (id & 7));

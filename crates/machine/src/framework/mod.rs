@@ -13,7 +13,7 @@ use self::pools::Pool;
 pub use self::pools::{PipeEnd, PoolShape};
 use self::queues::Queue;
 pub use self::queues::{QueueShape, QueueStatus};
-use crate::{Core, Tensor, TensorKind};
+use crate::{Core, Tensor, TensorKind, call};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
@@ -113,6 +113,7 @@ impl Core {
     }
 
     /// `TBuf::Get`: the whole of a buffer.
+    #[call(asctwin_buffer_tensor, Any)]
     pub fn buffer_tensor(&mut self, handle: u32) -> Tensor {
         if index(handle, self.framework.buffers.len()).is_some() {
             return self.framework.tensor(BufferId(handle));
@@ -124,13 +125,21 @@ impl Core {
     }
 
     /// `TBuf::GetWithOffset`. Whether the part is aligned and fits shows when an instruction uses it.
+    #[call(asctwin_buffer_part, Any)]
     pub fn buffer_part(&mut self, handle: u32, offset: u32, bytes: u64) -> Tensor {
         Tensor { size: bytes, ..self.buffer_tensor(handle).advanced(offset.into()) }
     }
 
-    /// The place of `SetUserTag` and `GetUserTag`.
-    pub fn user_tag(&mut self, handle: u32) -> Option<&mut i32> {
-        index(handle, self.framework.buffers.len()).map(|index| &mut self.framework.buffers[index].tag)
+    #[call(asctwin_user_tag, Any, no_site)]
+    pub fn user_tag(&self, handle: u32) -> i32 {
+        index(handle, self.framework.buffers.len()).map_or(0, |index| self.framework.buffers[index].tag)
+    }
+
+    #[call(asctwin_set_user_tag, Any, no_site)]
+    pub fn set_user_tag(&mut self, handle: u32, tag: i32) {
+        if let Some(index) = index(handle, self.framework.buffers.len()) {
+            self.framework.buffers[index].tag = tag;
+        }
     }
 
     /// Ends a buffer's life: waits for its last reader, and reports it if it was never freed.

@@ -6,12 +6,12 @@ use asctwin_model::{
 
 use super::events::EventIds;
 use super::{QueueShape, State, index};
-use crate::{Core, Rejected, Step, Tensor};
+use crate::{Core, Rejected, Step, Tensor, call};
 
 const GRAIN: u64 = 32;
 const BUFFERS_PER_PIPE: u32 = 64;
-/// On a cube core `TPipe` takes and sets this many `M_MTE1` flags, for `Matmul`.
-const MATMUL_FLAGS: u8 = 3;
+/// On a cube core `TPipe` takes and sets this many `M_MTE1` flags, which the vendor's library counts on.
+const STANDING_FLAGS: u8 = 3;
 
 pub(super) struct Pool {
     is_pipe: bool,
@@ -67,6 +67,7 @@ impl Core {
     }
 
     /// The constructor of `TPipe`, and `Init` on the pipe `old`.
+    #[call(asctwin_init_pipe, Any)]
     pub fn init_pipe(&mut self, old: u32) -> u32 {
         self.end_pipe(old, PipeEnd::DestroyWithoutBarrier);
         let mut ranges = [Span::default(); Space::COUNT];
@@ -76,7 +77,7 @@ impl Core {
         let pipe = self.add_pool(true, ranges, BUFFERS_PER_PIPE);
         self.framework.current_pipe = pipe;
         self.restart_pipe();
-        for flag in self.matmul_flags() {
+        for flag in self.standing_flags() {
             self.set_flag(flag, Author::Library);
         }
         pipe
@@ -85,27 +86,28 @@ impl Core {
     fn restart_pipe(&mut self) {
         self.init_soc_state();
         self.framework.event_ids = EventIds::default();
-        for flag in self.matmul_flags() {
+        for flag in self.standing_flags() {
             self.allocate_event_id(flag.from, flag.to);
         }
     }
 
-    fn matmul_flags(&self) -> impl Iterator<Item = Flag> + use<> {
-        let count = if self.id.kind == CoreKind::Cube { MATMUL_FLAGS } else { 0 };
+    fn standing_flags(&self) -> impl Iterator<Item = Flag> + use<> {
+        let count = if self.id.kind == CoreKind::Cube { STANDING_FLAGS } else { 0 };
         (0..count).map(|id| Flag { from: Pipe::M, to: Pipe::Mte1, id })
     }
 
+    #[call(asctwin_end_pipe, Any)]
     pub fn end_pipe(&mut self, pipe: u32, end: PipeEnd) {
         let Some(at) = index(pipe, self.framework.pools.len()).filter(|&at| !self.framework.pools[at].closed) else {
             return;
         };
-        self.close_matmul();
+        self.run_closers();
         self.free_pool(pipe);
         if end == PipeEnd::Reset {
             return self.restart_pipe();
         }
         self.framework.pools[at].closed = true;
-        for flag in self.matmul_flags() {
+        for flag in self.standing_flags() {
             self.wait_flag(flag, Author::Library);
         }
         if end == PipeEnd::Destroy {
@@ -114,6 +116,7 @@ impl Core {
     }
 
     /// Waits for the last readers of its free buffers, as the destructor of a `TBufPool` does.
+    #[call(asctwin_release_pool, Any)]
     pub fn wait_for_pool(&mut self, pool: u32) {
         let Some(at) = index(pool, self.framework.pools.len()) else { return };
         for buffer in self.framework.pools[at].buffers.clone() {
@@ -124,6 +127,7 @@ impl Core {
     }
 
     /// `TBufPool::Reset`. The pool also forgets where it starts, so that later buffers lie from address 0.
+    #[call(asctwin_reset_pool, Any)]
     pub fn reset_pool(&mut self, pool: u32) {
         self.wait_for_pool(pool);
         let Some(at) = index(pool, self.framework.pools.len()) else { return };
@@ -133,6 +137,7 @@ impl Core {
     }
 
     /// Waits for the last readers of its buffers, and takes them all back.
+    #[call(asctwin_free_pool, Any)]
     pub fn free_pool(&mut self, pool: u32) {
         let Some(at) = index(pool, self.framework.pools.len()) else { return };
         let pool = &mut self.framework.pools[at];
@@ -210,13 +215,13 @@ impl Core {
         finding.help("use smaller tiles or fewer buffers, or let stages share memory through a `TBufPool`");
     }
 
-    /// Makes an area of L1 that `Matmul` has from the current `TPipe` at least `bytes` long, in place if it can.
-    pub(crate) fn widen_l1_area(&mut self, area: &mut Span, bytes: u64, content: &str) -> Step {
+    /// Makes an area of L1 that a library's `user` has from the current `TPipe` at least `bytes` long, in place if it can.
+    pub fn widen_l1_area(&mut self, user: &str, area: &mut Span, bytes: u64, content: &str) -> Step {
         if bytes <= area.len() {
             return Ok(());
         }
         let Some(at) = index(self.framework.current_pipe, self.framework.pools.len()) else {
-            self.error(Code::BufferNotInitialized, || "`Matmul` needs a `TPipe` to be constructed first".to_owned());
+            self.error(Code::BufferNotInitialized, || format!("`{user}` needs a `TPipe` to be constructed first"));
             return Err(Rejected);
         };
         let free = &mut self.framework.pools[at].free[Space::L1 as usize];
@@ -226,7 +231,7 @@ impl Core {
             self.report_exhausted(
                 at,
                 Space::L1,
-                format!("`Matmul` needs {bytes} bytes of L1 for its {content}, but {left}"),
+                format!("`{user}` needs {bytes} bytes of L1 for its {content}, but {left}"),
             );
             return Err(Rejected);
         }
@@ -245,6 +250,7 @@ impl Core {
     }
 
     /// `InitBuffer` for a `TBuf`. Gives its handle.
+    #[call(asctwin_init_buffer, Any)]
     pub fn init_buffer(&mut self, pool: u32, position: Position, bytes: u32) -> u32 {
         let Some(at) = self.pool_to_carve(pool, "InitBuffer") else { return 0 };
         let bytes = u64::from(bytes).next_multiple_of(GRAIN);
@@ -255,6 +261,7 @@ impl Core {
     }
 
     /// `InitBuffer` for a queue. Gives its handle.
+    #[call(asctwin_init_queue, Any)]
     pub fn init_queue(&mut self, pool: u32, shape: QueueShape, slots: u8, bytes: u32) -> u32 {
         let Some(at) = self.pool_to_carve(pool, "InitBuffer") else { return 0 };
         for (name, given, field, promised) in
@@ -273,7 +280,12 @@ impl Core {
     }
 
     /// Gives a queue a slot at an address of the kernel's choice. `pool` is 0 for a custom pool.
-    pub fn add_slot(&mut self, pool: u32, queue: u32, span: Span) {
+    #[call(asctwin_add_slot, Any)]
+    pub fn place_slot(&mut self, pool: u32, queue: u32, address: u32, bytes: u32) {
+        self.add_slot(pool, queue, Span::at(address.into(), bytes.into()));
+    }
+
+    fn add_slot(&mut self, pool: u32, queue: u32, span: Span) {
         let Some(queue_at) = index(queue, self.framework.queues.len()) else { return };
         let shape = self.framework.queues[queue_at].shape;
         let slot = self.add_buffer(BufferKind::Slot, shape.position(), span, queue);
@@ -287,12 +299,16 @@ impl Core {
     }
 
     /// A `TBuf` at an address that a custom pool chose.
-    pub fn place_buffer(&mut self, position: Position, span: Span) -> u32 {
+    #[call(asctwin_place_buffer, Any)]
+    pub fn place_buffer(&mut self, position: Position, address: u32, bytes: u32) -> u32 {
+        let span = Span::at(address.into(), bytes.into());
         self.add_buffer(BufferKind::TBuf, position, span, 0).0
     }
 
     /// `InitBufPool`: a pool inside `parent`, or over all of the pool `shared`.
-    pub fn init_pool(&mut self, parent: u32, shape: PoolShape, bytes: u32, shared: Option<u32>) -> u32 {
+    #[call(asctwin_init_pool, Any)]
+    pub fn init_pool(&mut self, parent: u32, shape: PoolShape, bytes: u32, shared: Option<&u32>) -> u32 {
+        let shared = shared.copied();
         let PoolShape { position, most_buffers } = shape;
         let Some(at) = self.pool_to_carve(parent, "InitBufPool") else { return 0 };
         let (space, bytes) = (position.space(), u64::from(bytes).next_multiple_of(GRAIN));
@@ -314,11 +330,15 @@ impl Core {
         pool
     }
 
-    pub fn pool_start(&self, pool: u32, space: Space) -> u64 {
+    #[call(asctwin_pool_start, Any, no_site)]
+    pub fn pool_start(&self, pool: u32, position: Position) -> u32 {
+        let space = position.space();
         index(pool, self.framework.pools.len()).map_or(0, |at| self.framework.pools[at].ranges[space as usize].start)
+            as u32
     }
 
     /// `PopStackBuffer`: all of a memory that the current `TPipe` has not handed out.
+    #[call(asctwin_spare_memory, Any, no_site)]
     pub fn spare_memory(&mut self, space: Space) -> Tensor {
         let size = self.chip.usable_size_of(space);
         let pipe = index(self.framework.current_pipe, self.framework.pools.len());
@@ -328,7 +348,12 @@ impl Core {
     }
 
     /// `LocalMemAllocator::Alloc` at its cursor.
-    pub fn place_tensor(&mut self, space: Space, span: Span) {
+    #[call(asctwin_place_tensor, Any)]
+    pub fn place_tensor(&mut self, tensor: &Tensor) {
+        self.place_span(tensor.space, Span::at(tensor.address, tensor.size));
+    }
+
+    pub(super) fn place_span(&mut self, space: Space, span: Span) {
         let size = self.chip.size_of(space);
         if span.end > size {
             let left = size.saturating_sub(span.start);

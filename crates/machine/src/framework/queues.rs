@@ -6,7 +6,7 @@ use asctwin_model::{BufferEvent, BufferId, Code, Pipe, Position, Site, Space};
 
 use super::events::Direction;
 use super::{State, index};
-use crate::{Core, Tensor};
+use crate::{Core, Tensor, call};
 
 /// A queue's template arguments.
 #[repr(C)]
@@ -68,6 +68,7 @@ pub struct QueueStatus {
 
 impl Core {
     /// A queue with no slots yet. Gives its handle.
+    #[call(asctwin_add_queue, Any)]
     pub fn add_queue(&mut self, shape: QueueShape, first_handle: u64) -> u32 {
         let is_live = |slot: &BufferId| !self.framework.buffers[slot.0 as usize - 1].retired;
         let shares = |queue: &Queue| queue.first_handle == first_handle && queue.slots.iter().any(is_live);
@@ -114,6 +115,7 @@ impl Core {
         self.announce_buffer(event(slot));
     }
 
+    #[call(asctwin_allocate_tensor, Any)]
     pub fn allocate_tensor(&mut self, queue: u32) -> Tensor {
         let Some(at) = self.open_queue(queue, "AllocTensor") else { return Tensor::INVALID };
         let queue = &self.framework.queues[at];
@@ -166,7 +168,8 @@ impl Core {
     }
 
     /// The positions are those of `EnQue<source, destination>`, or else the queue's own.
-    pub fn enqueue(&mut self, queue: u32, buffer: u32, (source, destination): (Position, Position)) -> bool {
+    #[call(asctwin_enqueue, Any)]
+    pub fn enqueue(&mut self, queue: u32, buffer: u32, source: Position, destination: Position) -> bool {
         let Some((at, slot)) = self.own_slot(queue, buffer, "EnQue") else { return false };
         let before = *self.framework.buffer(slot);
         if before.state != State::Held {
@@ -196,7 +199,8 @@ impl Core {
     }
 
     /// Takes the oldest tensor, or in the in-place form the one in `buffer`.
-    pub fn dequeue(&mut self, queue: u32, buffer: u32, (source, destination): (Position, Position)) -> Tensor {
+    #[call(asctwin_dequeue, Any)]
+    pub fn dequeue(&mut self, queue: u32, buffer: u32, source: Position, destination: Position) -> Tensor {
         let Some(at) = self.open_queue(queue, "DeQue") else { return Tensor::INVALID };
         let queue = &mut self.framework.queues[at];
         let place = queue.waiting.iter().position(|slot| slot.0 == buffer).unwrap_or(0);
@@ -223,6 +227,7 @@ impl Core {
         self.framework.tensor(slot)
     }
 
+    #[call(asctwin_free_tensor, Any)]
     pub fn free_tensor(&mut self, queue: u32, buffer: u32) {
         let Some((at, slot)) = self.own_slot(queue, buffer, "FreeTensor") else { return };
         let before = *self.framework.buffer(slot);
@@ -252,6 +257,7 @@ impl Core {
     }
 
     /// `FreeAllEvent`.
+    #[call(asctwin_free_all_events, Any)]
     pub fn free_all_events(&mut self, queue: u32) {
         let Some(at) = index(queue, self.framework.queues.len()) else { return };
         for slot in self.framework.queues[at].slots.clone() {
@@ -266,6 +272,7 @@ impl Core {
         self.framework.queues.iter().map(|queue| (queue.shape.depth, &queue.slots[..], queue.waiting.clone().into()))
     }
 
+    #[call(asctwin_queue_status, Any, no_site)]
     pub fn queue_status(&self, queue: u32) -> QueueStatus {
         let Some(queue) = index(queue, self.framework.queues.len()).map(|at| &self.framework.queues[at]) else {
             return QueueStatus::default();

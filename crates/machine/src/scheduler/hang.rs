@@ -20,7 +20,7 @@ impl fmt::Display for Wait {
             Self::Word { api, condition: WordCondition::AtLeast(value), .. } => {
                 write!(f, "a word of global memory to reach {value} in `{api}`")
             }
-            Self::Message { api } => write!(f, "a message of `Matmul` in `{api}`"),
+            Self::Message { api, protocol } => write!(f, "a message of {} in `{api}`", protocol.name),
             Self::Change { .. } => write!(f, "global memory to change, in a polling loop"),
         }
     }
@@ -69,9 +69,7 @@ pub(super) fn explain(
                 value.map(|value| format!("the word holds {value}; a workspace for signals must start as zeros")),
             );
         }
-        Wait::Message { .. } => {
-            causes.push("a cube core and all its vector cores must reach `REGIST_MATMUL_OBJ`".to_owned());
-        }
+        Wait::Message { protocol, .. } => causes.push(protocol.help.to_owned()),
         Wait::Nothing | Wait::Change { .. } => {}
     }
     if !ended.is_empty() {

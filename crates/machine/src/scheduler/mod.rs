@@ -21,13 +21,14 @@ use self::monitor::Phase;
 pub use self::monitor::{CoreState, CoreStatus, Listener, Monitor};
 pub use self::seat::Baton;
 pub(crate) use self::seat::{Assignment, Body, Ending, Mail, Order, Seat};
+pub use self::signals::CROSS_FLAG_IDS;
 use self::signals::Switchboard;
-pub(crate) use self::signals::{CROSS_FLAG_IDS, Grant, Signal};
+pub(crate) use self::signals::{Grant, Signal};
 use self::worker::Worker;
 pub(crate) use self::worker::{leave_thread, lend};
 pub use self::worker::{seize_core, with_core};
 use crate::memory::Arena;
-use crate::{Memory, Printed, WordCondition};
+use crate::{Memory, Printed, Protocol, WordCondition};
 
 /// Polls by one core, while no core does anything new, that count as a hang.
 const HOPELESS_POLLS: u64 = 1 << 17;
@@ -47,6 +48,7 @@ pub(crate) enum Wait {
     },
     Message {
         api: &'static str,
+        protocol: &'static Protocol,
     },
     /// It has read the same global memory `repeats` times more.
     Change {

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use asctwin_model::{CoreId, Finding, LaunchInfo, Site, lock};
 
 use super::Wait;
+use crate::Core;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CoreState {
@@ -24,6 +25,8 @@ pub trait Listener: Sync {
     fn core_changes(&self, core: CoreId, state: CoreState);
     /// The cores are still where they wait.
     fn launch_hangs(&self, findings: &[Finding]);
+    /// The last thing in each call of a kernel's, on its core's thread.
+    fn call_ends(&self, core: &mut Core);
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,6 +91,10 @@ impl CoreStatus {
     pub(crate) fn set_site(&self, site: Site) {
         self.site.store(site.0, Relaxed);
         self.calls.store(self.calls() + 1, Relaxed);
+    }
+
+    pub(crate) fn listener(&self) -> Option<&'static dyn Listener> {
+        self.listener.map(|(_, listener)| listener)
     }
 
     pub(crate) fn end_block(&self) {

@@ -12,7 +12,7 @@ use super::signals::Words;
 use super::{CoreStatus, Grant, Signal, Wait};
 use crate::core::Letter;
 use crate::memory::{DeferredStore, GlobalMemory};
-use crate::{CoreFacts, Printed};
+use crate::{CoreFacts, Options, Printed};
 
 /// Runs one block of the kernel.
 pub type Body = Arc<dyn Fn(CoreKind) + Send + Sync>;
@@ -22,8 +22,9 @@ pub struct Assignment {
     pub launch: Arc<LaunchInfo>,
     pub global: Arc<GlobalMemory>,
     pub observers: Vec<Box<dyn CoreObserver>>,
-    /// For a vector core that has a cube core: global memory for `Matmul` to pass data through.
+    /// For a vector core that has a cube core: global memory to pass data through.
     pub relay: Span,
+    pub options: Options,
 }
 
 impl Assignment {

@@ -15,6 +15,7 @@ mod writers;
 use std::fs;
 use std::sync::LazyLock;
 
+use asctwin_machine::entry::try_on_core;
 use asctwin_machine::{Core, with_core};
 use serde_json::json;
 
@@ -23,7 +24,6 @@ pub use self::findings::stop_at_new_errors;
 pub use self::observer::DebugObserver;
 pub use self::turns::prepare;
 pub use self::watches::store_follows;
-use crate::kernel::try_on_core;
 
 /// On a core's thread, before the kernel's first line.
 pub fn block_begins() {
@@ -31,8 +31,7 @@ pub fn block_begins() {
 }
 
 /// The last thing in each call of a kernel's.
-#[cold]
-pub fn call_ends(core: &mut Core) {
+fn call_ends(core: &mut Core) {
     snapshot::publish_if_changed(core);
     stop_at_new_errors(core.findings.list(), Some(core.id));
     watches::stop_at_hits();

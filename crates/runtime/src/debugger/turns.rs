@@ -5,7 +5,7 @@ use std::ffi::{c_int, c_void};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
-use asctwin_machine::{Baton, CoreState, Device, Listener};
+use asctwin_machine::{Baton, Core, CoreState, Device, Listener};
 use asctwin_model::{CoreId, Finding};
 use serde_json::json;
 
@@ -64,5 +64,9 @@ impl Listener for Follower {
 
     fn launch_hangs(&self, findings: &[Finding]) {
         stop_at_new_errors(findings, None);
+    }
+
+    fn call_ends(&self, core: &mut Core) {
+        super::call_ends(core);
     }
 }

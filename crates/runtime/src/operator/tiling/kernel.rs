@@ -11,12 +11,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use asctwin_machine::Core;
+use asctwin_machine::entry::on_core;
 use asctwin_model::{Code, Site, Span, lock};
 use asctwin_settings::tiling::TilingData;
 
 use super::compare::{Difference, differences, what_the_host_wrote};
 use super::describe::{StructDescriber, describe};
-use crate::kernel::on_core;
 
 /// No load of one field is wider, so a wider one copies a whole struct.
 const WIDEST_LOAD: u64 = 16;
