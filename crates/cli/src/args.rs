@@ -3,13 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use asctwin_files::claim_reports;
 use asctwin_model::{Chip, CoreId};
 use asctwin_settings::Settings;
 use asctwin_toolchain::BuildOptions;
 
 use crate::check_args::CheckArgs;
-use crate::output::claim_reports;
 use crate::value_args::ValueArgs;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -119,7 +118,7 @@ impl RunArgs {
     pub fn claim_reports(&self, more: Option<&Path>, inputs: &[PathBuf]) -> anyhow::Result<()> {
         let settings = self.settings(Chip::default_chip());
         settings.values.dump.iter().try_for_each(|dump| asctwin_provenance::dump::prepare(&dump.folder).map(drop))?;
-        claim_reports(settings.report_files().chain(more), inputs)
+        Ok(claim_reports(settings.report_files().chain(more), inputs)?)
     }
 
     pub fn settings(&self, chip: &Chip) -> Settings {
@@ -141,10 +140,4 @@ pub fn given(flags: impl IntoIterator<Item = (&'static str, bool)>) -> Vec<&'sta
 pub fn refuse_flags(flags: &[&str], reason: &str) -> anyhow::Result<()> {
     anyhow::ensure!(flags.is_empty(), "{} would have no effect: {reason}", flags.join(", "));
     Ok(())
-}
-
-/// The settings that `asctwin env` has put in the environment.
-pub fn inherited_settings() -> anyhow::Result<Settings> {
-    let inherited = std::env::var(Settings::VARIABLE).ok().map(|json| serde_json::from_str(&json)).transpose();
-    Ok(inherited.context(Settings::VARIABLE)?.unwrap_or_default())
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use asctwin_model::{Check, Code};
+use asctwin_report::{alias, codes_meant_by};
 use asctwin_settings::Settings;
 
 #[derive(clap::Args)]
@@ -67,12 +68,12 @@ fn parse_checks(list: &str) -> Result<Checks, String> {
 }
 
 pub fn parse_codes(word: &str) -> Result<Codes, String> {
-    let codes = Code::meant_by(word);
+    let codes = codes_meant_by(word);
     if !codes.is_empty() {
         return Ok(Codes(codes));
     }
     let likeness = |name: &&str| strsim::jaro_winkler(word, name);
-    let names = Code::ALL.iter().flat_map(|code| [Some(code.name()), code.npu_check_name()]).flatten();
+    let names = Code::ALL.iter().flat_map(|code| [Some(code.name()), alias(*code)]).flatten();
     Err(match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|name| likeness(name) > 0.85) {
         Some(name) => format!("there is no such code; did you mean `{name}`?"),
         None => "there is no such code; `asctwin explain` lists them".into(),

@@ -1,7 +1,6 @@
 //! The subcommands. Each has an `Args` for clap, and a `run` that gives the exit status.
 
 mod ascendebug;
-mod bisheng;
 mod build;
 mod compare;
 mod completions;
@@ -12,18 +11,14 @@ mod dump;
 mod env;
 mod explain;
 mod kernel;
-mod msopgen;
-mod msprof;
-mod mssanitizer;
 mod package;
 mod profile;
-mod report;
 mod run;
-pub mod show_kernel_debug_data;
 mod sweep;
 
 use std::process::ExitCode;
 
+use asctwin_compat::commands::{bisheng, msopgen, msprof, mssanitizer, npu_check, show_kernel_debug_data};
 use asctwin_toolchain::Bundle;
 
 #[derive(clap::Subcommand)]
@@ -44,7 +39,7 @@ pub enum Command {
     Completions(completions::Args),
     Bisheng(bisheng::Args),
     Explain(explain::Args),
-    Report(report::Args),
+    Report(npu_check::Args),
     Mssanitizer(mssanitizer::Args),
     Msprof(msprof::Args),
     Dump(dump::Args),
@@ -71,7 +66,7 @@ impl Command {
             Self::Completions(args) => completions::run(args),
             Self::Bisheng(args) => bisheng::run(args, bundle),
             Self::Explain(args) => explain::run(args),
-            Self::Report(args) => report::run(args),
+            Self::Report(args) => npu_check::run(args, explain::gist),
             Self::Mssanitizer(args) => mssanitizer::run(args),
             Self::Dump(args) => dump::run(args),
             Self::ShowKernelDebugData(args) => show_kernel_debug_data::run(args),

@@ -9,7 +9,6 @@ mod commands;
 mod last_run;
 mod operator_args;
 mod operator_run;
-mod output;
 mod target;
 mod tolerance_args;
 mod value_args;

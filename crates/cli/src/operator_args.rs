@@ -1,18 +1,16 @@
 //! The arguments that name an operator and what to run it on, for every subcommand that takes one.
 
-mod ascendebug;
-
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use asctwin_compare::{Shape, parse_dtype};
+use asctwin_compat::commands::ascendebug::AscendebugArgs;
 use asctwin_model::{Chip, DType};
 use asctwin_operator::{
     BareKernel, Case, Generator, Operator, Overrule, Range, Reference, TensorFlag, WorkDir, operator_in,
 };
 use asctwin_toolchain::{BuildOptions, Toolchain};
 
-pub use self::ascendebug::AscendebugArgs;
 use crate::args::{BuildArgs, given, refuse_flags};
 
 #[derive(clap::Args)]

@@ -8,14 +8,14 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use asctwin_compare::{Overrides, html_page};
+use asctwin_compat::commands::{ascendebug, show_kernel_debug_data};
+use asctwin_files::Kind;
 use asctwin_operator::{Checked, Expected, Launch, Obstacle, WorkDir};
 use asctwin_settings::Settings;
 use serde_json::{Value, json};
 
-use crate::commands::show_kernel_debug_data;
 use crate::last_run::LastRun;
 use crate::operator_args::{Opened, OperatorArgs};
-use crate::output::save;
 
 /// A kernel that is ready to run: see `Launch::command`.
 pub struct OperatorRun {
@@ -89,7 +89,7 @@ impl OperatorRun {
         self.publish(&outputs)?;
         if let Some(path) = &self.settings.report_path {
             report["operator"] = self.describe(&outputs);
-            save(path, format!("{report:#}\n"))?;
+            Kind::Report.write(path, format!("{report:#}\n"))?;
         }
         Ok(if outputs.iter().any(Checked::differs) { 1 } else { status }.into())
     }
@@ -104,7 +104,7 @@ impl OperatorRun {
             && let Ok(mut report @ Value::Object(_)) = serde_json::from_slice(&fs::read(path)?)
         {
             report["operator"] = self.describe(&outputs);
-            save(path, format!("{report:#}\n"))?;
+            Kind::Report.write(path, format!("{report:#}\n"))?;
         }
         Ok(if outputs.iter().any(Checked::differs) { 1 } else { status }.into())
     }
@@ -146,12 +146,12 @@ impl OperatorRun {
             let compared: Vec<_> = outputs.iter().filter_map(|it| Some((it.name.as_str(), it.comparison()?))).collect();
             let page = html_page(&self.launch.call.op_type, &compared);
             let path = match &self.picture {
-                Some(path) => save(path, page).map(|()| path.clone())?,
+                Some(path) => Kind::Report.write(path, page).map(|()| path.clone())?,
                 None => self.work.save_picture(&page)?,
             };
             println!("picture: {}", path.display());
         }
-        self.work.publish(&self.launch.job, outputs)?;
+        self.work.publish(&self.launch.job, outputs, ascendebug::table)?;
         let dump: Option<&Path> = self.settings.values.dump.as_ref().map(|dump| &*dump.folder);
         LastRun::remember(dump, Some(&self.work.job_path()));
         Ok(())

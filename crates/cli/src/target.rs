@@ -1,13 +1,13 @@
 //! What a subcommand is to run: source files as for `run`, an operator as for `kernel`, or a built program.
 
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use asctwin_operator::Case;
 use asctwin_settings::Settings;
-use asctwin_toolchain::{BuildOptions, Toolchain, find_program};
+use asctwin_toolchain::{BuildOptions, Toolchain, find_users_program};
 
 use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
 use crate::last_run::LastRun;
@@ -84,7 +84,8 @@ impl TargetArgs {
         refuse_flags(&self.build.given(), "the program is built already")?;
         let mut words = self.targets.iter().map(PathBuf::as_path).chain(self.program_args.iter().map(Path::new));
         let name = words.next().unwrap_or(Path::new(""));
-        let mut command = Command::new(find(name).with_context(|| format!("there is no program {}", name.display()))?);
+        let mut command =
+            Command::new(find_users_program(name).with_context(|| format!("there is no program {}", name.display()))?);
         command.args(words);
         settings.soc = self.build.soc.map(|chip| chip.name.to_owned());
         Ok(Target { command, settings, operator: None })
@@ -106,9 +107,4 @@ fn refuse_tensor(folder: &Path, case: &Case) -> Result<()> {
          help: write --output-tensor {text}, or ./{text} for a folder of that name"
     );
     Ok(())
-}
-
-/// A program in the working folder needs no `./`.
-pub fn find(name: &Path) -> Option<PathBuf> {
-    if name.is_file() { path::absolute(name).ok() } else { find_program(name) }
 }

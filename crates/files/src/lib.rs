@@ -11,7 +11,7 @@ mod ledger;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 pub use folder::{Draft, Folder, Layout};
 pub use kind::Kind;
@@ -48,6 +48,22 @@ pub fn spare_inputs(output: &Path, inputs: &[PathBuf]) -> io::Result<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// Comes before the work, which may fail. Refuses paths that hold the user's files, and then takes away earlier reports.
+pub fn claim_reports<'a>(reports: impl IntoIterator<Item = &'a Path>, inputs: &[PathBuf]) -> io::Result<()> {
+    let reports = reports.into_iter().map(path::absolute).collect::<io::Result<Vec<_>>>()?;
+    for (place, report) in reports.iter().enumerate() {
+        if reports[..place].contains(report) && !report.starts_with("/dev") {
+            let shared = report.display();
+            return Err(io::Error::other(format!(
+                "two reports would be written to {shared}; give each a file of its own"
+            )));
+        }
+        spare_inputs(report, inputs)?;
+        Kind::Report.check(report)?;
+    }
+    reports.iter().try_for_each(|report| Kind::Report.claim(report))
 }
 
 /// Refuses a path at which there is anything, even a link that leads nowhere.

@@ -33,45 +33,6 @@ impl Check {
 }
 
 impl Code {
-    /// The name that npu_check gives to this fault, where it has one.
-    pub fn npu_check_name(self) -> Option<&'static str> {
-        use Code::*;
-        Some(match self {
-            ReadUnallocated => "ErrorRead1",
-            ReadUninitialized => "ErrorRead2",
-            ReadOutOfBounds => "ErrorRead3",
-            ReadMisaligned => "ErrorRead4",
-            WriteUnallocated => "ErrorWrite1",
-            WriteOutOfBounds => "ErrorWrite2",
-            WriteUnread => "ErrorWrite3",
-            WriteMisaligned => "ErrorWrite4",
-            RaceWar | RaceWaw => "ErrorSync1",
-            RaceRaw => "ErrorSync2",
-            FlagUnpaired | Deadlock => "ErrorSync3",
-            FlagSetTwice => "ErrorSync4",
-            TensorLeak => "ErrorLeak",
-            TensorDoubleFree => "ErrorFree",
-            BufferNotInitialized => "ErrorBuffer0",
-            QueueMismatch => "ErrorBuffer1",
-            QueueState => "ErrorBuffer2",
-            TensorInvalid => "ErrorBuffer3",
-            PoolNotInitialized => "ErrorBuffer4",
-            _ => return None,
-        })
-    }
-
-    /// The codes that a user means by a word: one of ours or one of npu_check's, in any case, with `-` or `_`.
-    pub fn meant_by(word: &str) -> Vec<Self> {
-        let word = word.trim().trim_matches(['[', ']']).replace('_', "-");
-        let is_meant = |code: &Self| {
-            [Some(code.name()), code.npu_check_name()]
-                .into_iter()
-                .flatten()
-                .any(|name| name.eq_ignore_ascii_case(&word))
-        };
-        Self::ALL.iter().copied().filter(is_meant).collect()
-    }
-
     /// `None` for what ends a kernel, which is reported whatever checks are on.
     pub fn check(self) -> Option<Check> {
         use Code::*;

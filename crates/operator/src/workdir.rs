@@ -2,17 +2,15 @@
 //!
 //! A run works in a draft of its own, so that others beside it cannot touch its verdict, and publishes its files last.
 
-mod table;
-
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use asctwin_compare::{Comparison, Tensor};
 use asctwin_files::{Draft, Folder, Kind, Layout, files_under, new_folder, spare_inputs};
 use asctwin_settings::job::Job;
 use serde_json::{Value, json};
 
-use self::table::{TABLE_START, table};
 use crate::launch::Checked;
 use crate::tiling::Tiling;
 
@@ -32,7 +30,7 @@ fn listed(root: &Path) -> Vec<PathBuf> {
     let mut files = files_under(root, OUTPUTS, 1);
     files.retain(|name| match name == Path::new(PICTURE) {
         true => Kind::Report.check(&root.join(name)).is_ok(),
-        false => is_verdict(name) && read(name).starts_with(TABLE_START.as_bytes()),
+        false => is_verdict(name) && read(name).starts_with(WorkDir::VERDICT_START.as_bytes()),
     });
     let [job, tiling] =
         [JOB, TILING_RESULT].map(|it| serde_json::from_slice::<Value>(&read(it.as_ref())).unwrap_or_default());
@@ -60,6 +58,9 @@ pub struct WorkDir {
 }
 
 impl WorkDir {
+    /// The text beside each judged output begins so, which tells it from a file of the user's.
+    pub const VERDICT_START: &str = "data_cmp mean is";
+
     pub fn usual(op_type: &str) -> PathBuf {
         Path::new("debug_workspace").join(op_type.replace(['/', '.'], "_"))
     }
@@ -155,8 +156,14 @@ impl WorkDir {
         Ok(self.draft.publish(&self.draft.files(), |_| false)?)
     }
 
-    /// Puts the run's files in their places, with `results` as they were judged.
-    pub fn publish(&self, job: &Job, results: &[Checked]) -> Result<()> {
+    /// Puts the run's files in their places, with `results` as they were judged. `verdict` words the comparison of an
+    /// output with its golden data.
+    pub fn publish(
+        &self,
+        job: &Job,
+        results: &[Checked],
+        verdict: fn(&Tensor, &Tensor, &Comparison) -> Result<String>,
+    ) -> Result<()> {
         let name_of = |path: &Path| path.strip_prefix(self.draft.path()).unwrap_or(path).to_owned();
         let mut job = job.clone();
         let saved: Vec<_> = job.outputs.iter().chain(&job.updates).map(|output| name_of(&output.path)).collect();
@@ -167,7 +174,7 @@ impl WorkDir {
         for Checked { file, actual, golden, .. } in results {
             self.write(file, actual.bytes())?;
             if let Some((golden, comparison)) = golden {
-                self.write(file.with_extension("txt"), table(actual, golden, comparison)?)?;
+                self.write(file.with_extension("txt"), verdict(actual, golden, comparison)?)?;
             }
         }
         let contents = job.buffers.iter_mut().filter_map(|buffer| buffer.contents.as_mut());

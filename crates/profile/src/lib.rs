@@ -7,16 +7,16 @@ mod page;
 mod profile;
 mod summary;
 mod text;
-mod vendor;
 
 use asctwin_check::SyncAdviser;
 use asctwin_model::Chip;
 use asctwin_settings::ProfileSettings;
 use asctwin_timeline::Timeline;
 
-pub use files::{Error, FILE_NAME, check_folder, read};
-use lines::Lines;
+pub use files::{Error, Export, FILE_NAME, Folder, check_folder, read};
+pub use lines::Lines;
 pub use profile::Profile;
+pub use summary::{line_costs, pipes};
 
 /// Writes the profile's folder, and gives the text for the terminal.
 pub fn publish(
@@ -24,6 +24,7 @@ pub fn publish(
     adviser: &SyncAdviser,
     chip: &Chip,
     settings: &ProfileSettings,
+    export: Export,
 ) -> Result<String, Error> {
     // The baseline may be the very folder that is about to be written.
     let baseline = settings.baseline.as_deref().map(read).transpose()?;
@@ -31,7 +32,7 @@ pub fn publish(
     let mut lines = Lines::default();
     let profile = summary::profile(chip, &totals, &measured, adviser, &mut lines);
     let mut text = text::describe(&profile, baseline.as_ref(), &mut lines.sources);
-    files::write(profile, baseline.as_ref(), &measured, &mut lines, settings)?;
+    files::write(profile, baseline.as_ref(), &measured, &mut lines, settings, export)?;
     text += &format!("wrote {}, trace.json and the CSV files\n", settings.output.join(files::PAGE).display());
     Ok(text)
 }

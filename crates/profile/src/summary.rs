@@ -9,7 +9,6 @@ use asctwin_timeline::{KernelTotal, Measured, MeasuredCore, Role};
 use crate::advice;
 use crate::lines::Lines;
 use crate::profile::{Bound, CAVEAT, Core, Kernel, Launch, Line, LineCost, PathShare, Profile, Roof, VERSION};
-use crate::vendor::pipes;
 
 /// What is busy for this share of the time bounds the kernel.
 const SATURATED: f64 = 0.75;
@@ -143,6 +142,21 @@ fn bound(measured: &Measured) -> Bound {
         )
     };
     Bound { by: by.to_owned(), message }
+}
+
+/// The pipes of a kind of core, with the word that each has in the names of metrics.
+pub fn pipes(kind: CoreKind) -> &'static [(Pipe, &'static str)] {
+    match kind {
+        CoreKind::Cube => &[
+            (Pipe::M, "cube"),
+            (Pipe::Mte1, "mte1"),
+            (Pipe::Mte2, "mte2"),
+            (Pipe::Mte3, "mte3"),
+            (Pipe::Fix, "fixpipe"),
+            (Pipe::S, "scalar"),
+        ],
+        CoreKind::Vector => &[(Pipe::V, "vec"), (Pipe::Mte2, "mte2"), (Pipe::Mte3, "mte3"), (Pipe::S, "scalar")],
+    }
 }
 
 pub fn line_costs<'a>(cores: impl IntoIterator<Item = &'a MeasuredCore>, lines: &mut Lines) -> Vec<LineCost> {

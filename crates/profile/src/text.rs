@@ -6,7 +6,7 @@ use asctwin_model::CoreKind;
 use asctwin_report::Sources;
 
 use crate::profile::{Launch, Profile};
-use crate::vendor::pipes;
+use crate::summary::pipes;
 
 const LINES_SHOWN: usize = 8;
 const CODE_WIDTH: usize = 64;

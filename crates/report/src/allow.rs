@@ -3,7 +3,7 @@
 use asctwin_model::Code;
 
 use crate::call::after_string;
-use crate::{Frame, Sources};
+use crate::{Frame, Sources, codes_meant_by};
 
 const MARK: &str = "asctwin:";
 /// How far a statement is followed in search of its `;`.
@@ -48,7 +48,7 @@ impl Allowance {
                 None => rest.split_whitespace().next(),
             };
             for word in list.unwrap_or_default().split([',', '，', ' ']).filter(|word| !word.is_empty()) {
-                match Code::meant_by(word) {
+                match codes_meant_by(word) {
                     codes if codes.is_empty() => self.unknown.push(word.to_owned()),
                     codes => self.codes.extend(codes),
                 }

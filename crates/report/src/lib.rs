@@ -5,10 +5,9 @@
 
 mod allow;
 mod call;
+mod code_names;
 mod locator;
-mod mssanitizer;
 mod names;
-pub mod npuchk;
 mod report;
 mod sarif;
 mod signatures;
@@ -16,6 +15,7 @@ mod sources;
 mod symbols;
 mod text;
 
+pub use code_names::{alias, codes_meant_by};
 pub use locator::Locator;
 pub use report::{Diagnostic, Place, Program, RelatedPlace, Report};
 pub use signatures::set_header_folder;

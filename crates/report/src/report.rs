@@ -88,7 +88,7 @@ impl Report {
     pub fn new(findings: &[Finding], settings: &Settings, program: Program) -> Self {
         let mut locator = Locator::default();
         let mut wanted: Vec<_> = findings.iter().filter(|finding| settings.reports(finding.code)).collect();
-        wanted.retain(|finding| settings.mssanitizer.as_ref().is_none_or(|style| style.covers(finding)));
+        wanted.retain(|finding| settings.scope.covers(finding));
         wanted.sort_by_key(|finding| finding.severity != Severity::Error);
         let mut merged = Vec::<Diagnostic>::new();
         for finding in wanted {
@@ -99,8 +99,7 @@ impl Report {
             if settings.deny_warnings {
                 diagnostic.severity = Severity::Error;
             }
-            // msSanitizer gives each kernel a verdict, so each must keep its own findings.
-            let may_merge = |known: &Diagnostic| settings.mssanitizer.is_none() || known.kernel == diagnostic.kernel;
+            let may_merge = |known: &Diagnostic| !settings.scope.per_kernel || known.kernel == diagnostic.kernel;
             match merged.iter_mut().find(|known| may_merge(known) && known.repeats(&diagnostic)) {
                 Some(known) => known.absorb(diagnostic),
                 None => merged.push(diagnostic),
@@ -147,6 +146,12 @@ impl Diagnostic {
 }
 
 impl Place {
+    /// The code on its line, without comments.
+    pub fn code(&self) -> &str {
+        let line = self.excerpt.as_ref().and_then(|excerpt| excerpt.text.lines().next()).unwrap_or_default();
+        line.split("//").next().unwrap_or_default().trim()
+    }
+
     pub fn line(&self) -> Option<(&str, u32)> {
         self.frame.as_ref().map(|frame| (frame.file.as_str(), frame.line))
     }

@@ -5,7 +5,9 @@ pub mod job;
 mod parse;
 pub mod tiling;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
 use asctwin_model::{Check, Code, CoreId, DType, Finding, Severity};
 use serde::{Deserialize, Serialize};
@@ -61,6 +63,9 @@ pub struct Settings {
     #[cfg_attr(feature = "flags", arg(skip))]
     pub allow: Vec<Code>,
 
+    #[cfg_attr(feature = "flags", arg(skip))]
+    pub scope: Scope,
+
     /// Whether warnings count as errors.
     #[cfg_attr(feature = "flags", arg(skip))]
     pub deny_warnings: bool,
@@ -110,8 +115,19 @@ pub struct ProfileSettings {
     pub ai_cores: Option<Vec<u16>>,
 }
 
+impl ProfileSettings {
+    pub const USUAL_TRACE_LIMIT: NonZeroUsize = NonZeroUsize::new(40_000).unwrap();
+}
+
 impl Settings {
     pub const VARIABLE: &str = "ASCTWIN_SETTINGS";
+
+    /// Those in the environment, where the command or `asctwin env` has put them.
+    pub fn inherited() -> io::Result<Self> {
+        let Ok(json) = env::var(Self::VARIABLE) else { return Ok(Self::default()) };
+        let invalid = |cause| io::Error::other(format!("{} is not valid: {cause}", Self::VARIABLE));
+        serde_json::from_str(&json).map_err(invalid)
+    }
 
     /// The files that a run writes its report and its list of allocations to.
     pub fn report_files(&self) -> impl Iterator<Item = &Path> {
@@ -147,16 +163,24 @@ impl Settings {
 pub struct MsSanitizer {
     /// The names of its tools, for the line that opens a kernel's part.
     pub tools: String,
+    /// By default, standard output.
+    pub log_file: Option<PathBuf>,
+}
+
+/// Which findings a report holds, whatever their codes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Scope {
     /// Only kernels whose name holds this are reported on.
     pub kernel_name: Option<String>,
     /// Only cores with this number are.
     pub core_index: Option<u16>,
     pub errors_only: bool,
-    /// By default, standard output.
-    pub log_file: Option<PathBuf>,
+    /// Whether a line that several kernels share has a finding for each of them.
+    pub per_kernel: bool,
 }
 
-impl MsSanitizer {
+impl Scope {
     pub fn covers_kernel(&self, kernel: &str) -> bool {
         self.kernel_name.as_ref().is_none_or(|part| kernel.contains(part))
     }

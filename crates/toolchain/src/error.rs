@@ -19,6 +19,11 @@ pub enum Error {
     Compile(PathBuf),
     #[error("the program did not link")]
     Link,
+    #[error(
+        "nothing was profiled: {} wrote no profile; was it built with `asctwin build`, or after `eval \"$(asctwin env)\"`?",
+        .0.display()
+    )]
+    NoProfile(PathBuf),
     #[error("{}: {problem}", path.display())]
     Input { path: PathBuf, problem: String },
 }

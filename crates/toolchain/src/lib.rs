@@ -39,7 +39,7 @@ pub use flags::expand_response_files;
 pub use installation::{Installation, Scripts};
 pub use link::{add_needed, data_dir};
 pub use options::BuildOptions;
-pub use program::{Outcome, Program, pass_settings};
+pub use program::{Outcome, Program, find_users_program, pass_settings};
 pub use signals::{wait_for, was_asked_to_stop};
 
 /// The compiler, the cache and the files that travel inside the binary.

@@ -3,16 +3,16 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use asctwin_files::Kind;
 use asctwin_settings::Settings;
 use serde_json::{Value, json};
 
-use crate::Result;
 use crate::error::At;
 use crate::signals::wait_for;
+use crate::{Error, Result, find_program};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -67,6 +67,19 @@ impl Program {
         }
         Ok(Outcome { status, report, refused })
     }
+
+    /// The same where the settings ask for a profile, of which `index` is the file that is written last.
+    pub fn run_profiled(command: &mut Command, settings: &Settings, index: &Path) -> Result<Outcome> {
+        let written_at = || fs::metadata(index).and_then(|file| file.modified()).ok();
+        let earlier = written_at();
+        let outcome = Self::run_command(command, settings)?;
+        if written_at() == earlier { Err(Error::NoProfile(command.get_program().into())) } else { Ok(outcome) }
+    }
+}
+
+/// A program in the working folder needs no `./`.
+pub fn find_users_program(name: &Path) -> Option<PathBuf> {
+    if name.is_file() { path::absolute(name).ok() } else { find_program(name) }
 }
 
 /// Puts the settings where the runtime in the command's process will look.

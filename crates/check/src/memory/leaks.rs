@@ -77,7 +77,7 @@ impl Leaks {
 
     fn check_used(&self, span: Span, site: Site, cx: &mut Context) {
         // Programs must bring a system workspace, which the twin has no use for. What has no site is the twin's own.
-        let is_exempt = span.len() == SYSTEM_WORKSPACE_BYTES.into() || site == Site::UNKNOWN;
+        let is_exempt = span.len() == u64::from(SYSTEM_WORKSPACE_BYTES) || site == Site::UNKNOWN;
         if self.touched.remove(span.start) || self.cut_short || is_exempt {
             return;
         }

@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use asctwin_compare::Rule;
+use asctwin_compat::commands::ascendebug::THRESHOLD;
 use asctwin_operator::WorkDir;
 use asctwin_toolchain::{Bundle, Toolchain};
 
@@ -9,9 +10,6 @@ use super::kernel;
 use crate::args::{given, refuse_flags};
 use crate::operator_args::{Opened, Purpose};
 use crate::operator_run::report_obstacle;
-
-/// The vendor's tool allows this much of either error.
-const THRESHOLD: f64 = 0.005;
 
 /// Take the command line of the vendor's ascendebug
 #[derive(clap::Args)]

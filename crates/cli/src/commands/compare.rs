@@ -3,10 +3,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use asctwin_compare::{Comparison, Shape, html_page, parse_dtype, read_any};
+use asctwin_files::{Kind, claim_reports};
 use asctwin_model::DType;
 use serde_json::json;
 
-use crate::output::{claim_reports, save};
 use crate::tolerance_args::ToleranceArgs;
 
 /// Compare an output with golden data, and say where and how they differ
@@ -67,10 +67,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
     if let Some(path) = &args.html {
         let title = format!("{} against {}", args.actual.display(), args.golden.display());
-        save(path, html_page(&title, &[(&args.actual.to_string_lossy(), &comparison)]))?;
+        Kind::Report.write(path, html_page(&title, &[(&args.actual.to_string_lossy(), &comparison)]))?;
     }
     if let Some(path) = &args.json {
-        save(path, format!("{:#}\n", json!({ "schema": 1, "comparison": comparison })))?;
+        Kind::Report.write(path, format!("{:#}\n", json!({ "schema": 1, "comparison": comparison })))?;
     }
     Ok(u8::from(!comparison.passed).into())
 }

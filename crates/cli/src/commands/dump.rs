@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use asctwin_compare::{Shape, Tensor, counted, dtype_name, read_any};
+use asctwin_compat::commands::show_kernel_debug_data;
 use asctwin_files::{Folder, Layout, files_under, take_turn};
 use asctwin_model::CoreId;
 use asctwin_provenance::dump::{Dumped, Index};
 use asctwin_settings::job::{Buffer, Job};
 
-use super::show_kernel_debug_data;
 use crate::last_run::LastRun;
 use crate::value_args::DUMP_FOLDER;
 

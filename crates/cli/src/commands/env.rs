@@ -1,26 +1,11 @@
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use asctwin_compat::commands::toolkit::{exports, install, quote};
 use asctwin_model::Chip;
 use asctwin_settings::Settings;
-use asctwin_toolchain::{Bundle, Installation, Scripts, Toolchain};
+use asctwin_toolchain::{Bundle, Toolchain};
 
 use crate::args::RunArgs;
-
-/// The vendor's commands that the environment provides, and the words that `asctwin` gets before their arguments.
-const STAND_INS: &[(&str, &str)] = &[
-    ("asctwin", ""),
-    ("ascendebug", "ascendebug"),
-    ("msopgen", "msopgen"),
-    ("bisheng", "bisheng"), // the device's compiler
-    ("msdebug", "debug -iex 'set prompt (msdebug) '"),
-    ("mssanitizer", "mssanitizer"),
-    ("msprof", "msprof"),
-    ("msopprof", "msprof op"),
-    ("ccec", "bisheng -x asc"),
-    ("show_kernel_debug_data", "show-kernel-debug-data"),
-];
 
 /// Print the shell commands that make existing projects build with the twin
 #[derive(clap::Args)]
@@ -45,40 +30,4 @@ pub fn run(mut args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> 
         println!("export {}={}", Settings::VARIABLE, quote(serde_json::to_string(&settings)?)?);
     }
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn own_binary() -> anyhow::Result<PathBuf> {
-    std::env::current_exe().context("cannot tell where the asctwin binary is")
-}
-
-/// Writes or updates the folder that `ASCEND_HOME_PATH` names.
-pub fn install(toolchain: &Toolchain) -> anyhow::Result<Installation> {
-    let binary = own_binary()?;
-    let installation = Installation::of_binary(&binary)?;
-    let binary = quote(binary)?;
-    let commands = STAND_INS.iter().map(|(name, words)| (*name, format!("#!/bin/sh\nexec {binary} {words} \"$@\"\n")));
-    installation
-        .update(toolchain, &Scripts { commands: commands.collect(), environment: exports(installation.root())? })?;
-    Ok(installation)
-}
-
-fn exports(root: &Path) -> anyhow::Result<String> {
-    let mut script = String::new();
-    for name in ["ASCEND_HOME_PATH", "ASCEND_INSTALL_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH", "DDK_PATH"] {
-        script += &format!("export {name}={}\n", quote(root)?);
-    }
-    script += &format!("export ASCEND_OPP_PATH={}\n", quote(root.join("opp"))?);
-    script += &format!("export NPU_HOST_LIB={}\n", quote(root.join("lib64"))?);
-    for (name, folder) in [("PATH", "bin"), ("CMAKE_PREFIX_PATH", "lib64/cmake")] {
-        let folder = quote(root.join(folder))?;
-        script += &format!(
-            "case \"${{{name}-}}:\" in {folder}:*) ;; *) export {name}={folder}\"${{{name}:+:${name}}}\" ;; esac\n"
-        );
-    }
-    Ok(script)
-}
-
-fn quote(text: impl AsRef<Path>) -> anyhow::Result<String> {
-    let text = text.as_ref();
-    Ok(shlex::try_quote(text.to_str().with_context(|| format!("{} is not valid UTF-8", text.display()))?)?.into_owned())
 }

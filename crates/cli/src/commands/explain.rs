@@ -2,6 +2,7 @@ use std::fmt::Write as _;
 use std::process::ExitCode;
 
 use asctwin_model::Code;
+use asctwin_report::alias;
 
 use crate::check_args::{Codes, parse_codes};
 
@@ -45,14 +46,14 @@ fn list() -> anyhow::Result<String> {
     let mut text = format!("{:<24}{:<10}npu_check\n", "code", "check");
     for code in Code::ALL {
         let check = code.check().map_or("always", |check| check.name());
-        writeln!(text, "{:<24}{check:<10}{}", code.name(), code.npu_check_name().unwrap_or("-"))?;
+        writeln!(text, "{:<24}{check:<10}{}", code.name(), alias(*code).unwrap_or("-"))?;
     }
     Ok(text)
 }
 
 fn explanation(code: Code) -> anyhow::Result<String> {
     let (prose, example) = section(code);
-    let alias = code.npu_check_name().map(|name| format!(" (npu_check: {name})")).unwrap_or_default();
+    let alias = alias(code).map(|name| format!(" (npu_check: {name})")).unwrap_or_default();
     let mut text = format!("{}{alias}\n\n{prose}\n", code.name());
     let Some((label, diff)) = example.and_then(|example| example.split_once('\n')) else { return Ok(text) };
     for (title, own) in [("Faulty", '-'), ("Mended", '+')] {

@@ -4,9 +4,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use asctwin_model::Chip;
 use asctwin_operator::{Package, Scoped, chip_named};
+use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
-
-use crate::args::inherited_settings;
 
 /// Build the library of an operator package, for the CMake function npu_op_package
 #[derive(clap::Args)]
@@ -50,7 +49,7 @@ fn scoped(text: &str) -> Result<Scoped, &'static str> {
 
 /// A package is built for one chip: that of `asctwin env --soc`, or else the best known of those that it lists.
 fn chip(units: &[String]) -> Result<&'static Chip> {
-    if let Some(name) = inherited_settings()?.soc {
+    if let Some(name) = Settings::inherited()?.soc {
         return Ok(Chip::named(&name)?);
     }
     let known = units.iter().filter_map(|unit| chip_named(unit).ok()).min_by_key(|chip| chip.assumed.is_some());

@@ -1,17 +1,14 @@
-use std::fs;
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::{self, Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::path::{self, PathBuf};
+use std::process::ExitCode;
 
-use anyhow::ensure;
+use asctwin_compat::msprof;
 use asctwin_settings::{ProfileSettings, Settings};
-use asctwin_toolchain::{Bundle, Outcome, Program, Toolchain};
+use asctwin_toolchain::{Bundle, Program, Toolchain};
 
 use crate::operator_args::Purpose;
 use crate::operator_run::report_obstacle;
 use crate::target::{Target, TargetArgs};
-
-pub const TRACE_LIMIT: NonZeroUsize = NonZeroUsize::new(40_000).unwrap();
 
 /// Run a program with all checks on, and estimate where its kernels' time goes
 #[derive(clap::Args)]
@@ -49,7 +46,7 @@ struct ProfileArgs {
     launch_skip: u64,
 
     /// The most instructions and flags of a launch that the trace holds; totals take in all
-    #[arg(long, value_name = "N", default_value_t = TRACE_LIMIT)]
+    #[arg(long, value_name = "N", default_value_t = ProfileSettings::USUAL_TRACE_LIMIT)]
     trace_limit: NonZeroUsize,
 }
 
@@ -70,26 +67,13 @@ impl ProfileArgs {
 }
 
 pub fn default_settings(folder: PathBuf) -> anyhow::Result<ProfileSettings> {
-    let (output, trace_limit) = (output_folder(folder)?, TRACE_LIMIT.get());
+    let (output, trace_limit) = (output_folder(folder)?, ProfileSettings::USUAL_TRACE_LIMIT.get());
     Ok(ProfileSettings { output, launch_count: 1, trace_limit, ..ProfileSettings::default() })
 }
 
 fn output_folder(folder: PathBuf) -> anyhow::Result<PathBuf> {
-    asctwin_profile::check_folder(&folder)?;
+    asctwin_profile::check_folder(&folder, msprof::can_write)?;
     Ok(path::absolute(folder)?)
-}
-
-/// Runs a program whose settings ask for a profile in `folder`.
-pub fn run_profiled(command: &mut Command, settings: &Settings, folder: &Path) -> anyhow::Result<Outcome> {
-    let written_at = || fs::metadata(folder.join(asctwin_profile::FILE_NAME)).and_then(|file| file.modified()).ok();
-    let earlier = written_at();
-    let outcome = Program::run_command(command, settings)?;
-    ensure!(
-        written_at() != earlier,
-        "nothing was profiled: {} wrote no profile; was it built with `asctwin build`, or after `eval \"$(asctwin env)\"`?",
-        command.get_program().display()
-    );
-    Ok(outcome)
 }
 
 pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
@@ -101,8 +85,8 @@ pub fn run(args: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
         Ok(prepared) => prepared,
         Err(error) => return report_obstacle(error),
     };
-    let folder = profile.output.clone();
-    let outcome = run_profiled(&mut command, &Settings { profile: Some(profile), ..settings }, &folder)?;
+    let index = profile.output.join(asctwin_profile::FILE_NAME);
+    let outcome = Program::run_profiled(&mut command, &Settings { profile: Some(profile), ..settings }, &index)?;
     let status = outcome.exit_code();
     operator.map_or(Ok(status.into()), |operator| operator.conclude(outcome.report, status))
 }

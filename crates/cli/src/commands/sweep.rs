@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
 use asctwin_compare::Shape;
+use asctwin_files::{Kind, claim_reports};
 use asctwin_model::DType;
 use asctwin_operator::sweep::{Record, Sweep, Trial, junit};
 use asctwin_settings::Settings;
@@ -17,7 +18,6 @@ use self::summary::summarise;
 use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
 use crate::operator_args::{Opened, OperatorArgs, Purpose};
 use crate::operator_run::report_obstacle;
-use crate::output::{claim_reports, save};
 use crate::tolerance_args::ToleranceArgs;
 
 /// The shape to start from when none is given: enough for every core to have several tiles' worth.
@@ -76,9 +76,10 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
         ("--trace-element", values.trace.is_some()),
         ("--dump-all-tensor", values.dump.is_some()),
     ]);
-    let flags = [flags, args.operator.ascendebug.recording_flags()].concat();
+    let flags = [flags, given(args.operator.ascendebug.recording_flags())].concat();
     let refusal = refuse_flags(&flags, "a sweep writes --junit or --json, and `asctwin kernel` looks at one shape");
-    claim_reports(args.run.base.report_path.iter().chain(&args.junit).map(PathBuf::as_path), &[]).and(refusal)?;
+    claim_reports(args.run.base.report_path.iter().chain(&args.junit).map(PathBuf::as_path), &[])?;
+    refusal?;
     sweep(&args, &Toolchain::new(bundle)?, settings).or_else(report_obstacle)
 }
 
@@ -125,11 +126,12 @@ fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitC
     };
     if let Some(path) = &args.junit {
         let new = smallest.iter().filter(|shrunk| records.iter().all(|record| record.trial != shrunk.trial));
-        save(path, junit(operator.op_type(), &records.iter().chain(new).cloned().collect::<Vec<_>>(), command))?;
+        Kind::Report
+            .write(path, junit(operator.op_type(), &records.iter().chain(new).cloned().collect::<Vec<_>>(), command))?;
     }
     if let Some(path) = &settings.report_path {
         let report = json!({ "schema": 1, "op_type": operator.op_type(), "trials": records, "smallest": smallest });
-        save(path, format!("{report:#}\n"))?;
+        Kind::Report.write(path, format!("{report:#}\n"))?;
     }
     summarise(&sweep, &records, &smallest, command);
     if records.len() < trials.len() {

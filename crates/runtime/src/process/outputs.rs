@@ -1,22 +1,19 @@
 //! What a run gives besides its report, where the settings ask for it.
 
-use std::io;
 use std::path::Path;
 
 use anyhow::Context;
+use asctwin_compat::{msprof, mssanitizer, npu_check};
 use asctwin_files::Kind;
 use asctwin_model::{LaunchInfo, Site};
-use asctwin_report::{Frame, Report, Symbolizer, describe_cores, npuchk};
+use asctwin_report::{Frame, Report, Symbolizer, describe_cores};
 use asctwin_session::Session;
-use asctwin_settings::MsSanitizer;
 use asctwin_settings::Settings;
-
-const NPUCHK: &str = "npuchk";
 
 /// Whether the files that are named after this launch can be written.
 pub fn check_for(launch: &LaunchInfo, settings: &Settings) -> anyhow::Result<()> {
     if settings.npuchk {
-        npuchk::check_logs(Path::new(NPUCHK), launch)?;
+        npu_check::check_logs(launch)?;
     }
     Ok(())
 }
@@ -39,13 +36,15 @@ pub fn finish(session: &Session, report: &mut Report) -> anyhow::Result<String> 
         report.values = Some(serde_json::to_value(explanation)?);
     }
     if settings.npuchk {
-        npuchk::write_logs(Path::new(NPUCHK), report, &records.kernels()).context("cannot write the logs in npuchk")?;
+        npu_check::write_logs(report, &records.kernels()).context("cannot write the logs in npuchk")?;
     }
     if let Some(style) = &settings.mssanitizer {
-        write_as_mssanitizer(report, style, &records.kernels()).context("cannot write mssanitizer's report")?;
+        mssanitizer::write(report, style, &settings.scope, &records.kernels())
+            .context("cannot write mssanitizer's report")?;
     }
     if let Some(profile) = &settings.profile {
-        let text = asctwin_profile::publish(&records.timeline, &records.adviser, session.chip(), profile)?;
+        let text =
+            asctwin_profile::publish(&records.timeline, &records.adviser, session.chip(), profile, msprof::write)?;
         print!("{text}");
     }
     Ok(text)
@@ -58,17 +57,5 @@ fn describe_site(site: Site, symbolizer: &mut Symbolizer) -> String {
         [] => "(no line)".into(),
         [first, .., last] if first.file != last.file => format!("{} from {}", line(first), line(last)),
         [first, ..] => line(first),
-    }
-}
-
-/// The log is added to, since the command may be a script that runs several programs.
-fn write_as_mssanitizer(report: &Report, style: &MsSanitizer, kernels: &[LaunchInfo]) -> io::Result<()> {
-    let text = report.to_mssanitizer(style, kernels);
-    match &style.log_file {
-        Some(path) => Kind::Report.append(path, text),
-        None => {
-            print!("{text}");
-            Ok(())
-        }
     }
 }

@@ -21,11 +21,7 @@ static COMPILED_FOR: OnceLock<String> = OnceLock::new();
 static OPENING: Mutex<()> = Mutex::new(());
 
 pub fn settings() -> &'static Settings {
-    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| match env::var(Settings::VARIABLE) {
-        Ok(json) => serde_json::from_str(&json)
-            .unwrap_or_else(|cause| refuse(format_args!("{} is not valid: {cause}", Settings::VARIABLE))),
-        Err(_) => Settings::default(),
-    });
+    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings::inherited().unwrap_or_else(|cause| refuse(cause)));
     &SETTINGS
 }
 

@@ -1,10 +1,10 @@
 //! The tables of the vendor's profiler, a row for each core. What the model or the core lacks is `NA`.
 
 use asctwin_model::{CoreKind, DType, KernelType, Pipe, Space};
+use asctwin_profile::pipes;
 use asctwin_timeline::{Facts, Measured, MeasuredCore, Role, Source};
 
 use super::{as_text, header};
-use crate::vendor::pipes;
 
 const NA: &str = "NA";
 

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use asctwin_profile::{Lines, line_costs};
 use asctwin_timeline::{Measured, MeasuredCore};
 
+use super::words::{detail, pipe_name};
 use super::{as_text, header};
-use crate::lines::Lines;
-use crate::summary::line_costs;
-use crate::vendor::{detail, pipe_name};
 
 fn cost(measured: &Measured, calls: u64, cycles: f64) -> [String; 3] {
     [calls.to_string(), format!("{cycles:.0}"), format!("{:.6}", measured.costs.microseconds(cycles))]

@@ -5,27 +5,29 @@ use std::{fs, io};
 
 use asctwin_files::{Kind, take_turn};
 use asctwin_model::{CoreId, CoreKind, LaunchInfo, Pipe, Severity};
+use asctwin_report::{Diagnostic, Report, Symbolizer, alias};
 
 use super::{LOG_SUFFIX, error_name};
-use crate::{Diagnostic, Report, Symbolizer};
 
+/// Under the working folder.
+const FOLDER: &str = "npuchk";
 const FIRST_LINE: &str = "asctwin npuchk log, version 1\n";
 
 /// Refuses a launch whose logs would take the place of files that are not ours, such as npu_check's own.
-pub fn check_logs(folder: &Path, launch: &LaunchInfo) -> io::Result<()> {
+pub fn check_logs(launch: &LaunchInfo) -> io::Result<()> {
+    let folder = Path::new(FOLDER);
     let Ok(_turn) = take_turn(folder) else { return Ok(()) };
     launch.cores.iter().try_for_each(|&core| Kind::Report.check(&folder.join(log_name(launch, core))))
 }
 
-/// Writes a log for each core of each launch, and removes those that an earlier run of ours left in `folder`.
-pub fn write_logs(folder: &Path, report: &Report, launches: &[LaunchInfo]) -> io::Result<()> {
+/// Writes a log for each core of each launch, and removes those that an earlier run of ours left.
+pub fn write_logs(report: &Report, launches: &[LaunchInfo]) -> io::Result<()> {
     let mut logs = BTreeMap::<String, String>::new();
     for launch in launches {
         logs.extend(launch.cores.iter().map(|&core| (log_name(launch, core), String::new())));
     }
     let mut symbolizer = Symbolizer::default();
-    let is_logged =
-        |finding: &&Diagnostic| finding.severity == Severity::Error || finding.code.npu_check_name().is_some();
+    let is_logged = |finding: &&Diagnostic| finding.severity == Severity::Error || alias(finding.code).is_some();
     for finding in report.findings.iter().filter(is_logged) {
         let launch = launches.iter().find(|launch| Some(&launch.kernel) == finding.kernel.as_ref());
         let mut names: Vec<_> =
@@ -37,6 +39,7 @@ pub fn write_logs(folder: &Path, report: &Report, launches: &[LaunchInfo]) -> io
         names.into_iter().for_each(|name| logs.entry(name).or_default().push_str(&entry));
     }
 
+    let folder = Path::new(FOLDER);
     fs::create_dir_all(folder)?;
     let _turn = take_turn(folder)?;
     for path in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
@@ -58,8 +61,7 @@ fn log_name(launch: &LaunchInfo, core: CoreId) -> String {
 }
 
 fn entry(finding: &Diagnostic, symbolizer: &mut Symbolizer) -> String {
-    let call = finding.place.excerpt.as_ref().and_then(|excerpt| excerpt.text.lines().next()).unwrap_or_default();
-    let call = call.split("//").next().unwrap_or_default().trim();
+    let call = finding.place.code();
     let pipe = finding.place.subject.map_or(Pipe::S, |subject| subject.pipe);
     let message = finding.message.replace('\n', " ");
     let mut entry = format!("### {call}\n[{pipe}] [{}] {message}\n ## BackTrace ##\n", error_name(finding.code));

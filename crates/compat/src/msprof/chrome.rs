@@ -2,13 +2,12 @@
 
 use std::io::{self, Write};
 
+use asctwin_profile::{Lines, Profile};
 use asctwin_settings::ProfileSettings;
 use asctwin_timeline::{Measured, Source, StretchKind};
 use serde_json::json;
 
-use crate::lines::Lines;
-use crate::profile::Profile;
-use crate::vendor::{VendorCore, detail, pipe_name};
+use super::words::{VendorCore, detail, pipe_name};
 
 /// Shorter waits get an arrow but no slice.
 const VISIBLE_WAIT_CYCLES: f64 = 0.5;

@@ -1,10 +1,14 @@
+mod skeleton;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use asctwin_operator::{chip_named, family, write_skeleton};
+use asctwin_operator::{chip_named, family};
 use clap::Parser;
+
+use self::skeleton::write_skeleton;
 
 /// Options that the vendor's tool spells with one dash.
 const SINGLE_DASHED: [&str; 3] = ["-lan", "-out", "-op"];

@@ -4,8 +4,8 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use asctwin_compare::{Comparison, Tensor};
+use asctwin_operator::WorkDir;
 
-pub const TABLE_START: &str = "data_cmp mean is";
 /// How many elements the vendor's table shows from each end.
 const ROWS_AT_EACH_END: usize = 10;
 
@@ -21,7 +21,7 @@ pub fn table(actual: &Tensor, golden: &Tensor, comparison: &Comparison) -> Resul
         format!("{rule}\nLoop \t ExpectOut \t RealOut \t FpDiff \t RateDiff\n{rule}\n")
             + &indices.map(row).collect::<String>()
     };
-    let mut text = format!("{TABLE_START} {} data_gd mean is {}\n", mean(actual), mean(golden));
+    let mut text = format!("{} {} data_gd mean is {}\n", WorkDir::VERDICT_START, mean(actual), mean(golden));
     let tolerance = &comparison.tolerance;
     writeln!(text, "split_count:{count}.0; max_diff_hd:{};", tolerance.cap.min(f32::MAX.into()))?;
     text += &rows(&mut (0..count).filter(|index| *index < ROWS_AT_EACH_END || count - index <= ROWS_AT_EACH_END));

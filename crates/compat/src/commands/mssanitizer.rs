@@ -5,12 +5,10 @@ use std::path::{self, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::Context;
+use asctwin_files::{Kind, claim_reports};
 use asctwin_model::{Check, Code};
-use asctwin_settings::{MsSanitizer, Settings};
+use asctwin_settings::{MsSanitizer, Scope, Settings};
 use asctwin_toolchain::pass_settings;
-
-use crate::args::inherited_settings;
-use crate::output::{claim_reports, save};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Tool {
@@ -157,18 +155,22 @@ impl Args {
     }
 
     fn settings(&self) -> anyhow::Result<Settings> {
-        let mut settings = inherited_settings()?;
+        let mut settings = Settings::inherited()?;
         let (wanted, unwanted): (Vec<_>, Vec<_>) = Code::ALL.iter().partition(|&&code| self.wants(code));
         let is_needed = |check: &Check| wanted.iter().any(|code: &Code| code.check() == Some(*check));
         settings.checks = Some(Check::ALL.into_iter().filter(is_needed).collect());
         settings.allow.extend(unwanted);
         let names = self.tools().into_iter().filter_map(|tool| clap::ValueEnum::to_possible_value(&tool));
         settings.partly_unused = true;
-        settings.mssanitizer = Some(MsSanitizer {
-            tools: names.map(|name| name.get_name().to_owned()).collect::<Vec<_>>().join(", "),
+        settings.scope = Scope {
             kernel_name: self.kernel_name.clone(),
             core_index: self.block_id,
             errors_only: self.log_level == "error",
+            // Each kernel gets a verdict.
+            per_kernel: true,
+        };
+        settings.mssanitizer = Some(MsSanitizer {
+            tools: names.map(|name| name.get_name().to_owned()).collect::<Vec<_>>().join(", "),
             log_file: self.log_file.as_ref().map(path::absolute).transpose()?,
         });
         Ok(settings)
@@ -181,7 +183,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let program = PathBuf::from(&args.program[0]);
     claim_reports(args.log_file.as_deref(), std::slice::from_ref(&program))?;
     if let Some(log) = &args.log_file {
-        save(log, "")?;
+        Kind::Report.write(log, "")?;
     }
     let folder = tempfile::tempdir()?;
     // An earlier run's report would pass for a sign that this program uses the twin.

@@ -1,9 +1,5 @@
 //! The profile's folder.
 
-mod chrome;
-mod device_csv;
-mod simulator_csv;
-
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -15,12 +11,9 @@ use asctwin_timeline::Measured;
 use crate::lines::Lines;
 use crate::page;
 use crate::profile::{Profile, VERSION};
-use crate::vendor::VendorCore;
 
 pub const PAGE: &str = "report.html";
 pub const FILE_NAME: &str = "profile.json";
-const BASIC_INFO: &str = "OpBasicInfo.csv";
-const TRACE: &str = "trace.json";
 const ESTIMATE: &str = "ESTIMATE.txt";
 
 static LAYOUT: Layout = Layout {
@@ -62,35 +55,27 @@ pub fn read(place: &Path) -> Result<Profile, Error> {
     }
 }
 
-/// Whether a profile can have a file of this name, whatever its kernels and cores.
-fn can_have(name: &Path) -> bool {
-    let parts: Vec<_> = name.iter().map(|part| part.to_str().unwrap_or_default()).collect();
-    let is_of_launch = |parts: &[&str]| match parts {
-        [table] => table.strip_suffix(".csv").is_some_and(device_csv::is_table),
-        ["simulator", core, table] => matches!(table.strip_prefix(core), Some("_instr_exe.csv" | "_code_exe.csv")),
-        _ => false,
-    };
-    match &parts[..] {
-        [PAGE | FILE_NAME | BASIC_INFO | TRACE | ESTIMATE] => true,
-        [_kernel, launch, inside @ ..] if launch.parse::<u64>().is_ok() => is_of_launch(inside),
-        parts => is_of_launch(parts),
-    }
-}
-
-/// Refuses a folder that cannot be written, or in which a profile could take the place of another's file.
-pub fn check_folder(root: &Path) -> Result<(), Error> {
+/// Refuses a folder that cannot be written, or in which a profile could take the place of another's file. `is_exported`
+/// tells the names that its `Export` can write.
+pub fn check_folder(root: &Path, is_exported: fn(&Path) -> bool) -> Result<(), Error> {
+    let can_have =
+        |name: &PathBuf| [PAGE, FILE_NAME, ESTIMATE].iter().any(|own| name == Path::new(own)) || is_exported(name);
     let folder = asctwin_files::Folder::at(root, &LAYOUT)?;
     folder.draft()?;
-    Ok(folder.check(files_under(root, "", 5).into_iter().filter(|name| can_have(name)))?)
+    Ok(folder.check(files_under(root, "", 5).into_iter().filter(can_have))?)
 }
 
-struct Folder<'a> {
+/// Adds files in other tools' formats to a profile's folder.
+pub type Export = fn(&mut Folder, &Profile, &[Measured], &mut Lines, &ProfileSettings) -> Result<(), Error>;
+
+/// A profile's folder while it is written.
+pub struct Folder<'a> {
     root: &'a Path,
     written: Vec<String>,
 }
 
 impl Folder<'_> {
-    fn file(&mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    pub fn file(&mut self, name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
         let path = self.root.join(name);
         let write = || {
             fs::create_dir_all(path.parent().unwrap_or(self.root))?;
@@ -101,23 +86,6 @@ impl Folder<'_> {
         self.written.push(name.to_owned());
         write().map_err(|cause| Error::Write { path: path.clone(), cause })
     }
-
-    fn table(&mut self, name: &str, rows: impl IntoIterator<Item = Vec<String>>) -> Result<(), Error> {
-        self.file(name, |file| {
-            let mut table = csv::Writer::from_writer(file);
-            rows.into_iter().try_for_each(|row| table.write_record(row))?;
-            table.flush()
-        })
-    }
-}
-
-fn header(names: &str) -> Vec<String> {
-    names.split(',').map(str::to_owned).collect()
-}
-
-/// A spreadsheet would run a cell that starts as a formula does.
-fn as_text(cell: &str) -> String {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.to_owned() }
 }
 
 pub fn write(
@@ -126,25 +94,13 @@ pub fn write(
     measured: &[Measured],
     lines: &mut Lines,
     settings: &ProfileSettings,
+    export: Export,
 ) -> Result<(), Error> {
     let draft = asctwin_files::Folder::at(&settings.output, &LAYOUT)?.draft()?;
     let mut folder = Folder { root: draft.path(), written: Vec::new() };
-    folder.table(BASIC_INFO, device_csv::basic_info(measured))?;
-    for launch in measured {
-        let kernel = launch.launch.kernel.replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let inside = if measured.len() == 1 { String::new() } else { format!("{kernel}/{}/", launch.ordinal - 1) };
-        for (name, rows) in device_csv::tables(launch) {
-            folder.table(&format!("{inside}{name}.csv"), rows)?;
-        }
-        for core in VendorCore::chosen(launch, settings) {
-            let stem = format!("{inside}simulator/{0}/{0}", core.name());
-            folder.table(&format!("{stem}_instr_exe.csv"), simulator_csv::instructions(launch, core.core, lines))?;
-            folder.table(&format!("{stem}_code_exe.csv"), simulator_csv::code(launch, core.core, lines))?;
-        }
-    }
-    folder.file(TRACE, |file| chrome::write(file, &profile, measured, lines, settings))?;
+    export(&mut folder, &profile, measured, lines, settings)?;
     folder.file(PAGE, |file| page::write(file, &profile, baseline, measured, lines))?;
-    // The vendor's columns leave no room to say it in the tables themselves.
+    // Other tools' columns leave no room to say it in the tables themselves.
     folder.file(ESTIMATE, |file| writeln!(file, "{}", profile.estimate))?;
     profile.files = std::mem::take(&mut folder.written);
     folder.file(FILE_NAME, |file| Ok(serde_json::to_writer_pretty(file, &profile)?))?;

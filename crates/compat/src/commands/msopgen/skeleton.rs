@@ -4,11 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use asctwin_compare::parse_dtype;
-
-use crate::attribute::{Attribute, AttributeKind};
-use crate::case::json::{Document, Node};
-use crate::codes::{dtype_code, dtype_macro, format_macro, parse_format};
-use crate::prototype::snake_case;
+use asctwin_operator::codes::{dtype_code, dtype_macro, format_macro, parse_format};
+use asctwin_operator::{Attribute, AttributeKind, Document, Node, snake_case};
 
 const PROJECT_FILES: [(&str, &str); 4] = [
     ("CMakeLists.txt", include_str!("skeleton/project.cmake.in")),

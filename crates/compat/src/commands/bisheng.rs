@@ -15,7 +15,7 @@ use asctwin_model::CoreKind;
 use asctwin_toolchain::{Bundle, Toolchain, make_rule};
 use invocation::{Goal, Input, Invocation, Language};
 
-use super::env::{install, own_binary};
+use super::toolkit::{install, own_binary};
 
 /// Marks the sources that a project's own C++ compiler has to hand over; see `common.cmake`.
 const HANDOVER_MARK: &str = "-DASCTWIN_KERNEL_SOURCE";

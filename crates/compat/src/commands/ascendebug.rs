@@ -1,5 +1,7 @@
 //! The flags that the vendor's `ascendebug kernel` has, beside those that name the operator.
 
+mod table;
+
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
@@ -9,7 +11,10 @@ use asctwin_operator::{Overrule, Tiling};
 use asctwin_settings::Settings;
 use clap::builder::BoolishValueParser;
 
-use crate::args::given;
+pub use self::table::table;
+
+/// The tool allows this much of either error.
+pub const THRESHOLD: f64 = 0.005;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Backend {
@@ -100,7 +105,7 @@ impl AscendebugArgs {
         self.repo_type.as_deref() == Some("minimalist")
     }
 
-    pub(super) fn overrule(&self) -> Result<Overrule> {
+    pub fn overrule(&self) -> Result<Overrule> {
         ensure!(
             self.backend != Backend::Npu,
             "--backend npu needs an Ascend device, and asctwin runs on the CPU; use --backend cpu"
@@ -146,9 +151,9 @@ impl AscendebugArgs {
         }
     }
 
-    /// Those that were given, of the flags that ask for files about one launch.
-    pub fn recording_flags(&self) -> Vec<&'static str> {
-        given([("--dump-mode", self.dump_mode.is_some()), ("--backend simulator", self.wants_timeline())])
+    /// The flags that ask for files about one launch, and whether each was given.
+    pub fn recording_flags(&self) -> [(&'static str, bool); 2] {
+        [("--dump-mode", self.dump_mode.is_some()), ("--backend simulator", self.wants_timeline())]
     }
 
     pub fn wants_timeline(&self) -> bool {

@@ -7,10 +7,12 @@ use anyhow::{Context, ensure};
 use asctwin_compare::counted;
 use asctwin_model::Code;
 use asctwin_report::frames_in_binary;
-use asctwin_report::npuchk::{LOG_SUFFIX, LoggedError, LoggedFrame, error_name, parse_log};
 use walkdir::WalkDir;
 
-use super::explain;
+use crate::npu_check::{LOG_SUFFIX, LoggedError, LoggedFrame, error_name, parse_log};
+
+/// Says in a few words what a code means.
+pub type Gist = fn(Code) -> String;
 
 /// Sum up the logs of --npuchk, or of npu_check itself
 #[derive(clap::Args)]
@@ -27,7 +29,7 @@ pub struct Args {
     bin_dir: PathBuf,
 }
 
-pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub fn run(args: Args, gist: Gist) -> anyhow::Result<ExitCode> {
     let logs = find_logs(if args.logs.is_empty() { vec![".".into()] } else { args.logs });
     ensure!(!logs.is_empty(), "there is no *{LOG_SUFFIX} here; `asctwin run --npuchk` writes them");
     let mut errors = Vec::<LoggedError>::new();
@@ -43,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if errors.is_empty() {
         eprintln!("asctwin: no errors in {}", counted(logs.len(), "log"));
     }
-    print!("{}", summary(&errors, &args.bin_dir)?);
+    print!("{}", summary(&errors, &args.bin_dir, gist)?);
     Ok(ExitCode::SUCCESS)
 }
 
@@ -60,11 +62,11 @@ fn find_logs(paths: Vec<PathBuf>) -> Vec<PathBuf> {
     logs
 }
 
-fn summary(errors: &[LoggedError], bin_dir: &Path) -> anyhow::Result<String> {
+fn summary(errors: &[LoggedError], bin_dir: &Path, gist: Gist) -> anyhow::Result<String> {
     let mut text = String::new();
     let mut counts = Vec::<(&str, usize)>::new();
     for error in errors {
-        writeln!(text, "{}\nRule: {}\n{}", error.line, rule(&error.name), error.call)?;
+        writeln!(text, "{}\nRule: {}\n{}", error.line, rule(&error.name, gist), error.call)?;
         for place in error.frames.iter().flat_map(|frame| places(frame, bin_dir)) {
             writeln!(text, "  {place}")?;
         }
@@ -78,14 +80,13 @@ fn summary(errors: &[LoggedError], bin_dir: &Path) -> anyhow::Result<String> {
         writeln!(text, "{0} ERROR STATISTICS {0}", "-".repeat(22))?;
     }
     for (name, count) in counts {
-        writeln!(text, "{count}, {name}, {}", rule(name))?;
+        writeln!(text, "{count}, {name}, {}", rule(name, gist))?;
     }
     Ok(text)
 }
 
-fn rule(name: &str) -> String {
-    let meanings: Vec<_> =
-        Code::ALL.iter().filter(|&&code| error_name(code) == name).map(|&code| explain::gist(code)).collect();
+fn rule(name: &str, gist: Gist) -> String {
+    let meanings: Vec<_> = Code::ALL.iter().filter(|&&code| error_name(code) == name).map(|&code| gist(code)).collect();
     if meanings.is_empty() { "an error that asctwin does not know".into() } else { meanings.join("; or ") }
 }
 

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, bail, ensure};
+use asctwin_files::claim_reports;
 use asctwin_model::Chip;
-use asctwin_settings::ProfileSettings;
+use asctwin_settings::{ProfileSettings, Settings};
+use asctwin_toolchain::{Program, find_users_program};
 
-use super::profile::{TRACE_LIMIT, run_profiled};
-use crate::args::inherited_settings;
-use crate::output::claim_reports;
-use crate::target::find;
+use crate::msprof::TRACE;
 
 /// Profile a built program with the flags of the vendor's `msprof op`
 #[derive(clap::Args)]
@@ -98,7 +97,8 @@ impl Options {
             None => self.program.clone(),
         };
         let [program, arguments @ ..] = &words[..] else { bail!("name the program, as in `msprof op ./demo`") };
-        let found = find(program.as_ref()).with_context(|| format!("there is no program {}", program.display()))?;
+        let found = find_users_program(program.as_ref())
+            .with_context(|| format!("there is no program {}", program.display()))?;
         let mut command = Command::new(found);
         command.args(arguments);
         Ok(command)
@@ -112,7 +112,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let make = |()| tempfile::Builder::new().prefix(&prefix).rand_bytes(16).tempdir_in(&options.output);
     let folder = std::fs::create_dir_all(&options.output).and_then(make);
     let folder = folder.with_context(|| format!("cannot write in the folder {}", options.output.display()))?;
-    let mut settings = inherited_settings()?;
+    let mut settings = Settings::inherited()?;
     claim_reports(settings.report_files(), &[])?;
     settings.soc = options.soc_version.map(|chip| chip.name.to_owned()).or(settings.soc);
     settings.timeout = options.timeout.map(|minutes| minutes.get() as f64 * 60.0).or(settings.timeout);
@@ -122,12 +122,13 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         kernel: options.kernel_name,
         launch_skip: options.launch_skip_before_match,
         launch_count: options.launch_count.get(),
-        trace_limit: TRACE_LIMIT.get(),
+        trace_limit: ProfileSettings::USUAL_TRACE_LIMIT.get(),
         ai_cores: options.core_id,
     });
-    let status = run_profiled(&mut command, &settings, folder.path())?.exit_code();
+    let index = folder.path().join(asctwin_profile::FILE_NAME);
+    let status = Program::run_profiled(&mut command, &settings, &index)?.exit_code();
     let folder = folder.keep();
     // The vendor's simulator keeps its trace here.
-    asctwin_files::create(&folder.join("simulator/trace.json"), std::fs::read(folder.join("trace.json"))?)?;
+    asctwin_files::create(&folder.join("simulator").join(TRACE), std::fs::read(folder.join(TRACE))?)?;
     Ok(status.into())
 }

@@ -4,21 +4,6 @@ use asctwin_model::{CoreKind, Pipe};
 use asctwin_settings::ProfileSettings;
 use asctwin_timeline::{Measured, MeasuredCore, Role, Source};
 
-/// The pipes of a kind of core, with the profiler's word for each.
-pub fn pipes(kind: CoreKind) -> &'static [(Pipe, &'static str)] {
-    match kind {
-        CoreKind::Cube => &[
-            (Pipe::M, "cube"),
-            (Pipe::Mte1, "mte1"),
-            (Pipe::Mte2, "mte2"),
-            (Pipe::Mte3, "mte3"),
-            (Pipe::Fix, "fixpipe"),
-            (Pipe::S, "scalar"),
-        ],
-        CoreKind::Vector => &[(Pipe::V, "vec"), (Pipe::Mte2, "mte2"), (Pipe::Mte3, "mte3"), (Pipe::S, "scalar")],
-    }
-}
-
 /// As the simulator writes it.
 pub fn pipe_name(pipe: Pipe) -> &'static str {
     match pipe {

@@ -7,6 +7,7 @@ mod read;
 mod write;
 
 use asctwin_model::Code;
+use asctwin_report::alias;
 
 pub use read::{LoggedError, LoggedFrame, parse_log};
 pub use write::{check_logs, write_logs};
@@ -15,5 +16,5 @@ pub const LOG_SUFFIX: &str = "_npuchk.log";
 
 /// npu_check's name for a code or, where it has none, one in its style: `ErrorCoreOverlap`.
 pub fn error_name(code: Code) -> String {
-    code.npu_check_name().map_or_else(|| format!("Error{code:?}"), String::from)
+    alias(code).map_or_else(|| format!("Error{code:?}"), String::from)
 }

@@ -3,74 +3,88 @@
 //! Each finding also has a line in our own words, and one for its help.
 
 use std::collections::BTreeSet;
+use std::io;
+use std::ops::Deref;
 
+use asctwin_files::Kind;
 use asctwin_model::{Code, CoreId, CoreKind, LaunchInfo, Pipe, Severity, Space, Subject};
-use asctwin_settings::MsSanitizer;
-
-use crate::{Diagnostic, Place, Report, describe_cores};
+use asctwin_report::{Diagnostic, Place, Report, describe_cores};
+use asctwin_settings::{MsSanitizer, Scope};
 
 /// The twin has no device code to point into.
 const PROGRAM_COUNTER: &str = "pc current 0x0 (serialNo:0)";
 
-impl Report {
-    /// `launches` has each kernel once.
-    pub fn to_mssanitizer(&self, style: &MsSanitizer, launches: &[LaunchInfo]) -> String {
-        let of_kernel = |kernel: Option<&str>| -> String {
-            let findings = self.findings.iter().filter(|finding| finding.kernel.as_deref() == kernel);
-            let is_summed = |finding: &&Diagnostic| matches!(finding.code, Code::GmLeak | Code::GmUnused);
-            findings
-                .filter(|finding| !is_summed(finding))
-                .map(|finding| block(finding.head(), finding.details()))
-                .collect()
-        };
-        let mut text = String::new();
-        let mut kernels: Vec<_> = launches.iter().map(|launch| &launch.kernel).collect();
-        // A forked child hands over its findings, and not its launches.
-        for kernel in self.findings.iter().flat_map(|finding| &finding.kernel) {
-            if !kernels.contains(&kernel) {
-                kernels.push(kernel);
-            }
+/// `launches` has each kernel once. The log is added to, since the command may be a script that runs several programs.
+pub fn write(report: &Report, style: &MsSanitizer, scope: &Scope, launches: &[LaunchInfo]) -> io::Result<()> {
+    let mut kernels: Vec<_> = launches.iter().map(|launch| &launch.kernel).collect();
+    // A forked child hands over its findings, and not its launches.
+    for kernel in report.findings.iter().flat_map(|finding| &finding.kernel) {
+        if !kernels.contains(&kernel) {
+            kernels.push(kernel);
         }
-        for kernel in kernels.into_iter().filter(|kernel| style.covers_kernel(kernel)) {
-            let found = of_kernel(Some(kernel));
-            let verdict = if found.is_empty() { "No error detected" } else { "See all detected errors above" };
-            text += &format!("[mssanitizer] Start {} sanitizer on kernel {kernel}\n{found}", style.tools);
-            text += &format!("[mssanitizer] Sanitizer finished on kernel {kernel}. {verdict}.\n");
-        }
-        text + &of_kernel(None) + &self.leaks() + &self.unused_memory()
     }
+    let mut text = String::new();
+    for kernel in kernels.into_iter().filter(|kernel| scope.covers_kernel(kernel)) {
+        let found = of_kernel(report, Some(kernel));
+        let verdict = if found.is_empty() { "No error detected" } else { "See all detected errors above" };
+        text += &format!("[mssanitizer] Start {} sanitizer on kernel {kernel}\n{found}", style.tools);
+        text += &format!("[mssanitizer] Sanitizer finished on kernel {kernel}. {verdict}.\n");
+    }
+    text.extend([of_kernel(report, None), leaks(report), unused_memory(report)]);
+    match &style.log_file {
+        Some(path) => Kind::Report.append(path, text)?,
+        None => print!("{text}"),
+    }
+    Ok(())
+}
 
-    fn with_code(&self, code: Code) -> impl Iterator<Item = &Diagnostic> {
-        self.findings.iter().filter(move |finding| finding.code == code)
-    }
+fn of_kernel(report: &Report, kernel: Option<&str>) -> String {
+    let findings = report.findings.iter().filter(|finding| finding.kernel.as_deref() == kernel).map(Entry);
+    let is_summed = |entry: &Entry| matches!(entry.code, Code::GmLeak | Code::GmUnused);
+    findings.filter(|entry| !is_summed(entry)).map(|entry| block(entry.head(), entry.details())).collect()
+}
 
-    /// The bytes and the allocations that findings of this code are about.
-    fn total(&self, code: Code) -> (u64, u64) {
-        self.with_code(code).fold((0, 0), |(bytes, count), one| (bytes + one.size() * one.count, count + one.count))
-    }
+fn with_code(report: &Report, code: Code) -> impl Iterator<Item = Entry<'_>> {
+    report.findings.iter().filter(move |finding| finding.code == code).map(Entry)
+}
 
-    fn leaks(&self) -> String {
-        let (bytes, count @ 1..) = self.total(Code::GmLeak) else { return String::new() };
-        let each = self.with_code(Code::GmLeak).flat_map(|leak| {
-            let size = format!("Direct leak of {} byte(s)", leak.size());
-            [size, format!("  {}", leak.address()), format!("  allocated in {}", line_of(&leak.place))]
-        });
-        let leaks = block("====== ERROR: LeakCheck: detected memory leaks".into(), each);
-        format!("{leaks}====== SUMMARY: {bytes} byte(s) leaked in {count} allocation(s)\n")
-    }
+/// The bytes and the allocations that findings of this code are about.
+fn total(report: &Report, code: Code) -> (u64, u64) {
+    with_code(report, code).fold((0, 0), |(bytes, count), one| (bytes + one.size() * one.count, count + one.count))
+}
 
-    fn unused_memory(&self) -> String {
-        let (bytes, count @ 1..) = self.total(Code::GmUnused) else { return String::new() };
-        let each: String = self.with_code(Code::GmUnused).map(|one| block(one.head(), one.details())).collect();
-        format!("{each}====== SUMMARY: {bytes}byte(s) unused memory in {count} allocation(s)\n")
-    }
+fn leaks(report: &Report) -> String {
+    let (bytes, count @ 1..) = total(report, Code::GmLeak) else { return String::new() };
+    let each = with_code(report, Code::GmLeak).flat_map(|leak| {
+        let size = format!("Direct leak of {} byte(s)", leak.size());
+        [size, format!("  {}", leak.address()), format!("  allocated in {}", line_of(&leak.place))]
+    });
+    let leaks = block("====== ERROR: LeakCheck: detected memory leaks".into(), each);
+    format!("{leaks}====== SUMMARY: {bytes} byte(s) leaked in {count} allocation(s)\n")
+}
+
+fn unused_memory(report: &Report) -> String {
+    let (bytes, count @ 1..) = total(report, Code::GmUnused) else { return String::new() };
+    let each: String = with_code(report, Code::GmUnused).map(|one| block(one.head(), one.details())).collect();
+    format!("{each}====== SUMMARY: {bytes}byte(s) unused memory in {count} allocation(s)\n")
 }
 
 fn block(head: String, details: impl IntoIterator<Item = String>) -> String {
     details.into_iter().fold(head + "\n", |text, detail| format!("{text}======    {detail}\n")) + "\n"
 }
 
-impl Diagnostic {
+/// A finding, to be put in the tool's words.
+struct Entry<'a>(&'a Diagnostic);
+
+impl Deref for Entry<'_> {
+    type Target = Diagnostic;
+
+    fn deref(&self) -> &Diagnostic {
+        self.0
+    }
+}
+
+impl Entry<'_> {
     fn size(&self) -> u64 {
         self.place.subject.map_or(0, |subject| subject.span.len())
     }
