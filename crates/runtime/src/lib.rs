@@ -5,12 +5,10 @@ extern crate asctwin_console;
 // Its calls are exported from here.
 extern crate asctwin_library;
 
-mod acl;
 mod cpu_debug;
 mod debugger;
 mod host_access;
 mod kernel;
-mod launch;
 mod operator;
 mod overflow;
 mod printing;

@@ -14,7 +14,7 @@ use asctwin_settings::tiling::TilingData;
 use super::objects::Object;
 use super::staging::{Staging, peek};
 use super::{KernelLauncher, tiling};
-use crate::acl::{Failure, Handle, Status, answer, bytes_of, is_captured, new_handle, read_config};
+use asctwin_host::{Failure, Handle, Status, answer, bytes_of, is_captured, new_handle, read_config};
 
 /// An input or an output.
 #[repr(C)]

@@ -33,7 +33,7 @@ pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLaun
         current().configure_dump_files(&request).unwrap_or_else(|cause| process::refuse(cause));
     }
 
-    crate::acl::asctwin_set_deterministic(job.deterministic);
+    asctwin_host::asctwin_set_deterministic(job.deterministic);
     let mut staging = Staging::default();
     let stage = |buffer: &Buffer| match &buffer.contents {
         Some(file) => staging.upload(&or_refuse(file, fs::read(file))),

@@ -6,7 +6,7 @@
 use std::ffi::c_void;
 use std::{ptr, slice};
 
-use crate::acl::{Status, answer, bytes_of};
+use asctwin_host::{Status, answer, bytes_of};
 
 const FLOAT: i32 = 0;
 const INT64: i32 = 9;

@@ -7,7 +7,7 @@ use asctwin_model::DType;
 use half::{bf16, f16};
 
 use super::objects::{Object, of_values};
-use crate::acl::dtype_of;
+use asctwin_host::dtype_of;
 
 const FLOAT: i32 = 0;
 

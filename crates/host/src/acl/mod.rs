@@ -22,7 +22,7 @@ pub use self::streams::{is_captured, submit};
 pub use self::types::{bytes_of, dtype_of};
 
 /// Names a stream, an event, a context or a captured model. 0 is the null handle.
-pub(crate) type Handle = usize;
+pub type Handle = usize;
 
 pub fn new_handle() -> Handle {
     static NEXT: AtomicUsize = AtomicUsize::new(0x1000);
