@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import gdb
 
-from . import board, control, frames, printers, tensors
+from . import arch, board, control, frames, printers, tensors
 from .command import command, group, print_table
 
 DEVICE = STREAM = 0
@@ -107,7 +107,7 @@ def _info_memory(argument: str) -> None:
     board.launch()
     core = board.core_in_focus()
     snapshot = core.snapshot() if core else {"memories": {}, "buffers": []}
-    spaces = [space for space in tensors.SPACES[1:] if space in snapshot["memories"]] + ["GM"]
+    spaces = [space for space in arch.SPACES[1:] if space in snapshot["memories"]] + ["GM"]
     if argument and argument.upper() not in spaces:
         raise gdb.GdbError(f"{core.name if core else 'the host'} has {', '.join(spaces)}")
     for space in [argument.upper()] if argument else spaces:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import gdb
 
-from . import commands, tensors
+from . import arch, commands, tensors
 from .command import Parser, command, group, number
 
 # LLDB's and NumPy's names for what `tensors` calls by its name in C++.
@@ -30,7 +30,7 @@ def _read_memory(argument: str) -> None:
     SPACE is GM, UB, L1, L0A, L0B, L0C, BT or FB; FORMAT is float16[], float32[], int32_t[] and so on. An on-chip
     ADDRESS is the device's, on the core in focus. SKIP counts elements. ? stands for an undefined one."""
     parser = Parser("memory read")
-    parser.add_argument("-m", "--memory-type", default="GM", type=str.upper, choices=tensors.SPACES)
+    parser.add_argument("-m", "--memory-type", default="GM", type=str.upper, choices=arch.SPACES)
     parser.add_argument("-f", "--format", default="uint8_t[]")
     parser.add_argument("-s", "--size", default=32, type=number)
     parser.add_argument("-c", "--count", default=1, type=number)

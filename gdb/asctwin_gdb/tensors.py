@@ -12,9 +12,8 @@ from typing import Any, NamedTuple
 
 import gdb
 
-from . import board
+from . import arch, board
 
-SPACES = ["GM", "UB", "L1", "L0A", "L0B", "L0C", "BT", "FB"]
 KINDS = ["invalid", "buffer", "placed", "global", "pointer"]
 UNDEFINED = "<undefined>"
 # The parts of a shadow's word.
@@ -30,24 +29,25 @@ class DType(NamedTuple):
     bits: int
 
 
-# In the order of the runtime's `DType`.
-DTYPES = [
-    DType("bool", "|b1", "B", 8),
-    DType("int4b_t", "|i1", "B", 4),
-    DType("int8_t", "|i1", "b", 8),
-    DType("uint8_t", "|u1", "B", 8),
-    DType("int16_t", "<i2", "h", 16),
-    DType("uint16_t", "<u2", "H", 16),
-    DType("int32_t", "<i4", "i", 32),
-    DType("uint32_t", "<u4", "I", 32),
-    DType("int64_t", "<i8", "q", 64),
-    DType("uint64_t", "<u8", "Q", 64),
-    DType("half", "<f2", "e", 16),
-    DType("bfloat16_t", "<f4", "H", 16),
-    DType("float", "<f4", "f", 32),
-    DType("double", "<f8", "d", 64),
-    DType("bytes", "|u1", "B", 8),
-]
+# How NumPy and `struct` spell each type.
+_SPELLINGS = {
+    "bool": ("|b1", "B"),
+    "int4b_t": ("|i1", "B"),
+    "int8_t": ("|i1", "b"),
+    "uint8_t": ("|u1", "B"),
+    "int16_t": ("<i2", "h"),
+    "uint16_t": ("<u2", "H"),
+    "int32_t": ("<i4", "i"),
+    "uint32_t": ("<u4", "I"),
+    "int64_t": ("<i8", "q"),
+    "uint64_t": ("<u8", "Q"),
+    "half": ("<f2", "e"),
+    "bfloat16_t": ("<f4", "H"),
+    "float": ("<f4", "f"),
+    "double": ("<f8", "d"),
+    "bytes": ("|u1", "B"),
+}
+DTYPES = [DType(name, *_SPELLINGS[name], bits) for name, bits in arch.DTYPE_BITS.items()]
 BY_NAME = {dtype.name: dtype for dtype in DTYPES}
 
 
@@ -196,14 +196,14 @@ def elements_of(tensor: gdb.Value) -> Elements:
     fields = tensor["tensor_"]
     kind, space, dtype = (int(fields[name]) for name in ("kind", "space", "dtype"))
     is_global = template_of(tensor.type) == "GlobalTensor"
-    if kind >= len(KINDS) or space >= len(SPACES) or dtype >= len(DTYPES) or is_global and space != 0:
+    if kind >= len(KINDS) or space >= len(arch.SPACES) or dtype >= len(DTYPES) or is_global and space != 0:
         raise gdb.GdbError("the tensor is not constructed yet")
     if KINDS[kind] == "invalid":
         raise gdb.GdbError("the tensor has no memory")
     size = int(fields["size"])
     is_unsized = size == 0 and KINDS[kind] == "global"
     count = None if is_unsized else size * 8 // DTYPES[dtype].bits
-    return Elements(SPACES[space], int(fields["address"]), DTYPES[dtype], count)
+    return Elements(arch.SPACES[space], int(fields["address"]), DTYPES[dtype], count)
 
 
 SUBSCRIPT = re.compile(r"([\w.\[\]:*>-]+)\[([^\[\]]+?)(?:\.\.([^\[\]]+))?\]")

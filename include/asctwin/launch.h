@@ -2,10 +2,10 @@
 #pragma once
 
 #include "asctwin/abi.h"
+#include "asctwin/arch.h"
 #include "asctwin/language.h"
 #include "asctwin/on_chip_array.h"
 #include "asctwin/unused.h"
-#include "asctwin/workspace.h"
 
 // The first lambda calls the kernel, so that overloads and deduced templates resolve as in any call. The second gives
 // the kernel's parameters if the name alone settles them, so that `NULL` and `{...}` can be arguments.
@@ -95,7 +95,7 @@ ASCTWIN_API void SplitWorkspace(Pointer& workspace)
 #ifdef ASCENDC_CPU_DEBUG
     constexpr uint64_t SYSTEM_BYTES = 0;
 #else
-    constexpr uint64_t SYSTEM_BYTES = SYSTEM_WORKSPACE_BYTES;
+    constexpr uint64_t SYSTEM_BYTES = arch::SYSTEM_WORKSPACE_BYTES;
 #endif
     if (abi::asctwin_system_workspace() == 0) {
         abi::asctwin_set_system_workspace(reinterpret_cast<uint64_t>(workspace));

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 
+#include "asctwin/arch.h"
+
 namespace Ops::Base {
 
-constexpr uint32_t GetUbBlockSize() { return 32; }
-constexpr uint32_t GetVRegSize() { return 256; }
+constexpr uint32_t GetUbBlockSize() { return asctwin::arch::BLOCK_BYTES; }
+constexpr uint32_t GetVRegSize() { return asctwin::arch::REPEAT_BYTES; }
 
 } // namespace Ops::Base

@@ -1,6 +1,7 @@
 // Facts of the chip, asked of a tiling or tiling-parse context.
 #pragma once
 
+#include "asctwin/arch.h"
 #include "log/log.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -9,13 +10,13 @@ namespace Ops::Base {
 template <typename Context>
 uint32_t GetUbBlockSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
-    return 32;
+    return asctwin::arch::BLOCK_BYTES;
 }
 
 template <typename Context>
 uint32_t GetVRegSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
-    return 256;
+    return asctwin::arch::REPEAT_BYTES;
 }
 
 /// No chip of the twin has vector registers.

@@ -2,7 +2,9 @@
 //! the C++ headers, the SDK's support files and the runtime library.
 
 mod abi;
+mod arch;
 mod forwarded;
+mod lanes;
 mod runtime;
 mod tree;
 
@@ -21,10 +23,14 @@ fn main() -> Result<()> {
     let mut headers = Tree::of_folder(&workspace.join("include"))?;
     let abi = abi::generate(&workspace, &out_dir)?;
     headers.add("asctwin/abi.h", abi.header);
+    headers.add_text("asctwin/arch.h", &arch::header(), &out_dir)?;
+    headers.add_text("asctwin/lane_calls.h", &lanes::header(), &out_dir)?;
     forwarded::add_to(&mut headers, &out_dir)?;
     let sdk = Tree::of_folder(&workspace.join("sdk"))?;
     // The extension lies beside the library, where a program that runs under any gdb can find it.
     let mut library = Tree::of_folder(&workspace.join("gdb"))?;
+    library.remove("asctwin_gdb/arch.pyi");
+    library.add_text("asctwin_gdb/arch.py", &arch::python(), &out_dir)?;
     library.add(runtime::FILE_NAME, runtime::build(&workspace, &out_dir)?);
 
     let bundle = format!(

@@ -31,6 +31,14 @@ impl Tree {
         self.files.insert(name.to_owned(), path);
     }
 
+    /// Adds a generated file, which is kept in `out_dir`.
+    pub fn add_text(&mut self, name: &str, text: &str, out_dir: &Path) -> Result<()> {
+        let path = out_dir.join(name.replace('/', "_"));
+        fs::write(&path, text)?;
+        self.add(name, path);
+        Ok(())
+    }
+
     pub fn add_if_absent(&mut self, name: &str, path: &Path) {
         self.files.entry(name.to_owned()).or_insert_with(|| path.to_owned());
     }

@@ -7,6 +7,7 @@ pub mod operands;
 pub mod peek;
 pub mod rearrange;
 pub mod reduce;
+mod routes;
 pub mod scalar;
 pub mod sequence;
 pub mod sort;

@@ -2,9 +2,10 @@
 
 use std::ffi::c_void;
 
+use asctwin_arch::Rounding;
 use asctwin_machine::entry::{caller, on_core, short_way};
 use asctwin_machine::{Caller, Core, Tensor, call};
-use asctwin_numeric::rounding::Rounding;
+use asctwin_numeric::rounding::Round;
 
 #[call(asctwin_load_scalar, Any)]
 #[inline(always)]

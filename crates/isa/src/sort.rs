@@ -36,7 +36,7 @@ pub fn sort_groups(core: &mut Core, call: &GroupSort) -> Step {
 pub fn sort_runs(core: &mut Core, call: &GroupSort, run: u64, work: Option<&Tensor>) -> Step {
     let (api, GroupSort { dst, scores, indexes, .. }) = (call.api.get(), call);
     require_ub(core, api, &[("dst", dst), ("src0", scores), ("src1", indexes)])?;
-    core.require_dtype(api, scores.dtype, &[DType::F16, DType::F32])?;
+    core.require_dtype(api, scores.dtype, core.chip.arch.types.sort)?;
     let (count, size, half) = (call.repeats as u64 * GROUP, u64::from(scores.dtype.size()), scores.dtype == DType::F16);
     if count == 0 {
         return Ok(());
@@ -145,7 +145,7 @@ pub fn merge(core: &mut Core, call: &Merge) -> Step {
 fn check_merge<'a>(core: &mut Core, call: &'a Merge) -> Step<&'a [Tensor]> {
     let api = call.api.get();
     require_ub(core, api, &[("dst", &call.dst)])?;
-    core.require_dtype(api, call.dst.dtype, &[DType::F16, DType::F32])?;
+    core.require_dtype(api, call.dst.dtype, core.chip.arch.types.sort)?;
     core.require(matches!(call.valid, 3 | 7 | 15), || {
         format!("`validBit` of `{api}` is {}, but must be 3, 7 or 15", call.valid)
     })?;

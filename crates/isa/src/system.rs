@@ -2,7 +2,7 @@
 
 use asctwin_machine::entry::try_on_core;
 use asctwin_machine::{Core, CoreFacts, call};
-use asctwin_model::{Code, Evidence, Mode, Position, Space, TimingHint};
+use asctwin_model::{Code, Evidence, Mode, TimingHint};
 use asctwin_numeric::cube::Hf32Rounding;
 
 use crate::cube::{self, CubeRegisters};
@@ -90,11 +90,11 @@ pub fn set_control(core: &mut Core, bits: u64) {
     cube::set_row_major(core, bits & CONTROL_ROW_MAJOR != 0);
 }
 
-/// An option that the twin does not model is on. One of other chips does nothing on the A2 and A3.
+/// An option that the twin does not model is on. One of other chips may be known to do nothing on this one.
 #[call(asctwin_fail_option, Any)]
 pub fn refuse_option(core: &mut Core, option: &str, is_of_other_chips: bool) {
     let chip = core.chip;
-    if !(is_of_other_chips && chip.split_cores) {
+    if !(is_of_other_chips && chip.arch.ignores_foreign_options) {
         core.unsupported(|| format!("{option} on {}", chip.name));
     }
 }
@@ -127,7 +127,7 @@ pub fn core_facts(core: &Core) -> CoreFacts {
 
 #[call(asctwin_arch_version, Any, no_site)]
 pub fn arch_version(core: &Core) -> u32 {
-    core.chip.aicore
+    core.chip.arch.aicore
 }
 
 /// The host may set it on a tensor too, to no effect.
@@ -144,9 +144,4 @@ pub fn system_workspace(core: &Core) -> u64 {
 #[call(asctwin_set_system_workspace, Any, no_site)]
 pub fn set_system_workspace(core: &mut Core, address: u64) {
     core.registers.system_workspace = address;
-}
-
-#[call(asctwin_space_of, Any)]
-pub fn space_of(position: Position) -> Space {
-    position.space()
 }

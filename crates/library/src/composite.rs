@@ -2,17 +2,18 @@
 
 use std::cell::OnceCell;
 
+use std::num::NonZeroU32;
+
+use asctwin_arch::Rounding;
 use asctwin_isa::operands::check_apart;
 use asctwin_isa::sequence::{Inner, Sequence};
-use asctwin_isa::vector::element_of;
 use asctwin_machine::{Core, Memory, Step, Tensor};
 use asctwin_model::{
     Access, BLOCK_BYTES, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, REPEAT_BYTES, Region,
     Space, Span, VectorRate, Work,
 };
-use asctwin_numeric::element::Overflow;
+use asctwin_numeric::element::{Element, Overflow};
 use asctwin_numeric::reduce::{Fold, Format};
-use asctwin_numeric::rounding::Rounding;
 
 use super::{Need, Scratch};
 
@@ -147,7 +148,7 @@ impl<'a> Composite<'a> {
     /// One value for each row, which the device may store with the scalar unit, and so at any element.
     pub fn scalars(&mut self, name: &'static str, tensor: Tensor, rows: u32) -> Port {
         let port = self.output(name, Grid::dense(tensor, rows, 1));
-        self.outputs[port.0].1.alignment = tensor.dtype.size();
+        self.outputs[port.0].1.alignment = NonZeroU32::new(tensor.dtype.size());
         port
     }
 
@@ -280,7 +281,6 @@ fn link((source, from): (usize, &Grid), (result, to): (usize, &Grid), spread: Sp
 fn carrier(dtype: DType) -> DType {
     match dtype {
         DType::I32 | DType::U32 => DType::F32,
-        DType::Bool => DType::U8,
         other => other,
     }
 }
@@ -288,7 +288,7 @@ fn carrier(dtype: DType) -> DType {
 fn load(memory: &mut Memory, operand: &Operand) -> Vec<f32> {
     let bytes = memory.load(operand);
     let mut values = vec![0.0; bytes.len() / operand.dtype.size() as usize];
-    element_of(carrier(operand.dtype)).read_floats(&bytes, &mut values);
+    carrier(operand.dtype).read_floats(&bytes, &mut values);
     memory.return_buffer(bytes);
     values
 }
@@ -296,7 +296,7 @@ fn load(memory: &mut Memory, operand: &Operand) -> Vec<f32> {
 fn store(memory: &mut Memory, operand: &Operand, values: &mut [f32], overflow: Overflow) {
     let mut bytes = memory.borrow_buffer();
     bytes.resize(operand.region.bytes() as usize, 0);
-    element_of(carrier(operand.dtype)).write_floats(values, &mut bytes, Rounding::Rint, overflow);
+    carrier(operand.dtype).write_floats(values, &mut bytes, Rounding::Rint, overflow);
     memory.store(operand, &bytes);
     memory.return_buffer(bytes);
 }

@@ -3,9 +3,9 @@
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
-use asctwin_isa::vector::element_of;
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
 use asctwin_model::{BLOCK_BYTES, DType, Operand, REPEAT_BYTES, Region, Space, Span};
+use asctwin_numeric::element::Element;
 use asctwin_numeric::reduce::Format;
 
 use super::composite::{Composite, FLOATS, Grid, MOST_ELEMENTS, Spread, per_block};
@@ -106,7 +106,7 @@ fn drop_by_bits(
     } else {
         set_compare_register(core, 0);
     }
-    let dropped = element_of(args.src.dtype).scalar(core.registers.compare_mask as u64) as f32;
+    let dropped = args.src.dtype.scalar(core.registers.compare_mask as u64) as f32;
     let bytes = read_ahead(core, &mask.region());
     let kept: Vec<_> = (0..bytes.len() * 8).map(|bit| bytes[bit / 8] >> (bit % 8) & 1 == 1).collect();
     let mut call = call;

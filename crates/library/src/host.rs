@@ -2,6 +2,8 @@
 //!
 //! Those that can fail say whether they have an answer. Without one, a plan is empty.
 
+use asctwin_arch::Architecture;
+
 use crate::rank::{TopKPlan, TopKShape};
 use crate::sizes::{self, FunctionShape, ScratchSizes};
 use crate::tiling::gradient::{self, FactorGradientPlan, InputGradientPlan};
@@ -138,7 +140,8 @@ pub extern "C" fn asctwin_broadcast_sizes(
     arch: u32,
     sizes: &mut HostSizes,
 ) -> bool {
-    sizes.take(reshape::broadcast_bounds(from, to, size, arch))
+    let arch = Architecture::all().find(|known| known.number == arch);
+    sizes.take(arch.and_then(|arch| reshape::broadcast_bounds(from, to, size, arch)))
 }
 
 #[unsafe(no_mangle)]

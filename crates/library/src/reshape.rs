@@ -10,7 +10,7 @@ use asctwin_model::{
 
 use super::composite::{MOST_ELEMENTS, per_block};
 use super::planned::{FROM_SCALAR, TO_SCALAR, outline, require_agreement, require_work};
-use super::tiling::reshape::{ATLAS_310P, Conversion, FRACTAL, PAD_PAIR_BYTES, PadPlan, Spreading, broadcast_bytes};
+use super::tiling::reshape::{Conversion, FRACTAL, PAD_PAIR_BYTES, PadPlan, Spreading, broadcast_bytes};
 use super::{Need, Scratch};
 
 pub(super) const WORDS: [DType; 6] = [DType::I16, DType::U16, DType::F16, DType::I32, DType::U32, DType::F32];
@@ -118,7 +118,7 @@ impl Reshape {
             }
             // A round takes its part of the column into the scratch space, and `least` bytes hold one block of it.
             Spreading::Columns => {
-                core.chip.npu_arch != ATLAS_310P
+                !core.chip.arch.library.broadcasts_whole_rows
                     && rows <= self.scratch.size(core) / least * u64::from(per_block(dtype))
             }
         }
@@ -182,7 +182,7 @@ pub fn broadcast(core: &mut Core, args: &Reshape, to: Extents, from: Extents, al
         true => (Spreading::Columns, outline(&INTO_SCRATCH, &[], &[])),
         false => (Spreading::Rows, outline(&CLEARING, &[], &[])),
     };
-    let bytes = broadcast_bytes(spreading, [rows, columns], counts[1], dtype.size().into(), core.chip.npu_arch);
+    let bytes = broadcast_bytes(spreading, [rows, columns], counts[1], dtype.size().into(), core.chip.arch);
     if !args.spreads_in_place(core, spreading, to.map(u64::from), bytes.least) {
         args.check_apart(core, counts);
     }

@@ -109,7 +109,7 @@ impl Tensor {
             space: self.space,
             dtype: self.dtype,
             address: self.address,
-            alignment: self.space.alignment(),
+            alignment: None,
             region,
             extent: self.extent(),
             raw: self.kind == TensorKind::Pointer,

@@ -138,6 +138,7 @@ pub enum BufferEvent {
         buffer: BufferId,
         kind: BufferKind,
         position: Position,
+        space: Space,
         span: Span,
     },
     Allocated(BufferId),

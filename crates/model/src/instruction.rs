@@ -1,6 +1,10 @@
 //! What an instruction tells its observers: its pipe, the bytes that it touches, and how they depend on each other.
 
-use crate::{BufferId, DType, Flow, Math, Pipe, Region, Space, Span};
+use std::num::NonZeroU32;
+
+use asctwin_arch::{Architecture, DType, Pipe, Space, VectorRate};
+
+use crate::{BufferId, Flow, Math, Region, Span};
 
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -58,8 +62,8 @@ pub struct Operand {
     pub dtype: DType,
     /// The address that the program passed. Under a mask or an offset the region can start later.
     pub address: u64,
-    /// What `address` must be a multiple of.
-    pub alignment: u32,
+    /// What `address` must be a multiple of, if the instruction has a rule of its own.
+    pub alignment: Option<NonZeroU32>,
     pub region: Region,
     pub extent: Extent,
     /// Passed as a pointer, so that automatic synchronisation does not see it.
@@ -70,7 +74,13 @@ impl Operand {
     #[inline]
     #[must_use]
     pub fn aligned_to(self, alignment: u32) -> Self {
-        Self { alignment, ..self }
+        Self { alignment: NonZeroU32::new(alignment.max(1)), ..self }
+    }
+
+    /// What `address` must be a multiple of.
+    #[inline]
+    pub fn alignment_on(&self, arch: &Architecture) -> u32 {
+        self.alignment.map_or_else(|| arch.memory(self.space).alignment, NonZeroU32::get)
     }
 }
 
@@ -83,20 +93,6 @@ pub enum UnitFlag {
     Keep,
     /// Value 3: wait for the bit, and flip it.
     Flip,
-}
-
-/// The classes of the vendor's table of vector throughput.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VectorRate {
-    /// One repeat a cycle.
-    Full,
-    Half,
-    /// `Exp`, `Ln`, `Sqrt`, `Div`.
-    Transcendental,
-    /// Whole-repeat reductions, and block reductions of half.
-    Reduction,
-    Gather,
-    Sort,
 }
 
 /// How much an instruction has to do, for the cost model.

@@ -2,14 +2,11 @@
 
 mod arithmetic;
 mod checks;
-mod chip;
-mod dtype;
+mod cores;
 mod event;
 mod finding;
 mod flow;
-mod hardware;
 mod instruction;
-mod lacking;
 mod lock;
 mod observer;
 mod policy;
@@ -18,18 +15,18 @@ mod site;
 mod unit;
 
 pub use arithmetic::{Arithmetic, IntegerType, Overflow};
+pub use asctwin_arch::{
+    BLOCK_BYTES, BLOCKS_PER_REPEAT, Chip, CoreKind, DType, Pipe, Position, REPEAT_BYTES, Space, UnknownChip, VectorRate,
+};
 pub use checks::Check;
-pub use chip::{Chip, SYSTEM_WORKSPACE_BYTES, UnknownChip};
-pub use dtype::DType;
+pub use cores::{CoreId, KernelType};
 pub use event::*;
 pub use finding::{Code, Finding, Findings, Related, Subject};
 pub use flow::{Cells, Flow, Link, Math, WholeMath};
-pub use hardware::{CoreId, CoreKind, KernelType, Pipe, Position, Space};
-pub use instruction::{Access, AtomicOp, Extent, Instruction, Operand, Stage, UnitFlag, VectorRate, Work};
-pub use lacking::Lacks;
+pub use instruction::{Access, AtomicOp, Extent, Instruction, Operand, Stage, UnitFlag, Work};
 pub use lock::lock;
 pub use observer::{Context, CoreObserver, LaunchInfo, MemoryView, Observer, Outcome};
 pub use policy::{Case, Evidence, Severity, Sink, Source, Undefined};
-pub use region::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Dim, MaskedLanes, REPEAT_BYTES, Region, Span};
+pub use region::{Dim, MaskedLanes, Region, Span};
 pub use site::{Site, SiteCache, Stack};
 pub use unit::Unit;

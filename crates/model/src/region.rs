@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-pub const BLOCK_BYTES: u64 = 32;
-pub const BLOCKS_PER_REPEAT: u64 = 8;
-pub const REPEAT_BYTES: u64 = BLOCK_BYTES * BLOCKS_PER_REPEAT;
+use asctwin_arch::BLOCK_BYTES;
 
 /// The bytes `start..end`: offsets in an on-chip memory, host addresses in global memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -1,23 +1,10 @@
 //! Elements in memory, to and from the floats and integers that arithmetic is done in. No slice needs to be aligned.
 
-use crate::elementary::INTEGER_SHIFTER;
-use crate::rounding::{LARGEST_BFLOAT, LARGEST_HALF, Rounding, saturate_to};
-use crate::simd::{narrow_to_halves, tuned, widen_halves};
+use asctwin_arch::{DType, Rounding};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Element {
-    I4,
-    I8,
-    U8,
-    I16,
-    U16,
-    I32,
-    U32,
-    I64,
-    F16,
-    Bf16,
-    F32,
-}
+use crate::elementary::INTEGER_SHIFTER;
+use crate::rounding::{LARGEST_BFLOAT, LARGEST_HALF, Round, saturate_to};
+use crate::simd::{narrow_to_halves, tuned, widen_halves};
 
 /// What becomes of a result that its type cannot hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,41 +44,42 @@ pub(crate) fn update<T: Copy>(values: &mut [T], change: impl Fn(T) -> T) {
     }
 }
 
-impl Element {
-    #[inline]
-    pub fn bits(self) -> usize {
-        match self {
-            Self::I4 => 4,
-            Self::I8 | Self::U8 => 8,
-            Self::I16 | Self::U16 | Self::F16 | Self::Bf16 => 16,
-            Self::I32 | Self::U32 | Self::F32 => 32,
-            Self::I64 => 64,
-        }
-    }
+/// The elements of a type, in memory. `bool` and opaque bytes count as `uint8_t`.
+pub trait Element: Copy {
+    /// The smallest and the largest value of an integer type, as far as `i64` holds them.
+    fn limits(self) -> (i64, i64);
 
-    #[inline]
-    pub fn is_float(self) -> bool {
-        matches!(self, Self::F16 | Self::Bf16 | Self::F32)
-    }
+    /// The scalar whose bytes are the low ones of `bits`.
+    fn scalar(self, bits: u64) -> f64;
 
-    /// Where the elements `start..start + count` lie.
-    #[inline]
-    pub fn byte_range(self, start: usize, count: usize) -> std::ops::Range<usize> {
-        start * self.bits() / 8..((start + count) * self.bits()).div_ceil(8)
-    }
+    /// Doubles, and integers of more than 24 bits, round to the nearest float.
+    fn read_floats(self, bytes: &[u8], out: &mut [f32]);
 
-    /// The smallest and the largest value of an integer type.
+    /// The values of these bytes: themselves if they are aligned floats, otherwise in `buffer`.
+    fn floats<'a>(self, bytes: &'a [u8], buffer: &'a mut [f32]) -> &'a [f32];
+
+    /// Rounds `values` to this type and stores them. It spoils `values`.
+    fn write_floats(self, values: &mut [f32], out: &mut [u8], rounding: Rounding, overflow: Overflow);
+
+    /// The elements of an integer type of at least 8 bits.
+    fn read_integers(self, bytes: &[u8], out: &mut [i64]);
+
+    /// Stores the low bits of `integer` of each value.
+    fn write_integers_of<T: Copy>(self, values: &[T], out: &mut [u8], integer: impl Fn(T) -> i64);
+}
+
+impl Element for DType {
     #[inline]
-    pub fn limits(self) -> (i64, i64) {
+    fn limits(self) -> (i64, i64) {
         let unused = 64 - self.bits();
         match self {
-            Self::U8 | Self::U16 | Self::U32 => (0, (u64::MAX >> unused) as i64),
+            Self::Bool | Self::Opaque | Self::U8 | Self::U16 | Self::U32 => (0, (u64::MAX >> unused) as i64),
+            Self::U64 => (0, i64::MAX),
             _ => (i64::MIN >> unused, i64::MAX >> unused),
         }
     }
 
-    /// The scalar whose bytes are the low ones of `bits`.
-    pub fn scalar(self, bits: u64) -> f64 {
+    fn scalar(self, bits: u64) -> f64 {
         let bytes = bits.to_le_bytes();
         if self.is_float() {
             let mut value = [0.0];
@@ -103,8 +91,7 @@ impl Element {
         value[0] as f64
     }
 
-    /// Integers of more than 24 bits round to the nearest float.
-    pub fn read_floats(self, bytes: &[u8], out: &mut [f32]) {
+    fn read_floats(self, bytes: &[u8], out: &mut [f32]) {
         if self == Self::F16 {
             return widen_halves(bytes.as_chunks().0, out);
         }
@@ -116,35 +103,36 @@ impl Element {
                     decode(bytes, out.as_chunks_mut().0, pair);
                 }
                 Self::I8 => decode(bytes, out, |bytes| i8::from_le_bytes(bytes).into()),
-                Self::U8 => decode(bytes, out, |bytes| u8::from_le_bytes(bytes).into()),
+                Self::Bool | Self::Opaque | Self::U8 => decode(bytes, out, |bytes| u8::from_le_bytes(bytes).into()),
                 Self::I16 => decode(bytes, out, |bytes| i16::from_le_bytes(bytes).into()),
                 Self::U16 => decode(bytes, out, |bytes| u16::from_le_bytes(bytes).into()),
                 Self::I32 => decode(bytes, out, |bytes| i32::from_le_bytes(bytes) as f32),
                 Self::U32 => decode(bytes, out, |bytes| u32::from_le_bytes(bytes) as f32),
                 Self::I64 => decode(bytes, out, |bytes| i64::from_le_bytes(bytes) as f32),
+                Self::U64 => decode(bytes, out, |bytes| u64::from_le_bytes(bytes) as f32),
+                Self::F64 => decode(bytes, out, |bytes| f64::from_le_bytes(bytes) as f32),
                 Self::Bf16 => decode(bytes, out, |bytes| f32::from_bits(u32::from(u16::from_le_bytes(bytes)) << 16)),
                 Self::F16 | Self::F32 => decode(bytes, out, f32::from_le_bytes),
             },
         );
     }
 
-    /// The values of these bytes: themselves if they are aligned floats, otherwise in `buffer`.
     #[inline]
-    pub fn floats<'a>(self, bytes: &'a [u8], buffer: &'a mut [f32]) -> &'a [f32] {
+    fn floats<'a>(self, bytes: &'a [u8], buffer: &'a mut [f32]) -> &'a [f32] {
         if let (Self::F32, Ok(floats)) = (self, bytemuck::try_cast_slice(bytes)) {
             return floats;
         }
-        let buffer = &mut buffer[..bytes.len() * 8 / self.bits()];
+        let buffer = &mut buffer[..bytes.len() * 8 / self.bits() as usize];
         self.read_floats(bytes, buffer);
         buffer
     }
 
-    /// Rounds `values` to this type and stores them. It spoils `values`.
-    pub fn write_floats(self, values: &mut [f32], out: &mut [u8], rounding: Rounding, overflow: Overflow) {
+    fn write_floats(self, values: &mut [f32], out: &mut [u8], rounding: Rounding, overflow: Overflow) {
         tuned(
             #[inline(always)]
             || match self {
                 Self::F32 => encode(values, out, f32::to_le_bytes),
+                Self::F64 => encode(values, out, |value| f64::from(value).to_le_bytes()),
                 Self::F16 => {
                     if !rounding.is_nearest_even() {
                         update(values, |value| rounding.to_half(value));
@@ -165,52 +153,27 @@ impl Element {
                 }
                 _ => {
                     round_to_integers(values, rounding);
-                    self.write_integral(values, out, overflow.saturate_casts);
+                    write_integral(self, values, out, overflow.saturate_casts);
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn write_integral(self, values: &[f32], out: &mut [u8], saturate: bool) {
-        let (lowest, highest) = self.limits();
-        let (lowest_float, highest_float) = (lowest as f32, highest as f32);
-        let short = |value: f32| {
-            let value = if value.is_nan() { 0.0 } else { value.max(lowest_float).min(highest_float) };
-            (value + INTEGER_SHIFTER).to_bits()
-        };
-        match self {
-            Self::I8 | Self::U8 if saturate => encode(values, out, |value| [short(value) as u8]),
-            Self::I16 | Self::U16 if saturate => encode(values, out, |value| (short(value) as u16).to_le_bytes()),
-            Self::I32 if saturate => encode(values, out, |value| (value as i32).to_le_bytes()),
-            _ if saturate => self.write_integers_of(values, out, |value| (value as i64).clamp(lowest, highest)),
-            _ => self.write_integers_of(values, out, |value| match value {
-                f32::INFINITY => highest,
-                f32::NEG_INFINITY => lowest,
-                _ if value.abs() < 2e30 => value as i128 as i64,
-                // No bit of a float above 2^100 lies in the low 64.
-                _ => 0,
-            }),
-        }
-    }
-
-    /// The elements of an integer type of at least 8 bits.
-    #[inline(always)]
-    pub fn read_integers(self, bytes: &[u8], out: &mut [i64]) {
+    fn read_integers(self, bytes: &[u8], out: &mut [i64]) {
         match self {
             Self::I4 | Self::I8 => decode(bytes, out, |bytes| i8::from_le_bytes(bytes).into()),
-            Self::U8 => decode(bytes, out, |bytes| u8::from_le_bytes(bytes).into()),
+            Self::Bool | Self::Opaque | Self::U8 => decode(bytes, out, |bytes| u8::from_le_bytes(bytes).into()),
             Self::I16 => decode(bytes, out, |bytes| i16::from_le_bytes(bytes).into()),
             Self::U16 | Self::F16 | Self::Bf16 => decode(bytes, out, |bytes| u16::from_le_bytes(bytes).into()),
             Self::I32 => decode(bytes, out, |bytes| i32::from_le_bytes(bytes).into()),
             Self::U32 | Self::F32 => decode(bytes, out, |bytes| u32::from_le_bytes(bytes).into()),
-            Self::I64 => decode(bytes, out, i64::from_le_bytes),
+            Self::I64 | Self::U64 | Self::F64 => decode(bytes, out, i64::from_le_bytes),
         }
     }
 
-    /// Stores the low bits of `integer` of each value.
     #[inline(always)]
-    pub fn write_integers_of<T: Copy>(self, values: &[T], out: &mut [u8], integer: impl Fn(T) -> i64) {
+    fn write_integers_of<T: Copy>(self, values: &[T], out: &mut [u8], integer: impl Fn(T) -> i64) {
         match self.bits() {
             4 => encode(values.as_chunks().0, out, |[low, high]| [(integer(low) & 15 | integer(high) << 4) as u8]),
             8 => encode(values, out, |value| [integer(value) as u8]),
@@ -218,6 +181,29 @@ impl Element {
             32 => encode(values, out, |value| (integer(value) as u32).to_le_bytes()),
             _ => encode(values, out, |value| integer(value).to_le_bytes()),
         }
+    }
+}
+
+#[inline(always)]
+fn write_integral(dtype: DType, values: &[f32], out: &mut [u8], saturate: bool) {
+    let (lowest, highest) = dtype.limits();
+    let (lowest_float, highest_float) = (lowest as f32, highest as f32);
+    let short = |value: f32| {
+        let value = if value.is_nan() { 0.0 } else { value.max(lowest_float).min(highest_float) };
+        (value + INTEGER_SHIFTER).to_bits()
+    };
+    match dtype {
+        DType::I8 | DType::U8 if saturate => encode(values, out, |value| [short(value) as u8]),
+        DType::I16 | DType::U16 if saturate => encode(values, out, |value| (short(value) as u16).to_le_bytes()),
+        DType::I32 if saturate => encode(values, out, |value| (value as i32).to_le_bytes()),
+        _ if saturate => dtype.write_integers_of(values, out, |value| (value as i64).clamp(lowest, highest)),
+        _ => dtype.write_integers_of(values, out, |value| match value {
+            f32::INFINITY => highest,
+            f32::NEG_INFINITY => lowest,
+            _ if value.abs() < 2e30 => value as i128 as i64,
+            // No bit of a float above 2^100 lies in the low 64.
+            _ => 0,
+        }),
     }
 }
 

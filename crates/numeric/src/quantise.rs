@@ -1,8 +1,10 @@
 //! The high-level quantisations, with the roundings between their steps.
 
+use asctwin_arch::{DType, Rounding};
+
 use crate::element::{Element, Overflow};
 use crate::lanes::{CHUNK, Second, chunks, combine};
-use crate::rounding::{Rounding, round_to_half as half};
+use crate::rounding::round_to_half as half;
 use crate::simd::tuned;
 
 #[repr(u8)]
@@ -19,10 +21,10 @@ pub enum Formula {
 #[derive(Clone, Copy, Debug)]
 pub struct QuantisationKernel {
     pub formula: Formula,
-    pub dst: Element,
-    pub src: Element,
+    pub dst: DType,
+    pub src: DType,
     /// Of the scale and the offset.
-    pub factors: Element,
+    pub factors: DType,
     pub overflow: Overflow,
 }
 
@@ -48,7 +50,7 @@ impl QuantisationKernel {
                     half(half(half(x) * half(scale)) + half(offset))
                 }),
                 Formula::Dequantise => combine(values, scales, offsets, |scale, _, x| x * scale),
-                Formula::AntiQuantise if self.dst == Element::F16 => {
+                Formula::AntiQuantise if self.dst == DType::F16 => {
                     combine(values, scales, offsets, |scale, offset, x| half(x + offset) * scale)
                 }
                 Formula::AntiQuantise => combine(values, scales, offsets, |scale, offset, x| (x + offset) * scale),

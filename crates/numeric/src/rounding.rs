@@ -1,5 +1,7 @@
 //! The rounding modes, one value at a time and with no branch on the value, so that loops over them vectorise.
 
+use asctwin_arch::Rounding;
+
 /// The device's arithmetic gives one NaN, `0x7fffffff`, whatever NaN went in. As a half or a bfloat16 it is `0x7fff`.
 #[inline(always)]
 pub fn with_device_nan(value: f32) -> f32 {
@@ -11,37 +13,22 @@ pub fn with_device_nan(value: f32) -> f32 {
 pub const LARGEST_HALF: f32 = 65504.0;
 pub const LARGEST_BFLOAT: f32 = f32::from_bits(0x7f7f_0000);
 
-/// In the order of `RoundMode`.
-#[repr(u8)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rounding {
-    /// As `Rint`, where anything is lost.
-    None,
-    Rint,
-    Floor,
-    Ceil,
-    /// To the nearest, ties away from zero.
-    Round,
-    Trunc,
-    /// Towards zero, and the last bit set if anything was lost.
-    Odd,
-    /// For `hifloat8_t` only, which no modelled chip has.
-    Hybrid,
+pub trait Round: Copy {
+    fn to_integer(self, value: f32) -> f32;
+
+    /// The half that this mode gives, as a float.
+    fn to_half(self, value: f32) -> f32;
+
+    /// The bits of the `bfloat16_t` that this mode gives.
+    fn to_bfloat_bits(self, value: f32) -> u16;
+
+    /// The float that this mode gives, for a value in the range of normal floats, or 0.
+    fn to_float(self, value: f64) -> f32;
 }
 
-impl Rounding {
-    pub fn name(self) -> &'static str {
-        ["CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD", "CAST_HYBRID"]
-            [self as usize]
-    }
-
+impl Round for Rounding {
     #[inline(always)]
-    pub fn is_nearest_even(self) -> bool {
-        matches!(self, Self::None | Self::Rint | Self::Hybrid)
-    }
-
-    #[inline(always)]
-    pub fn to_integer(self, value: f32) -> f32 {
+    fn to_integer(self, value: f32) -> f32 {
         match self {
             Self::None | Self::Rint | Self::Hybrid => value.round_ties_even(),
             Self::Floor => value.floor(),
@@ -55,9 +42,8 @@ impl Rounding {
         }
     }
 
-    /// The half that this mode gives, as a float.
     #[inline(always)]
-    pub fn to_half(self, value: f32) -> f32 {
+    fn to_half(self, value: f32) -> f32 {
         let last_place = f32::from_bits(half_exponent(value) - (10 << 23));
         let rounded = self.to_integer(value / last_place) * last_place;
         let stays_finite = match self {
@@ -69,36 +55,34 @@ impl Rounding {
         if rounded.abs() > LARGEST_HALF { overflow.copysign(value) } else { rounded }
     }
 
-    /// The bits of the `bfloat16_t` that this mode gives.
     #[inline(always)]
-    pub fn to_bfloat_bits(self, value: f32) -> u16 {
+    fn to_bfloat_bits(self, value: f32) -> u16 {
         let bits = value.to_bits();
-        let rounded = bits.wrapping_add(self.increment(value < 0.0, bits, 16));
+        let rounded = bits.wrapping_add(increment(self, value < 0.0, bits, 16));
         (if value.is_nan() { bits | 1 << 22 } else { rounded } >> 16) as u16
     }
 
-    /// The float that this mode gives, for a value in the range of normal floats, or 0.
     #[inline(always)]
-    pub fn to_float(self, value: f64) -> f32 {
+    fn to_float(self, value: f64) -> f32 {
         const DROPPED: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS;
         let bits = value.to_bits();
-        let rounded = bits + u64::from(self.increment(value < 0.0, bits as u32, DROPPED));
+        let rounded = bits + u64::from(increment(self, value < 0.0, bits as u32, DROPPED));
         f64::from_bits(rounded >> DROPPED << DROPPED) as f32
     }
+}
 
-    /// What to add to a magnitude before its last `dropped` bits are cut off.
-    #[inline(always)]
-    fn increment(self, negative: bool, bits: u32, dropped: u32) -> u32 {
-        let (half, is_odd) = (1 << (dropped - 1), bits >> dropped & 1);
-        let away_if = |away: bool| if away { 2 * half - 1 } else { 0 };
-        match self {
-            Self::None | Self::Rint | Self::Hybrid => half - 1 + is_odd,
-            Self::Floor => away_if(negative),
-            Self::Ceil => away_if(!negative),
-            Self::Round => half,
-            Self::Trunc => 0,
-            Self::Odd => away_if(is_odd == 0),
-        }
+/// What to add to a magnitude before its last `dropped` bits are cut off.
+#[inline(always)]
+fn increment(mode: Rounding, negative: bool, bits: u32, dropped: u32) -> u32 {
+    let (half, is_odd) = (1 << (dropped - 1), bits >> dropped & 1);
+    let away_if = |away: bool| if away { 2 * half - 1 } else { 0 };
+    match mode {
+        Rounding::None | Rounding::Rint | Rounding::Hybrid => half - 1 + is_odd,
+        Rounding::Floor => away_if(negative),
+        Rounding::Ceil => away_if(!negative),
+        Rounding::Round => half,
+        Rounding::Trunc => 0,
+        Rounding::Odd => away_if(is_odd == 0),
     }
 }
 

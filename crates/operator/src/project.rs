@@ -87,8 +87,7 @@ impl Source {
 fn is_for_other_chip(name: &str, chip: &Chip) -> bool {
     let followed_by_digit = |rest: &str| rest.starts_with(|letter: char| letter.is_ascii_digit());
     match name.rsplit('_').next().and_then(|word| word.strip_prefix("arch")).filter(|rest| followed_by_digit(rest)) {
-        // Older releases of the vendor's libraries call the Atlas A2 `arch32`.
-        Some(arch) => arch != (chip.npu_arch / 100).to_string() && (arch, chip.npu_arch) != ("32", 2201),
+        Some(number) => !chip.arch.folder_numbers.iter().any(|own| own.to_string() == number),
         None => name.strip_prefix("ascend").is_some_and(followed_by_digit) && name != family(chip),
     }
 }

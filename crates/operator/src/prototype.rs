@@ -155,7 +155,7 @@ impl Port {
 
 /// The name that `AddConfig` and a project's folders give to a chip's family.
 pub fn family(chip: &Chip) -> String {
-    chip.family().to_ascii_lowercase()
+    chip.family.to_ascii_lowercase()
 }
 
 /// Takes a family's name too, as projects write it.

@@ -42,7 +42,7 @@ impl Session {
     pub fn new(settings: Settings, owner: Arc<dyn Owner>) -> anyhow::Result<Arc<Self>> {
         let chip = settings.soc.as_deref().map_or(Ok(Chip::default_chip()), Chip::named).map_err(anyhow::Error::msg)?;
         settings.report_files().try_for_each(|path| Kind::Report.check(path))?;
-        let mut observers = asctwin_check::observers(&settings);
+        let mut observers = asctwin_check::observers(&settings, chip);
         let records = Records::new(&settings, &mut observers)?;
         observers.extend(owner.observers());
         let jobs = settings.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));

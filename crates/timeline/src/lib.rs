@@ -4,7 +4,6 @@
 //! are replayed on their pipes, with transfers to and from global memory taken in the order of model time, since they
 //! share its bandwidth (`replay`). Cores that get ahead of the replay sit out rounds, which bounds the memory used.
 
-mod costs;
 mod measured;
 mod observer;
 mod op;
@@ -14,7 +13,6 @@ mod replay;
 mod tests;
 mod what_if;
 
-pub use costs::{Costs, Cycles};
 pub use measured::{KernelTotal, Measured, MeasuredCore, PathStep, Slice};
 pub use observer::{Selection, Timeline};
 pub use record::{BankConflict, Conflict, Facts, Footprint, Role, Source};

@@ -1,9 +1,10 @@
 //! All that the model says of one launch.
 
+use asctwin_arch::{Costs, Cycles};
 use asctwin_model::{CoreId, CoreKind, LaunchInfo, Outcome, Pipe};
 
 use crate::op::Op;
-use crate::{Costs, Cycles, Footprint, Source, Spent, Stretch, StretchKind, Traffic};
+use crate::{Footprint, Source, Spent, Stretch, StretchKind, Traffic};
 
 /// All launches of one kernel.
 #[derive(Clone, Debug)]

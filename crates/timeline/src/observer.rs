@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::Cycles;
 use asctwin_model::{Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Outcome, Span, lock};
 
 use crate::op::{Op, OpKind};
 use crate::record::{Mailbox, Recorder};
 use crate::replay::{L2, Replay};
-use crate::{Costs, Cycles, KernelTotal, Measured, MeasuredCore, Spent, StretchId};
+use crate::{KernelTotal, Measured, MeasuredCore, Spent, StretchId};
 
 /// A core with this many ops still to replay sits out a round.
 const BACKLOG: usize = 2048;
@@ -155,8 +156,8 @@ impl Observer for Timeline {
         let cores = launch.cores.len();
         let traced =
             selection.map_or(0, |selection| (selection.trace_limit / cores).clamp(1, StretchId::MOST_PER_CORE));
-        let costs = Costs::of(launch.chip);
-        let l2 = state.l2.take().unwrap_or_else(|| L2::new(costs.l2_bytes));
+        let costs = launch.chip.costs();
+        let l2 = state.l2.take().unwrap_or_else(|| L2::new(launch.chip.l2_bytes));
         state.running = Some(Running {
             launch: launch.clone(),
             ordinal: selection.map(|_| ordinal),

@@ -2,7 +2,7 @@
 
 use asctwin_model::*;
 
-use crate::{Costs, Measured, Selection, Timeline};
+use crate::{Measured, Selection, Timeline};
 
 const GM: u64 = 1 << 40;
 
@@ -21,7 +21,7 @@ impl MemoryView for NoMemory {
 fn operand(access: Access, space: Space, region: Region) -> Operand {
     let address = region.bounds().start;
     let extent = if space == Space::Gm { Extent::Global { origin: GM } } else { Extent::Memory };
-    Operand { name: "operand", access, space, dtype: DType::F32, address, alignment: 1, region, extent, raw: false }
+    Operand { name: "operand", access, space, dtype: DType::F32, address, alignment: None, region, extent, raw: false }
 }
 
 fn load(core: &mut dyn CoreObserver, cx: &mut Context, region: Region) {
@@ -139,8 +139,11 @@ fn cores_share_the_memory_but_not_their_own_paths() {
         });
         (u64::from(cores) * 200 * TILE) as f64 / measured.task
     };
-    let costs = Costs::of(Chip::default_chip());
-    for (measured, peak) in [(rate(2), 2.0 * costs.path_rate(Space::Gm, Space::Ub)), (rate(48), costs.memory_rate)] {
+    let costs = Chip::default_chip().costs();
+    for (measured, peak) in [
+        (rate(2), 2.0 * Chip::default_chip().arch.routes.get(Space::Gm, Space::Ub).unwrap().bytes_per_cycle),
+        (rate(48), costs.memory_rate),
+    ] {
         assert!((0.95..1.0).contains(&(measured / peak)), "{measured} of {peak}");
     }
 }

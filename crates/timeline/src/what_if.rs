@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use asctwin_arch::Cycles;
 use asctwin_model::{CoreId, Flag, Pipe, Site};
 
 use crate::op::{Op, OpKind, Token, Transfer};
 use crate::replay::{L2, Replay};
-use crate::{Cycles, Measured, MeasuredCore};
+use crate::{Measured, MeasuredCore};
 
 /// The fewest ops of each core that say anything of a loop.
 const LEAST_SAMPLE: usize = 600;
@@ -88,7 +89,7 @@ impl Measured {
 
     fn replay(&self, length: usize, change: &Change, sites: &[Site]) -> Cycles {
         let ids: Vec<CoreId> = self.cores.iter().map(|core| core.id).collect();
-        let mut replay = Replay::new(self.costs.clone(), &ids, L2::new(self.costs.l2_bytes), 0);
+        let mut replay = Replay::new(self.costs.clone(), &ids, L2::new(self.launch.chip.l2_bytes), 0);
         for (MeasuredCore { sample, sources, .. }, core) in self.cores.iter().zip(&mut replay.cores) {
             let ops = &sample[..length.min(sample.len())];
             let is_changed: Vec<bool> = sources.iter().map(|(source, _)| sites.contains(&source.site)).collect();

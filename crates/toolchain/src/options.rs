@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use asctwin_model::{Chip, CoreKind, Space};
+use asctwin_model::{Chip, CoreKind};
 
 use crate::expand_response_files;
 
@@ -107,11 +107,8 @@ impl BuildOptions {
             // gdb cannot demangle a name with `half` in it, and without one it puts the name together itself.
             flags.extend(["-fstandalone-debug", "-mllvm", "-dwarf-linkage-names=Abstract"]);
         }
-        let mut macros = self.chip.macros(pass);
+        let mut macros = self.chip.arch.macros(pass);
         macros.push(("ASCTWIN_CHIP".into(), format!("\"{}\"", self.chip.name)));
-        macros.extend(
-            Space::ON_CHIP.map(|space| (format!("ASCTWIN_BYTES_{space}"), self.chip.usable_size_of(space).to_string())),
-        );
         let macros = macros.into_iter().map(|(name, value)| format!("-D{name}={value}").into());
         flags.into_iter().map(OsString::from).chain(macros).collect()
     }

@@ -40,7 +40,7 @@ const PASS_TESTS: [&str; 14] = [
 
 /// A guess from the source's words, so that both passes can start at once. `needs_cube_pass` decides.
 pub fn expects_cube_pass(sources: &Sources, options: &BuildOptions) -> bool {
-    options.chip.split_cores
+    options.chip.arch.cube_core.is_some()
         && (options.relocatable || sources.mention(&["__cube__", "__mix__", "Mmad", "REGIST_MATMUL_OBJ"]))
 }
 
@@ -53,7 +53,7 @@ pub fn needs_cube_pass(vector: &Elf, sources: &Sources, options: &BuildOptions, 
         }
     };
     let is_defined_elsewhere = |site: &Site| site.kernel.is_some_and(|kernel| vector.symbols[kernel].is_undefined());
-    options.chip.split_cores
+    options.chip.arch.cube_core.is_some()
         && (options.relocatable
             || kernels::sites(vector).iter().any(is_defined_elsewhere)
             || kernels::kernels(vector).iter().any(may_use_cube))
@@ -128,7 +128,7 @@ fn kernel_types(
         // Where one core does both kinds of work, the vector pass is the whole kernel.
         Ok((
             vector.symbols[kernel.symbol].name.clone(),
-            if options.chip.split_cores { kind } else { KernelType::MixAiv10 },
+            if options.chip.arch.cube_core.is_some() { kind } else { KernelType::MixAiv10 },
         ))
     };
     kernels::kernels(vector).iter().map(type_of).collect()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/basic/tensor.h"
+#include "asctwin/numbering.h"
 #include "asctwin/unmodelled.h"
 
 // The first nine are this chip's. Source that serves several chips names the others too.
@@ -30,6 +31,15 @@ enum QuantMode_t : uint8_t {
     QF322F32_PRE,
     VQF322F32_PRE
 };
+ASCTWIN_SAME_NUMBER(NoQuant, QuantMode::None);
+ASCTWIN_SAME_NUMBER(F322F16, QuantMode::F32ToF16);
+ASCTWIN_SAME_NUMBER(F322BF16, QuantMode::F32ToBf16);
+ASCTWIN_SAME_NUMBER(DEQF16, QuantMode::I32ToF16);
+ASCTWIN_SAME_NUMBER(VDEQF16, QuantMode::EachI32ToF16);
+ASCTWIN_SAME_NUMBER(QF322B8_PRE, QuantMode::F32ToB8);
+ASCTWIN_SAME_NUMBER(VQF322B8_PRE, QuantMode::EachF32ToB8);
+ASCTWIN_SAME_NUMBER(REQ8, QuantMode::I32ToB8);
+ASCTWIN_SAME_NUMBER(VREQ8, QuantMode::EachI32ToB8);
 
 namespace AscendC {
 

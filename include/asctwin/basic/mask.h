@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/abi.h"
+#include "asctwin/basic/hardware.h"
 #include "asctwin/language.h"
 #include "asctwin/name.h"
 
@@ -11,20 +12,20 @@ constexpr uint64_t MASK_PLACEHOLDER = 0;
 constexpr uint64_t MASK_PLACEHOLDER_LIST[2] = {0, 0};
 
 constexpr uint64_t FULL_MASK = UINT64_MAX;
-constexpr int32_t FULL_MASK_LEN = 128;
-constexpr int32_t HALF_MASK_LEN = 64;
+constexpr int32_t FULL_MASK_LEN = B16_DATA_NUM_PER_REPEAT;
+constexpr int32_t HALF_MASK_LEN = B32_DATA_NUM_PER_REPEAT;
 constexpr int32_t HALF_FACTOR = 2;
 constexpr int32_t DEFAULT_BLK_STRIDE = 1;
-constexpr uint8_t DEFAULT_REPEAT_STRIDE = 8;
-constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = 4;
-constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = 2;
-constexpr uint32_t ONE_BLK_HALF_NUM = 16;
-constexpr uint32_t ONE_BLK_FLOAT_NUM = 8;
-constexpr uint32_t ONE_REPEAT_HALF_SIZE = 128;
-constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = 64;
-constexpr uint32_t MAX_REPEAT_HALF_SIZE = 255 * ONE_REPEAT_HALF_SIZE;
-constexpr uint32_t MAX_REPEAT_FLOAT_SIZE = 255 * ONE_REPEAT_FLOAT_SIZE;
-constexpr uint32_t BRCB_BROADCAST_NUMBER = 8;
+constexpr uint8_t DEFAULT_REPEAT_STRIDE = DEFAULT_BLK_NUM;
+constexpr uint8_t HALF_DEFAULT_REPEAT_STRIDE = DEFAULT_REPEAT_STRIDE / 2;
+constexpr uint8_t ONE_FOURTH_DEFAULT_REPEAT_STRIDE = DEFAULT_REPEAT_STRIDE / 4;
+constexpr uint32_t ONE_BLK_HALF_NUM = B16_DATA_NUM_PER_BLOCK;
+constexpr uint32_t ONE_BLK_FLOAT_NUM = B32_DATA_NUM_PER_BLOCK;
+constexpr uint32_t ONE_REPEAT_HALF_SIZE = B16_DATA_NUM_PER_REPEAT;
+constexpr uint32_t ONE_REPEAT_FLOAT_SIZE = B32_DATA_NUM_PER_REPEAT;
+constexpr uint32_t MAX_REPEAT_HALF_SIZE = MAX_REPEAT_TIMES * ONE_REPEAT_HALF_SIZE;
+constexpr uint32_t MAX_REPEAT_FLOAT_SIZE = MAX_REPEAT_TIMES * ONE_REPEAT_FLOAT_SIZE;
+constexpr uint32_t BRCB_BROADCAST_NUMBER = DEFAULT_BLK_NUM;
 
 enum class MaskMode : uint8_t { NORMAL, COUNTER };
 

@@ -4,11 +4,20 @@
 #include "asctwin/basic/mask.h"
 #include "asctwin/basic/tensor.h"
 #include "asctwin/name.h"
+#include "asctwin/numbering.h"
 
 namespace AscendC {
 
 enum class ReduceType : uint8_t { SUM, MAX, MIN };
+ASCTWIN_SAME_NUMBER(ReduceType::SUM, Fold::Sum);
+ASCTWIN_SAME_NUMBER(ReduceType::MAX, Fold::Max);
+ASCTWIN_SAME_NUMBER(ReduceType::MIN, Fold::Min);
+
 enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX };
+ASCTWIN_SAME_NUMBER(ReduceOrder::ORDER_VALUE_INDEX, ReduceOutput::ValueIndex);
+ASCTWIN_SAME_NUMBER(ReduceOrder::ORDER_INDEX_VALUE, ReduceOutput::IndexValue);
+ASCTWIN_SAME_NUMBER(ReduceOrder::ORDER_ONLY_VALUE, ReduceOutput::Value);
+ASCTWIN_SAME_NUMBER(ReduceOrder::ORDER_ONLY_INDEX, ReduceOutput::Index);
 
 } // namespace AscendC
 

@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#include "asctwin/arch.h"
+
 namespace AscendC {
 
 enum class RoundMode : uint8_t {
@@ -14,5 +16,6 @@ enum class RoundMode : uint8_t {
     CAST_ODD,
     CAST_HYBRID
 };
+ASCTWIN_ROUND_MODES_AGREE;
 
 } // namespace AscendC

@@ -8,6 +8,7 @@ namespace AscendC {
 
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
+// The manual numbers those of the high-level call from 1 to 7, and tiling functions pass them as numbers.
 enum class TransposeType : uint8_t {
     TRANSPOSE_TYPE_NONE,
     TRANSPOSE_NZ2ND_0213,
@@ -102,6 +103,22 @@ ASCTWIN_API void transposeBlocks(abi::ApiName api, bool raw, const Block* dstLis
     abi::asctwin_transpose_blocks(&call);
 }
 
+ASCTWIN_API abi::ChannelOrder channelOrder(AscendC::TransposeType type)
+{
+    switch (type) {
+        case AscendC::TransposeType::TRANSPOSE_TYPE_NONE:
+            return abi::ChannelOrder::Unchanged;
+        case AscendC::TransposeType::TRANSPOSE_ND2ND_B16:
+            return abi::ChannelOrder::Square;
+        case AscendC::TransposeType::TRANSPOSE_NCHW2NHWC:
+            return abi::ChannelOrder::ToNhwc;
+        case AscendC::TransposeType::TRANSPOSE_NHWC2NCHW:
+            return abi::ChannelOrder::ToNchw;
+        default:
+            return abi::ChannelOrder::Other;
+    }
+}
+
 } // namespace asctwin
 
 namespace AscendC {
@@ -124,7 +141,7 @@ ASCTWIN_API void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                                  transposeParams.cSize,
                                                  transposeParams.hSize,
                                                  transposeParams.wSize,
-                                                 static_cast<uint8_t>(transposeParams.transposeType)};
+                                                 asctwin::channelOrder(transposeParams.transposeType)};
     asctwin::abi::asctwin_transpose_channels(&call);
 }
 

@@ -1,8 +1,10 @@
 // Unary, binary, scalar and fused arithmetic, logic and shifts. Each call has a form with a count and one with a mask.
-// Kernels take the addresses of the common ones, so their parameters have the documented types to the letter.
+// Here are the signatures. `asctwin/lane_calls.h`, which is made from the declared operations, says which call has
+// which. Kernels take the addresses of the common ones, so their parameters have the documented types to the letter.
 #pragma once
 
 #include "asctwin/basic/vector_call.h"
+#include "asctwin/lane_calls.h"
 
 namespace asctwin {
 
@@ -33,21 +35,21 @@ ASCTWIN_API abi::Tensor asHalfWords(abi::Tensor tensor)
 
 } // namespace asctwin
 
-#define ASCTWIN_UNARY(api, ...)                                                                                        \
+#define ASCTWIN_UNARY(api, op)                                                                                         \
     template <typename T>                                                                                              \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const int32_t& count)                   \
     {                                                                                                                  \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                     \
-        asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::api, dst.tensor_, \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                                  \
+        asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::op, dst.tensor_,  \
                             src.tensor_);                                                                              \
     }                                                                                                                  \
     template <typename T, bool isSetMask = true>                                                                       \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src, asctwin::Mask mask, uint8_t repeatTime, \
                          const UnaryRepeatParams& repeatParams)                                                        \
     {                                                                                                                  \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                     \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                                  \
         asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, mask.repeated(repeatTime, isSetMask), repeatParams),              \
-                            asctwin::abi::LaneOp::api, dst.tensor_, src.tensor_);                                      \
+                            asctwin::abi::LaneOp::op, dst.tensor_, src.tensor_);                                       \
     }                                                                                                                  \
     template <typename T, bool isSetMask = true>                                                                       \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint64_t mask, uint8_t repeatTime,      \
@@ -56,12 +58,12 @@ ASCTWIN_API abi::Tensor asHalfWords(abi::Tensor tensor)
         api<T, isSetMask>(dst, src, asctwin::Mask(mask), repeatTime, repeatParams);                                    \
     }
 
-#define ASCTWIN_BINARY_REPEATED(api, op, ...)                                                               \
+#define ASCTWIN_BINARY_REPEATED(api, op)                                                                    \
     template <typename T, bool isSetMask = true>                                                            \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                          asctwin::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& repeatParams)    \
     {                                                                                                       \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                          \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                       \
         asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, mask.repeated(repeatTime, isSetMask), repeatParams),  \
                              asctwin::abi::LaneOp::op, dst.tensor_, src0.tensor_, src1.tensor_);            \
     }                                                                                                       \
@@ -72,35 +74,35 @@ ASCTWIN_API abi::Tensor asHalfWords(abi::Tensor tensor)
         api<T, isSetMask>(dst, src0, src1, asctwin::Mask(mask), repeatTime, repeatParams);                  \
     }
 
-#define ASCTWIN_BINARY(api, op, ...)                                                                                   \
-    ASCTWIN_BINARY_REPEATED(api, op, __VA_ARGS__)                                                                      \
+#define ASCTWIN_BINARY(api, op)                                                                                        \
+    ASCTWIN_BINARY_REPEATED(api, op)                                                                                   \
     template <typename T>                                                                                              \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,            \
                          const int32_t& count)                                                                         \
     {                                                                                                                  \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                     \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                                  \
         asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::op, dst.tensor_, \
                              src0.tensor_, src1.tensor_);                                                              \
     }
 
-#define ASCTWIN_LOGIC(api)                                                                                  \
-    ASCTWIN_BINARY_REPEATED(api, api, int16_t, uint16_t)                                                    \
+#define ASCTWIN_LOGIC(api, op)                                                                              \
+    ASCTWIN_BINARY_REPEATED(api, op)                                                                        \
     template <typename T>                                                                                   \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
                          const int32_t& count)                                                              \
     {                                                                                                       \
-        asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::api,  \
+        asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::op,   \
                              asctwin::asHalfWords(dst.tensor_), asctwin::asHalfWords(src0.tensor_),         \
                              asctwin::asHalfWords(src1.tensor_));                                           \
     }
 
 // The destination may have another type than the sources.
-#define ASCTWIN_BINARY_MIXED(api, op, ...)                                                                             \
+#define ASCTWIN_BINARY_MIXED(api, op)                                                                                  \
     template <typename T, typename U>                                                                                  \
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
                          const int32_t& count)                                                                         \
     {                                                                                                                  \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                     \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                                  \
         asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::op, dst.tensor_, \
                              src0.tensor_, src1.tensor_);                                                              \
     }                                                                                                                  \
@@ -108,71 +110,54 @@ ASCTWIN_API abi::Tensor asHalfWords(abi::Tensor tensor)
     ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1,            \
                          asctwin::Mask mask, uint8_t repeatTime, const BinaryRepeatParams& repeatParams)               \
     {                                                                                                                  \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                     \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                                  \
         asctwin::withTensors(ASCTWIN_VECTOR_CALL(api, mask.repeated(repeatTime, isSetMask), repeatParams),             \
                              asctwin::abi::LaneOp::op, dst.tensor_, src0.tensor_, src1.tensor_);                       \
     }
 
 // `HEAD` is the template's head, and `Scalar` the scalar's type in it.
-#define ASCTWIN_SCALAR_FORMS(HEAD, Scalar, api, op, ...)                                                            \
+#define ASCTWIN_SCALAR_FORMS(HEAD, Scalar, api, op)                                                                 \
     HEAD ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Scalar& scalarValue,      \
                               const int32_t& count)                                                                 \
     {                                                                                                               \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                  \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                               \
         asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count, isSetMask)), asctwin::abi::LaneOp::op, \
                             dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));                                \
     }                                                                                                               \
     HEAD ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Scalar& scalarValue,      \
                               asctwin::Mask mask, uint8_t repeatTime, const UnaryRepeatParams& repeatParams)        \
     {                                                                                                               \
-        ASCTWIN_REQUIRE_TYPE(api, T, __VA_ARGS__);                                                                  \
+        ASCTWIN_REQUIRE_TYPE(api, T);                                                                               \
         asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, mask.repeated(repeatTime, isSetMask), repeatParams),           \
                             asctwin::abi::LaneOp::op, dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));      \
     }
 
 #define ASCTWIN_PLAIN_HEAD template <typename T, bool isSetMask = true>
 #define ASCTWIN_TRAIT_HEAD template <typename T, typename U, bool isSetMask = true, asctwin::IfElementOf<T, U> = true>
-#define ASCTWIN_SCALAR(api, op, ...)                                  \
-    ASCTWIN_SCALAR_FORMS(ASCTWIN_PLAIN_HEAD, T, api, op, __VA_ARGS__) \
-    ASCTWIN_SCALAR_FORMS(ASCTWIN_TRAIT_HEAD, U, api, op, __VA_ARGS__)
+#define ASCTWIN_SCALAR(api, op)                          \
+    ASCTWIN_SCALAR_FORMS(ASCTWIN_PLAIN_HEAD, T, api, op) \
+    ASCTWIN_SCALAR_FORMS(ASCTWIN_TRAIT_HEAD, U, api, op)
+
+// The types are checked when it runs, as the vendor's library does.
+#define ASCTWIN_SCALAR_MIXED(api, op)                                                                                 \
+    template <typename T, typename U>                                                                                 \
+    ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue,           \
+                         const int32_t& count)                                                                        \
+    {                                                                                                                 \
+        asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, asctwin::counted(count)), asctwin::abi::LaneOp::op, dst.tensor_, \
+                            src.tensor_, asctwin::toBits(scalarValue));                                               \
+    }                                                                                                                 \
+    template <typename T, typename U, bool isSetMask = true>                                                          \
+    ASCTWIN_API void api(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue,           \
+                         asctwin::Mask mask, uint8_t repeatTime, const UnaryRepeatParams& repeatParams)               \
+    {                                                                                                                 \
+        asctwin::withScalar(ASCTWIN_VECTOR_CALL(api, mask.repeated(repeatTime, isSetMask), repeatParams),             \
+                            asctwin::abi::LaneOp::op, dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));        \
+    }
 
 namespace AscendC {
 
-ASCTWIN_UNARY(Abs, half, float)
-ASCTWIN_UNARY(Exp, half, float)
-ASCTWIN_UNARY(Ln, half, float)
-ASCTWIN_UNARY(Reciprocal, half, float)
-ASCTWIN_UNARY(Rsqrt, half, float)
-ASCTWIN_UNARY(Sqrt, half, float)
-ASCTWIN_UNARY(Relu, half, float, int32_t)
-ASCTWIN_UNARY(Not, int16_t, uint16_t)
-
-ASCTWIN_BINARY(Add, Add, half, float, int16_t, int32_t)
-ASCTWIN_BINARY(Sub, Sub, half, float, int16_t, int32_t)
-ASCTWIN_BINARY(Mul, Mul, half, float, int16_t, int32_t)
-ASCTWIN_BINARY(Div, Div, half, float)
-ASCTWIN_BINARY(Max, Max, half, float, int16_t, int32_t)
-ASCTWIN_BINARY(Min, Min, half, float, int16_t, int32_t)
-ASCTWIN_BINARY(AddRelu, AddRelu, half, float, int16_t)
-ASCTWIN_BINARY(SubRelu, SubRelu, half, float, int16_t)
-ASCTWIN_BINARY(FusedMulAdd, FusedMulAdd, half, float)
-ASCTWIN_BINARY(FusedMulAddRelu, FusedMulAddRelu, half, float)
-ASCTWIN_BINARY(MulAddRelu, FusedMulAddRelu, half, float)
-ASCTWIN_LOGIC(And)
-ASCTWIN_LOGIC(Or)
-
-ASCTWIN_BINARY_MIXED(MulAddDst, MulAddDst, half, float)
-ASCTWIN_BINARY_MIXED(MulCast, Mul, int8_t, uint8_t)
-ASCTWIN_BINARY_MIXED(AddReluCast, AddRelu, half, int8_t)
-ASCTWIN_BINARY_MIXED(SubReluCast, SubRelu, half, int8_t)
-
-ASCTWIN_SCALAR(Adds, Add, half, float, int16_t, int32_t)
-ASCTWIN_SCALAR(Muls, Mul, half, float, int16_t, int32_t)
-ASCTWIN_SCALAR(Maxs, Max, half, float, int16_t, int32_t)
-ASCTWIN_SCALAR(Mins, Min, half, float, int16_t, int32_t)
-ASCTWIN_SCALAR(LeakyRelu, LeakyRelu, half, float)
-ASCTWIN_SCALAR(ShiftLeft, ShiftLeft, int16_t, uint16_t, int32_t, uint32_t)
-ASCTWIN_SCALAR(ShiftRight, ShiftRight, int16_t, uint16_t, int32_t, uint32_t)
+ASCTWIN_LANE_CALLS
 
 template <typename T, bool isSetMask = true>
 ASCTWIN_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PrimT<T>& scalarValue,
@@ -180,22 +165,6 @@ ASCTWIN_API void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src
 {
     asctwin::withScalar(ASCTWIN_VECTOR_CALL(ShiftRight, mask.repeated(repeatTime, isSetMask), repeatParams),
                         asctwin::rightShift<PrimT<T>>(roundEn), dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));
-}
-
-template <typename T, typename U>
-ASCTWIN_API void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue,
-                      const int32_t& count)
-{
-    asctwin::withScalar(ASCTWIN_VECTOR_CALL(Axpy, asctwin::counted(count)), asctwin::abi::LaneOp::MulAddDst,
-                        dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));
-}
-
-template <typename T, typename U, bool isSetMask = true>
-ASCTWIN_API void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, const PrimT<U>& scalarValue,
-                      asctwin::Mask mask, uint8_t repeatTime, const UnaryRepeatParams& repeatParams)
-{
-    asctwin::withScalar(ASCTWIN_VECTOR_CALL(Axpy, mask.repeated(repeatTime, isSetMask), repeatParams),
-                        asctwin::abi::LaneOp::MulAddDst, dst.tensor_, src.tensor_, asctwin::toBits(scalarValue));
 }
 
 } // namespace AscendC
@@ -209,3 +178,4 @@ ASCTWIN_API void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, cons
 #undef ASCTWIN_PLAIN_HEAD
 #undef ASCTWIN_TRAIT_HEAD
 #undef ASCTWIN_SCALAR
+#undef ASCTWIN_SCALAR_MIXED

@@ -2,11 +2,21 @@
 #pragma once
 
 #include "asctwin/basic/vector_call.h"
+#include "asctwin/numbering.h"
 
 namespace AscendC {
 
 enum class CMPMODE : uint8_t { LT, GT, EQ, LE, GE, NE };
+ASCTWIN_SAME_NUMBER(CMPMODE::LT, Comparison::Less);
+ASCTWIN_SAME_NUMBER(CMPMODE::GT, Comparison::Greater);
+ASCTWIN_SAME_NUMBER(CMPMODE::EQ, Comparison::Equal);
+ASCTWIN_SAME_NUMBER(CMPMODE::LE, Comparison::LessOrEqual);
+ASCTWIN_SAME_NUMBER(CMPMODE::GE, Comparison::GreaterOrEqual);
+
 enum class SELMODE : uint8_t { VSEL_CMPMASK_SPR, VSEL_TENSOR_SCALAR_MODE, VSEL_TENSOR_TENSOR_MODE };
+ASCTWIN_SAME_NUMBER(SELMODE::VSEL_CMPMASK_SPR, SelectMode::SameBits);
+ASCTWIN_SAME_NUMBER(SELMODE::VSEL_TENSOR_SCALAR_MODE, SelectMode::TensorScalar);
+ASCTWIN_SAME_NUMBER(SELMODE::VSEL_TENSOR_TENSOR_MODE, SelectMode::TensorTensor);
 
 } // namespace AscendC
 

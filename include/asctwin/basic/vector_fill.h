@@ -40,7 +40,7 @@ struct BrcbRepeatParams {
 template <typename T>
 ASCTWIN_API void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, int32_t count)
 {
-    ASCTWIN_REQUIRE_TYPE(Duplicate, T, half, bfloat16_t, float, int16_t, uint16_t, int32_t, uint32_t);
+    ASCTWIN_REQUIRE_TYPE(Duplicate, T);
     const auto call = ASCTWIN_VECTOR_CALL(Duplicate, asctwin::counted(count));
     asctwin::duplicate(call, dst.tensor_, asctwin::toBits(scalarValue));
 }
@@ -49,7 +49,7 @@ template <typename T, bool isSetMask = true>
 ASCTWIN_API void Duplicate(const LocalTensor<T>& dst, const PrimT<T>& scalarValue, asctwin::Mask mask,
                            uint8_t repeatTime, uint16_t dstBlockStride, uint8_t dstRepeatStride)
 {
-    ASCTWIN_REQUIRE_TYPE(Duplicate, T, half, bfloat16_t, float, int16_t, uint16_t, int32_t, uint32_t);
+    ASCTWIN_REQUIRE_TYPE(Duplicate, T);
     const auto call = ASCTWIN_VECTOR_CALL(Duplicate, mask.repeated(repeatTime, isSetMask),
                                           asctwin::abi::VectorStrides{dstBlockStride, dstRepeatStride});
     asctwin::duplicate(call, dst.tensor_, asctwin::toBits(scalarValue));

@@ -25,40 +25,7 @@ ASCTWIN_API void asc_set_deq_scale(uint64_t* tmp, const float* scale_arr, const 
 #define ASCTWIN_FORMS(SHAPE, STEPS, name, ...) \
     ASCTWIN_RAW_##SHAPE(STEPS, name, __VA_ARGS__) ASCTWIN_RAW_##SHAPE(COUNT, name, __VA_ARGS__) ASCTWIN_SYNC_FORM(name)
 
-ASCTWIN_FORMS(UNARY, UNARY, asc_abs, Abs)
-ASCTWIN_FORMS(UNARY, UNARY, asc_exp, Exp)
-ASCTWIN_FORMS(UNARY, UNARY, asc_log, Ln)
-ASCTWIN_FORMS(UNARY, UNARY, asc_rcp, Reciprocal)
-ASCTWIN_FORMS(UNARY, UNARY, asc_rsqrt, Rsqrt)
-ASCTWIN_FORMS(UNARY, UNARY, asc_sqrt, Sqrt)
-ASCTWIN_FORMS(UNARY, UNARY, asc_relu, Relu)
-ASCTWIN_FORMS(UNARY, UNARY, asc_not, Not)
-
-ASCTWIN_FORMS(BINARY, BINARY, asc_add, Add)
-ASCTWIN_FORMS(BINARY, BINARY, asc_sub, Sub)
-ASCTWIN_FORMS(BINARY, BINARY, asc_mul, Mul)
-ASCTWIN_FORMS(BINARY, BINARY, asc_div, Div)
-ASCTWIN_FORMS(BINARY, BINARY, asc_max, Max)
-ASCTWIN_FORMS(BINARY, BINARY, asc_min, Min)
-ASCTWIN_FORMS(BINARY, BINARY, asc_and, And)
-ASCTWIN_FORMS(BINARY, BINARY, asc_or, Or)
-ASCTWIN_FORMS(BINARY, BINARY, asc_fma, MulAddDst)
-ASCTWIN_FORMS(BINARY, BINARY, asc_mul_add, FusedMulAdd)
-ASCTWIN_FORMS(BINARY, BINARY, asc_mul_add_relu, FusedMulAddRelu)
-ASCTWIN_FORMS(BINARY, BINARY, asc_add_relu, AddRelu)
-ASCTWIN_FORMS(BINARY, BINARY, asc_sub_relu, SubRelu)
-ASCTWIN_FORMS(BINARY, BINARY, asc_mul_cast_half2int8, Mul)
-ASCTWIN_FORMS(BINARY, BINARY, asc_mul_cast_half2uint8, Mul)
-
-ASCTWIN_FORMS(SCALAR, UNARY, asc_add_scalar, Add)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_mul_scalar, Mul)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_max_scalar, Max)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_min_scalar, Min)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_leakyrelu, LeakyRelu)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_axpy, MulAddDst)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftleft, ShiftLeft)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftright, ShiftRight)
-ASCTWIN_FORMS(SCALAR, UNARY, asc_shiftright_round, ShiftRightRounded)
+ASCTWIN_LANE_C_API
 
 // It adds the value, negated as a float: an integer past 2^24 is rounded first.
 template <typename T, typename... Steps>

@@ -34,8 +34,6 @@ constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { ret
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Size = Impl::L1_SIZE)
 {
-    constexpr int64_t L0_BYTES = 64 * 1024;
-    constexpr int64_t L0C_BYTES = 128 * 1024;
     constexpr int64_t MOST_ROW_BYTES = 4 + 8; // A bias and a quantisation word for each column.
     const auto field = [](uint32_t length) { return length == 0 ? -1 : static_cast<int32_t>(length); };
     const int64_t m = config.basicM, n = config.basicN, k = config.basicK;
@@ -52,9 +50,9 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     tiling.baseK = field(config.basicK);
     tiling.isBias = config.enableSetBias ? 1 : 0;
     tiling.iterateOrder = config.iterateOrder == IterateOrder::UNDEF ? -1 : static_cast<int32_t>(config.iterateOrder);
-    tiling.dbL0A = m * k * asctwin::bitsOf<typename A_TYPE::T> / 4 <= L0_BYTES ? 2 : 1;
-    tiling.dbL0B = n * k * asctwin::bitsOf<typename B_TYPE::T> / 4 <= L0_BYTES ? 2 : 1;
-    tiling.dbL0C = m * n * 8 <= L0C_BYTES ? 2 : 1;
+    tiling.dbL0A = m * k * asctwin::bitsOf<typename A_TYPE::T> / 4 <= TOTAL_L0A_SIZE ? 2 : 1;
+    tiling.dbL0B = n * k * asctwin::bitsOf<typename B_TYPE::T> / 4 <= TOTAL_L0B_SIZE ? 2 : 1;
+    tiling.dbL0C = m * n * 8 <= TOTAL_L0C_SIZE ? 2 : 1;
 
     const int64_t pair = asctwin::bytesInL1<A_TYPE>(m, k) + asctwin::bytesInL1<B_TYPE>(n, k);
     const int64_t pairs = pair == 0 ? 1 : (l1Size - (n + 32) * MOST_ROW_BYTES) / pair;

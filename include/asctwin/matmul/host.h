@@ -2,6 +2,7 @@
 #pragma once
 
 #include "asctwin/abi.h"
+#include "asctwin/arch.h"
 #include "asctwin/matmul/matrix_format.h"
 #include "asctwin/matmul/tiling_data.h"
 #include "graph/types.h"
@@ -241,7 +242,7 @@ protected:
     asctwin::abi::CubeTiling planned_{};
 
 private:
-    static constexpr uint64_t BIAS_TABLE_BYTES = 1024;
+    static constexpr uint64_t BIAS_TABLE_BYTES = asctwin::arch::BT.bytes;
 
     static PlatformInfo InfoOf(const platform_ascendc::PlatformAscendC& platform)
     {
@@ -280,7 +281,7 @@ private:
 
     static asctwin::abi::MatrixType TypeOf(TPosition position, CubeFormat format, DataType type, bool transposed)
     {
-        const auto space = asctwin::abi::asctwin_space_of(static_cast<asctwin::abi::Position>(position));
+        const auto space = asctwin::arch::spaceOf(static_cast<uint8_t>(position));
         return {space, asctwin::formatOf(format), ElementOf(type), transposed, asctwin::abi::BatchLayout::None, false};
     }
 

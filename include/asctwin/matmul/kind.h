@@ -3,8 +3,14 @@
 
 #include "asctwin/matmul/constant_tiling.h"
 #include "asctwin/matmul/matrix_format.h"
+#include "asctwin/numbering.h"
 
 namespace asctwin {
+
+ASCTWIN_SAME_NUMBER(BatchMode::NONE, BatchInL1::Unstated);
+ASCTWIN_SAME_NUMBER(BatchMode::BATCH_LESS_THAN_L1, BatchInL1::All);
+ASCTWIN_SAME_NUMBER(BatchMode::BATCH_LARGE_THAN_L1, BatchInL1::OnePair);
+ASCTWIN_SAME_NUMBER(BatchMode::SINGLE_LARGE_THAN_L1, BatchInL1::Part);
 
 static_assert(sizeof(TCubeTiling) == sizeof(abi::CubeTiling));
 

@@ -1,6 +1,7 @@
 // The template arguments of `Matmul`: the types of its matrices, its callbacks and its policies.
 #pragma once
 
+#include "asctwin/arch.h"
 #include "asctwin/basic/tensor.h"
 #include "asctwin/matmul/config.h"
 #include "asctwin/matmul/format.h"
@@ -64,7 +65,7 @@ struct MatmulCallBackFunc {
 namespace Impl {
 
 constexpr int32_t QUEUE_DEPTH = 1;
-constexpr int32_t L1_SIZE = 512 * 1024;
+constexpr int32_t L1_SIZE = asctwin::arch::L1.bytes;
 
 namespace Detail {
 

@@ -3,6 +3,7 @@
 
 #include "asctwin/basic/system.h"
 #include "asctwin/launch.h"
+#include "asctwin/numbering.h"
 #include "asctwin/operator/kernel_tiling.h"
 
 namespace asctwin::op {
@@ -47,6 +48,13 @@ ASCTWIN_API Pointer UserWorkspace(uint64_t address)
     abi::asctwin_set_system_workspace(address);
     return {address + AscendC::RESERVED_WORKSPACE};
 }
+
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_AIV_ONLY, KernelType::AivOnly);
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_AIC_ONLY, KernelType::AicOnly);
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_MIX_AIV_1_0, KernelType::MixAiv10);
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_MIX_AIC_1_0, KernelType::MixAic10);
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_MIX_AIC_1_1, KernelType::MixAic11);
+ASCTWIN_SAME_NUMBER(KERNEL_TYPE_MIX_AIC_1_2, KernelType::MixAic12);
 
 /// `TYPE` is a `KernelMetaType` that overrides what the source says, or negative.
 template <int COUNT, int TYPE, typename Call>

@@ -36,27 +36,11 @@ public:
     uint32_t GetCoreNumAic() const { return facts_.cube_cores; }
     uint32_t GetCoreNumAiv() const { return facts_.vector_cores; }
     uint32_t GetCoreNumVector() const { return facts_.extra_vector_cores; }
-    uint32_t GetVecRegLen() const { return GetCurNpuArch() == NpuArch::DAV_3002 ? 256 : 0; }
+    uint32_t GetVecRegLen() const { return facts_.vector_register_bytes; }
     NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(facts_.npu_arch); }
 
     /// An Atlas A3 answers as an Atlas A2 does.
-    SocVersion GetSocVersion() const
-    {
-        switch (GetCurNpuArch()) {
-            case NpuArch::DAV_2201:
-                return SocVersion::ASCEND910B;
-            case NpuArch::DAV_2002:
-                return SocVersion::ASCEND310P;
-            case NpuArch::DAV_3002:
-                return SocVersion::ASCEND310B;
-            case NpuArch::DAV_3003:
-                return SocVersion::KIRINX90;
-            case NpuArch::DAV_3113:
-                return SocVersion::KIRIN9030;
-            default:
-                return SocVersion::RESERVED_VERSION;
-        }
-    }
+    SocVersion GetSocVersion() const { return static_cast<SocVersion>(facts_.soc_version); }
 
     void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const
     {
@@ -75,8 +59,8 @@ public:
     void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
 
     uint32_t GetLibApiWorkSpaceSize() const { return facts_.system_workspace_bytes; }
-    uint32_t GetResGroupBarrierWorkSpaceSize() const { return GroupWorkspaceBytes(); }
-    uint32_t GetResCubeGroupWorkSpaceSize() const { return GroupWorkspaceBytes(); }
+    uint32_t GetResGroupBarrierWorkSpaceSize() const { return facts_.group_workspace_bytes; }
+    uint32_t GetResCubeGroupWorkSpaceSize() const { return facts_.group_workspace_bytes; }
 
     /// A block of a mixed kernel takes one cube core and its share of the vector cores.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
@@ -100,9 +84,6 @@ public:
     }
 
 private:
-    /// Other chips have no groups, and answer -1.
-    uint32_t GroupWorkspaceBytes() const { return GetCurNpuArch() == NpuArch::DAV_2201 ? 1U << 20 : ~0U; }
-
     asctwin::abi::Platform facts_;
     uint64_t reservedUb_ = 0;
 };

@@ -17,6 +17,7 @@ pub enum State {
 pub struct Buffer {
     pub kind: BufferKind,
     pub position: Position,
+    pub space: Space,
     pub span: Span,
     pub carved_at: Site,
     pub state: State,
@@ -37,7 +38,7 @@ impl Buffers {
     }
 
     pub fn current(&self, space: Space) -> impl Iterator<Item = &Buffer> {
-        self.current.iter().filter_map(|&id| self.get(id)).filter(move |buffer| buffer.position.space() == space)
+        self.current.iter().filter_map(|&id| self.get(id)).filter(move |buffer| buffer.space == space)
     }
 
     pub fn placed(&self, space: Space) -> impl Iterator<Item = Span> {
@@ -47,13 +48,13 @@ impl Buffers {
     #[inline]
     pub fn apply(&mut self, event: &BufferEvent, site: Site) {
         match *event {
-            BufferEvent::Carved { buffer, kind, position, span } => {
+            BufferEvent::Carved { buffer, kind, position, space, span } => {
                 let index = buffer.0 as usize;
                 if index >= self.by_id.len() {
                     self.by_id.resize(index + 1, None);
                 }
                 let state = if kind == BufferKind::Slot { State::Idle } else { State::Usable };
-                self.by_id[index] = Some(Buffer { kind, position, span, carved_at: site, state });
+                self.by_id[index] = Some(Buffer { kind, position, space, span, carved_at: site, state });
                 if kind != BufferKind::Pool {
                     self.current.push(buffer);
                 }

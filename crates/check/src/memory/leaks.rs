@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use asctwin_model::{
-    Code, Context, Finding, HostEvent, Pipe, SYSTEM_WORKSPACE_BYTES, Site, Space, Span, Subject, lock,
-};
+use asctwin_arch::Architecture;
+use asctwin_model::{Code, Context, Finding, HostEvent, Pipe, Site, Space, Span, Subject, lock};
 use rustc_hash::FxHashSet;
 
 use crate::words::counted;
@@ -26,6 +25,7 @@ impl Touched {
 
 #[derive(Default)]
 pub struct Leaks {
+    system_workspace_bytes: u64,
     live: BTreeMap<u64, (Span, Site)>,
     pub touched: Touched,
     /// A kernel stopped half way, and the program probably did too.
@@ -33,6 +33,10 @@ pub struct Leaks {
 }
 
 impl Leaks {
+    pub fn new(arch: &Architecture) -> Self {
+        Self { system_workspace_bytes: arch.host.library_workspace_bytes.into(), ..Self::default() }
+    }
+
     pub fn kernel_stopped(&mut self) {
         self.cut_short = true;
     }
@@ -77,7 +81,7 @@ impl Leaks {
 
     fn check_used(&self, span: Span, site: Site, cx: &mut Context) {
         // Programs must bring a system workspace, which the twin has no use for. What has no site is the twin's own.
-        let is_exempt = span.len() == u64::from(SYSTEM_WORKSPACE_BYTES) || site == Site::UNKNOWN;
+        let is_exempt = span.len() == self.system_workspace_bytes || site == Site::UNKNOWN;
         if self.touched.remove(span.start) || self.cut_short || is_exempt {
             return;
         }

@@ -221,7 +221,7 @@ impl CoreObserver for CoreLog {
             BufferEvent::Enqueued(_) | BufferEvent::Dequeued(_) => return,
         };
         if let Some(&buffer) = self.buffers.get(id) {
-            self.note(action, buffer.position.space(), buffer.span, cx.site);
+            self.note(action, buffer.space, buffer.span, cx.site);
         }
     }
 

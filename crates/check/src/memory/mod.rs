@@ -9,6 +9,7 @@ mod neighbours;
 mod partly_unused;
 mod unread;
 
+use asctwin_arch::Architecture;
 use asctwin_model::{
     BufferEvent, Check, Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer,
     Operand, Outcome, Pipe, ScalarAccess, ScalarPath, Site, Subject, SyncEvent, TruncatedCopy,
@@ -31,9 +32,9 @@ pub struct MemoryChecks {
 }
 
 impl MemoryChecks {
-    pub fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings, arch: &Architecture) -> Self {
         let definedness = settings.runs(Check::Init).then(|| Definedness::new(settings.exact_outputs));
-        Self { leaks: Leaks::default(), definedness, reports_undefined: settings.reports(Code::ReadUninitialized) }
+        Self { leaks: Leaks::new(arch), definedness, reports_undefined: settings.reports(Code::ReadUninitialized) }
     }
 }
 
@@ -47,6 +48,7 @@ impl Observer for MemoryChecks {
 
     fn watch_core(&mut self, launch: &LaunchInfo, core: CoreId) -> Option<Box<dyn CoreObserver>> {
         Some(Box::new(CoreChecks {
+            arch: launch.chip.arch,
             buffers: Buffers::default(),
             bounds: Bounds::new(launch.chip, self.leaks.touched.clone()),
             modes: Modes::default(),
@@ -75,6 +77,7 @@ impl Observer for MemoryChecks {
 }
 
 struct CoreChecks {
+    arch: &'static Architecture,
     buffers: Buffers,
     bounds: Bounds,
     modes: Modes,
@@ -95,11 +98,11 @@ pub fn scalar_api(access: &ScalarAccess) -> &'static str {
     }
 }
 
-fn operand_touch(instruction: &Instruction, operand: &Operand) -> Touch {
-    let Operand { name, access, space, dtype, address, alignment, extent, raw, .. } = *operand;
+fn operand_touch(arch: &Architecture, instruction: &Instruction, operand: &Operand) -> Touch {
+    let Operand { name, access, space, dtype, address, extent, raw, .. } = *operand;
     let (api, pipe, span) = (instruction.name, instruction.pipe, operand.region.bounds());
     let subject = Subject { api, parameter: name, pipe, write: access.writes(), space, span };
-    Touch { subject, dtype, address, alignment, extent, raw }
+    Touch { subject, dtype, address, alignment: operand.alignment_on(arch), extent, raw }
 }
 
 fn scalar_touch(access: &ScalarAccess) -> Touch {
@@ -123,18 +126,18 @@ impl CoreObserver for CoreChecks {
             let span = operand.region.bounds();
             self.bounds.note_use(operand, cx);
             // Alignments are powers of two. `examine` does not count on it.
-            let is_aligned = operand.address & u64::from(operand.alignment.saturating_sub(1)) == 0;
+            let is_aligned = operand.address & u64::from(operand.alignment_on(self.arch) - 1) == 0;
             let is_plain =
                 fits && is_aligned && self.bounds.is_plain(operand.space, span, operand.extent, &self.buffers);
             if !is_plain && !span.is_empty() {
-                has_error |= self.bounds.examine(&operand_touch(instruction, operand), &self.buffers, cx);
+                has_error |= self.bounds.examine(&operand_touch(self.arch, instruction, operand), &self.buffers, cx);
             }
         }
         if !fits
             && !has_error
             && let Some(operand) = instruction.operands.first()
         {
-            Bounds::report_refused(&operand_touch(instruction, operand), cx);
+            Bounds::report_refused(&operand_touch(self.arch, instruction, operand), cx);
         }
         self.bounds.has_undefined_index = false;
         match &mut self.contents {
@@ -211,7 +214,7 @@ impl CoreObserver for CoreChecks {
         if let (BufferEvent::Allocated(id), Some((tracker, _))) = (event, &mut self.contents)
             && let Some(slot) = self.buffers.get(*id)
         {
-            tracker.slot_reused(slot.position.space(), slot.span, cx.site);
+            tracker.slot_reused(slot.space, slot.span, cx.site);
         }
         self.buffers.apply(event, cx.site);
         self.bounds.buffers_changed();

@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use asctwin_arch::CACHE_LINE_BYTES;
 use asctwin_model::{Code, Finding, Findings, Span};
 use rangemap::RangeMap;
 use rustc_hash::FxHashSet;
@@ -16,11 +17,12 @@ use super::memories::{MemoryId, Place};
 use super::signals::Knowledge;
 use super::wording::{self, CLEAN_LINE};
 
-const LINE_BYTES: u64 = 64;
-
 /// The whole lines that hold `span`.
 pub fn lines_of(span: Span) -> Span {
-    Span { start: span.start / LINE_BYTES * LINE_BYTES, end: span.end.div_ceil(LINE_BYTES).saturating_mul(LINE_BYTES) }
+    Span {
+        start: span.start / CACHE_LINE_BYTES * CACHE_LINE_BYTES,
+        end: span.end.div_ceil(CACHE_LINE_BYTES).saturating_mul(CACHE_LINE_BYTES),
+    }
 }
 
 fn range(span: Span) -> Range<u64> {

@@ -118,7 +118,7 @@ fn operands(accesses: &'static [Access]) -> impl Strategy<Value = Operand> {
                 space,
                 dtype,
                 address,
-                alignment: 1,
+                alignment: None,
                 region,
                 extent: Extent::Memory,
                 raw: false,

@@ -243,7 +243,7 @@ impl Meter<'_> {
         let is_vector_path = from == Space::Ub || to == Space::Ub;
         let bytes =
             (is_vector_path == (self.core.id.kind == CoreKind::Vector)).then(|| self.copied(Some(from), Some(to)))?;
-        let peak = self.measured.costs.path_rate(from, to) * self.core.duration();
+        let peak = self.measured.launch.chip.arch.routes.get(from, to)?.bytes_per_cycle * self.core.duration();
         Some(if measure.starts_with("datas") { bytes / 1024.0 } else { 100.0 * bytes / peak })
     }
 }

@@ -35,10 +35,7 @@ pub struct VendorCore<'a> {
 impl VendorCore<'_> {
     fn all(measured: &Measured) -> impl Iterator<Item = VendorCore<'_>> {
         measured.cores.iter().enumerate().map(|(number, core)| {
-            let per_ai_core = match core.id.kind {
-                CoreKind::Vector if measured.launch.chip.split_cores => 2,
-                _ => 1,
-            };
+            let per_ai_core = measured.launch.chip.arch.core(core.id.kind).per_ai_core;
             VendorCore { core, number, ai_core: core.id.index / per_ai_core, sub_core: core.id.index % per_ai_core }
         })
     }

@@ -185,8 +185,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
 pub extern "C" fn aclGetDeviceCapability(id: i32, capability: i32, value: Option<&mut i64>) -> i32 {
     answer_with(value, || {
         check_device(id)?;
-        let known =
-            [current().chip().cube_cores.into(), vector_cores().into(), i64::from(current().chip().l2_mb) << 20];
+        let known = [current().chip().cube_cores.into(), vector_cores().into(), current().chip().l2_bytes as i64];
         let unknown = || Status::InvalidParameter.because(format!("there is no device capability {capability}"));
         known.get(capability as usize).copied().ok_or_else(unknown)
     })

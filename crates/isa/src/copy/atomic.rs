@@ -3,8 +3,6 @@
 use asctwin_machine::{ApiName, Core, Step, call};
 use asctwin_model::{AtomicOp, DType};
 
-const DTYPES: [DType; 6] = [DType::I8, DType::I16, DType::I32, DType::F16, DType::Bf16, DType::F32];
-
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AtomicChange {
@@ -20,7 +18,7 @@ pub enum AtomicChange {
 #[call(asctwin_set_atomic, Any)]
 pub fn set_mode(core: &mut Core, api: ApiName, change: AtomicChange, dtype: DType) -> Step {
     if dtype != DType::Opaque {
-        core.require_dtype(api.get(), dtype, &DTYPES)?;
+        core.require_dtype(api.get(), dtype, core.chip.arch.types.atomic)?;
         core.set_atomic_dtype(dtype);
     }
     match change {

@@ -1,11 +1,13 @@
 //! `DataCopy` of whole 32-byte blocks.
 
+use asctwin_arch::Mover;
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
 use asctwin_model::{BLOCK_BYTES, DType, Dim, Region, Space};
 
-use super::{MOST_BLOCKS, concerns, operands, report_empty, route, skip_empty, transfer};
+use super::{MOST_BLOCKS, concerns, operands, report_empty, skip_empty, transfer};
 use crate::copy::to_l1::{self, L1Copy};
 use crate::cube;
+use crate::routes::{mover_between, pipe_between};
 
 /// Lengths and gaps are in blocks of 32 bytes.
 #[repr(C)]
@@ -46,10 +48,12 @@ pub fn data_copy_count(core: &mut Core, api: ApiName, dst: &Tensor, src: &Tensor
 #[inline]
 pub fn data_copy(core: &mut Core, call: &BlockCopy) -> Step {
     let BlockCopy { dst, src, .. } = call;
-    match (src.space, dst.space) {
-        (Space::Ub | Space::Gm, Space::L1) if !core.has_memory(Space::L1) => to_l1::send(core, L1Copy::Blocks(*call)),
-        (Space::L1, Space::Bt | Space::Fb) => cube::copy_to_table(core, call),
-        (Space::L1, Space::L0C) | (Space::L0C, Space::Ub) | (Space::Ub, Space::L0C) if concerns(core, dst, src) => {
+    match mover_between(core, dst, src) {
+        Some(Mover::Blocks) if dst.space == Space::L1 && !core.has_memory(Space::L1) => {
+            to_l1::send(core, L1Copy::Blocks(*call))
+        }
+        Some(Mover::Table) => cube::copy_to_table(core, call),
+        Some(Mover::Unmodelled) if concerns(core, dst, src) => {
             Err(core.unsupported(|| format!("`{}` from {} to {}", call.api.get(), src.space, dst.space)))
         }
         _ if concerns(core, dst, src) => copy_bursts(core, call),
@@ -60,7 +64,7 @@ pub fn data_copy(core: &mut Core, call: &BlockCopy) -> Step {
 #[inline]
 fn copy_bursts(core: &mut Core, call: &BlockCopy) -> Step {
     let (api, BlockCopy { dst, src, .. }) = (call.api.get(), call);
-    let pipe = route(core, api, dst, src)?;
+    let pipe = pipe_between(core, api, dst, src, &[Mover::Blocks])?;
     core.require_range(api, "blockCount", call.bursts, 0..=MOST_BLOCKS)?;
     core.require_range(api, "blockLen", call.burst_len, 0..=u16::MAX.into())?;
     if call.bursts == 0 || call.burst_len == 0 {

@@ -1,11 +1,13 @@
 //! Copies that change the layout: slices of many dimensions, and ND in global memory to and from NZ in UB.
 
+use asctwin_arch::Mover;
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
 use asctwin_model::{BLOCK_BYTES, DType, Dim, Pipe, Region, Space};
 
 use super::padded::{PaddedCopy, data_copy_pad};
-use super::{MOST_BLOCKS, concerns, operands, route, transfer};
+use super::{MOST_BLOCKS, concerns, operands, transfer};
 use crate::cube::NdToNz;
+use crate::routes::pipe_between;
 
 const API: &str = "DataCopy";
 const MOST_DIMENSIONS: usize = 8;
@@ -39,7 +41,7 @@ pub fn copy_slices(core: &mut Core, call: &SliceCopy) -> Step {
     if !concerns(core, dst, src) {
         return Ok(());
     }
-    let pipe = route(core, API, dst, src)?;
+    let pipe = pipe_between(core, API, dst, src, &[Mover::Blocks])?;
     core.require_range(API, "dimValue", call.rank, 1..=MOST_DIMENSIONS as i128)?;
     let (dst_axes, src_axes) = (&call.dst_axes[..call.rank as usize], &call.src_axes[..call.rank as usize]);
     core.require(dst_axes.iter().zip(src_axes).all(|(to, from)| to.burst == from.burst), || {
@@ -120,14 +122,13 @@ pub struct FractalsOut {
 /// The fractals are 16 elements wide whatever their type, as results of the cube are.
 #[call(asctwin_copy_fractals_out, Store)]
 pub fn copy_fractals_out(core: &mut Core, call: &FractalsOut) -> Step {
-    use DType::*;
     const WIDTH: u16 = 16;
     let FractalsOut { dst, src, matrices, rows, .. } = call;
     if !concerns(core, dst, src) {
         return Ok(());
     }
     core.require_space(API, "src", src, &[Space::Ub])?;
-    core.require_dtype(API, src.dtype, &[I16, U16, F16, Bf16, I32, U32, F32])?;
+    core.require_dtype(API, src.dtype, core.chip.arch.types.copy_nz_to_nd)?;
     core.require_range(API, "ndNum", *matrices, 0..=MOST_BLOCKS)?;
     core.require_range(API, "nValue", *rows, 1..=8192)?;
     core.require_range(API, "dValue", call.columns, 1..=8192)?;

@@ -7,7 +7,9 @@ pub mod padded;
 pub mod spill;
 pub mod to_l1;
 
-use asctwin_machine::{Core, Rejected, Step, Tensor, call};
+use std::num::NonZeroU32;
+
+use asctwin_machine::{Core, Tensor, call};
 use asctwin_model::{Code, Instruction, Operand, Pipe, Region, Space};
 
 /// The most blocks that one copy moves.
@@ -17,20 +19,6 @@ const MOST_BLOCKS: i128 = 4095;
 #[inline]
 fn concerns(core: &Core, dst: &Tensor, src: &Tensor) -> bool {
     core.has_memory(dst.space) && core.has_memory(src.space)
-}
-
-/// The pipe that copies bytes unchanged from one memory to another.
-#[inline]
-fn route(core: &mut Core, api: &str, dst: &Tensor, src: &Tensor) -> Step<Pipe> {
-    match (src.space, dst.space) {
-        (Space::Gm, Space::Ub | Space::L1) => Ok(Pipe::Mte2),
-        (Space::Ub | Space::L1, Space::Gm) | (Space::Ub, Space::L1) => Ok(Pipe::Mte3),
-        (Space::Ub, Space::Ub) => Ok(Pipe::V),
-        (from, to) => {
-            core.error(Code::BadArgument, || format!("this form of `{api}` has no path from {from} to {to}"));
-            Err(Rejected)
-        }
-    }
 }
 
 /// A length of 0 that the call's page does not allow.
@@ -45,7 +33,7 @@ pub fn report_empty(core: &mut Core, api: &str, parameter: &str) {
 /// A `blockCount` or `blockLen` of 0, which the manual calls no instruction at all on the A2 and A3 alone.
 #[cold]
 fn skip_empty(core: &mut Core, api: &str, blocks: u32) {
-    if !core.chip.split_cores {
+    if !core.chip.arch.skips_empty_copies {
         report_empty(core, api, if blocks == 0 { "blockCount" } else { "blockLen" });
     }
 }
@@ -56,7 +44,7 @@ fn operands(core: &Core, dst: (&Tensor, Region), src: (&Tensor, Region), global_
     let mut operands = [core.store_operand("dst", dst.0, dst.1), src.0.read("src", src.1)];
     for operand in &mut operands {
         if operand.space == Space::Gm {
-            operand.alignment = global_alignment;
+            operand.alignment = NonZeroU32::new(global_alignment);
         }
     }
     operands

@@ -1,9 +1,11 @@
 //! `Fill`, once called `InitConstValue`.
 
+use asctwin_arch::Mover;
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{DType, Dim, Flow, Instruction, Math, Pipe, Space};
+use asctwin_model::{DType, Dim, Flow, Instruction, Math, Space};
 
 use super::{FRACTAL_BYTES, ROW_BYTES};
+use crate::routes::pipe_between;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -19,17 +21,17 @@ pub struct CubeFill {
 
 #[call(asctwin_cube_fill, Cube)]
 pub fn fill(core: &mut Core, api: &'static str, args: &CubeFill) -> Step {
-    use DType::{Bf16, F16, F32, I16, I32, U16, U32};
     let dst = &args.dst;
     core.require_space(api, "dst", dst, &[Space::L1, Space::L0A, Space::L0B])?;
-    core.require_dtype(api, dst.dtype, &[I16, U16, F16, Bf16, I32, U32, F32])?;
+    core.require_dtype(api, dst.dtype, core.chip.arch.types.fill_matrix)?;
     for (name, value) in [("repeatTimes", args.repeats), ("blockNum", args.blocks), ("dstGap", args.gap)] {
         core.require_range(api, name, value, 0..=32767)?;
     }
     if args.repeats == 0 || args.blocks == 0 {
         return Ok(());
     }
-    let (pipe, unit) = if dst.space == Space::L1 { (Pipe::Mte2, ROW_BYTES) } else { (Pipe::Mte1, FRACTAL_BYTES) };
+    let pipe = pipe_between(core, api, dst, dst, &[Mover::Constant])?;
+    let unit = if dst.space == Space::L1 { ROW_BYTES } else { FRACTAL_BYTES };
     let run = u64::from(args.blocks) * unit;
     let operands = [dst.write("dst", dst.strided(run, &[Dim::new(args.repeats, run + u64::from(args.gap) * unit)]))];
     let word = repeated(args.value, dst.dtype);

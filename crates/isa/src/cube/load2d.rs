@@ -1,11 +1,13 @@
 //! Loads of whole fractals: `LoadData` in two dimensions, `LoadDataWithTranspose` and `LoadDataWithSparse`.
 
+use asctwin_arch::Mover;
 use asctwin_machine::{Core, Step, Tensor, call};
 use asctwin_model::{Cells, DType, Dim, Flow, Instruction, Link, MemoryView, Pipe, Region, Space, Span};
 use asctwin_numeric::cube::{fractals_per_square, transpose_square};
 
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES, check_disjoint};
 use crate::cube::CubeRegisters;
+use crate::routes::pipe_between;
 
 /// The source is counted in fractals, or by `LoadDataWithTranspose` in squares. Gaps are in fractals.
 #[repr(C)]
@@ -70,7 +72,7 @@ pub fn load_2d(core: &mut Core, args: &Load2d) -> Step {
     }
     let from = args.source(core, API, FRACTAL_BYTES)?;
     let operands = [dst.write("dst", dst.strided(FRACTAL_BYTES, &[args.dst_repeats()])), src.read("src", from)];
-    let pipe = if from_global { Pipe::Mte2 } else { Pipe::Mte1 };
+    let pipe = pipe_between(core, API, dst, src, &[Mover::Fractals, Mover::Blocks])?;
     core.issue(&Instruction::copy(API, pipe, &operands), |memory| memory.copy(&operands[0], &operands[1]));
     Ok(())
 }
@@ -83,10 +85,10 @@ pub fn load_2d_v2(core: &mut Core) -> Step {
 
 #[call(asctwin_load_data_with_transpose, Cube)]
 pub fn load_with_transpose(core: &mut Core, args: &Load2d) -> Step {
-    use DType::{Bf16, F16, F32, I4, I8, I32, U8, U32};
+    use DType::I4;
     const API: &str = "LoadDataWithTranspose";
     core.require_space(API, "src", &args.src, &[Space::L1])?;
-    core.require_dtype(API, args.src.dtype, &[I4, I8, U8, F16, Bf16, I32, U32, F32])?;
+    core.require_dtype(API, args.src.dtype, core.chip.arch.types.load_transposed)?;
     core.require_space(API, "dst", &args.dst, &[Space::L0B, Space::L0A][..if args.src.dtype == I4 { 1 } else { 2 }])?;
     if args.repeats == 0 { Ok(()) } else { load_squares(core, API, args) }
 }

@@ -226,11 +226,10 @@ fn load(core: &mut Core, args: &Load3d, map: FeatureMap, repeat: Load3dRepeat, b
 }
 
 fn check_types(core: &mut Core, args: &Load3d) -> Step {
-    use DType::{Bf16, F16, F32, I4, I8, I32, U8, U32};
     let dtype = args.src.dtype;
     core.require_space(API, "dst", &args.dst, &[Space::L0A, Space::L0B])?;
     core.require_space(API, "src", &args.src, &[Space::L1])?;
-    core.require_dtype(API, dtype, &[I4, I8, U8, F16, Bf16, I32, U32, F32])?;
+    core.require_dtype(API, dtype, core.chip.arch.types.load_image)?;
     core.require(dtype.bits() >= 16 || !args.transpose && args.dst.space != Space::L0B, || {
         format!("a 3D `{API}` cannot transpose {dtype}, nor load it to L0B; `LoadDataWithTranspose` can")
     })

@@ -251,7 +251,8 @@ fn check_arguments(core: &mut Core, api: &str, args: &Mmad) -> Step<Input> {
     for (name, value) in [("m", args.m), ("n", args.n), ("k", args.k)] {
         core.require_range(api, name, value, 0..=4095)?;
     }
-    core.require_dtype(api, a.dtype, if args.sparse { &[I8] } else { &[I4, I8, F16, Bf16, F32] })?;
+    let types = &core.chip.arch.types;
+    core.require_dtype(api, a.dtype, if args.sparse { types.sparse_mmad } else { types.mmad })?;
     let sum = if a.dtype.is_float() { F32 } else { I32 };
     core.require(b.dtype == a.dtype && dst.dtype == sum, || {
         let (left, right, result) = (a.dtype, b.dtype, dst.dtype);

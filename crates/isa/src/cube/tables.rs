@@ -1,11 +1,13 @@
 //! `DataCopy` from L1 to the bias table and to the Fixpipe buffer.
 
+use asctwin_arch::Mover;
 use asctwin_machine::{Core, Step};
 use asctwin_model::{DType, Dim, Flow, Instruction, Pipe, Space};
 use half::f16;
 
 use super::ROW_BYTES;
 use crate::copy::blocks::BlockCopy;
+use crate::routes::pipe_between;
 
 /// The unit of `burst_len` and `dst_gap`. The length is that of the source, and `src_gap` is in 32 bytes.
 pub fn table_unit(table: Space) -> u64 {
@@ -37,7 +39,7 @@ pub fn copy_to_table(core: &mut Core, args: &BlockCopy) -> Step {
     let to = dst.strided(written, &[Dim::new(blocks, written + u64::from(args.dst_gap) * unit)]);
     let from = src.strided(read, &[Dim::new(blocks, read + u64::from(args.src_gap) * ROW_BYTES)]);
     let operands = [dst.write("dst", to).aligned_to(unit as u32), src.read("src", from)];
-    let instruction = Instruction::copy(api, if is_bias { Pipe::Mte1 } else { Pipe::Fix }, &operands);
+    let instruction = Instruction::copy(api, pipe_between(core, api, &dst, &src, &[Mover::Table])?, &operands);
     core.issue(&instruction.with_flow(if widens { Flow::Lanewise } else { Flow::Bitwise }), |memory| {
         if !widens {
             return memory.copy(&operands[0], &operands[1]);

@@ -3,7 +3,7 @@
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
 use asctwin_model::{BLOCK_BYTES, Cells, Dim, Flow, Link, MemoryView, REPEAT_BYTES, Region, Space, Span, VectorRate};
 
-use super::{WIDE_DTYPES, long_repeats, moving};
+use super::{long_repeats, moving};
 use crate::operands::{read_ahead, require_ub};
 use crate::reduce::VectorResults;
 use crate::vector::lanes::MaskForm;
@@ -87,7 +87,7 @@ pub fn compress(core: &mut Core, call: &Compression) -> Step<u64> {
 fn check(core: &mut Core, call: &Compression) -> Step<u64> {
     let (api, Compression { dst, src, bits, .. }) = (call.api.get(), call);
     require_ub(core, api, &[("dst", dst), ("src0", src)])?;
-    core.require_dtype(api, src.dtype, &WIDE_DTYPES)?;
+    core.require_dtype(api, src.dtype, core.chip.arch.types.pick)?;
     if call.has_bits {
         require_ub(core, api, &[("src1Pattern", bits)])?;
         core.require(bits.dtype.size() == src.dtype.size(), || {

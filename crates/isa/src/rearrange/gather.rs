@@ -6,7 +6,7 @@ use asctwin_model::{
     Region, Space, Span, VectorRate,
 };
 
-use super::{WIDE_DTYPES, moving};
+use super::moving;
 use crate::operands::{read_ahead, require_ub};
 use crate::vector::lanes::{Lanes, VectorMask, VectorStrides, require_normal_mode};
 use crate::vector::overlap::report_overwritten;
@@ -61,7 +61,7 @@ pub fn gather_counted(core: &mut Core, call: &GatherCall) -> Step {
 
 fn gather_lanes(core: &mut Core, call: &GatherCall, lanes: &Lanes) -> Step {
     let (api, GatherCall { dst, src, offsets, .. }) = (call.api.get(), call);
-    core.require_dtype(api, src.dtype, &WIDE_DTYPES)?;
+    core.require_dtype(api, src.dtype, core.chip.arch.types.pick)?;
     core.require_multiple(api, "srcBaseAddr", call.base, src.dtype.size())?;
     let to = lanes.masked(dst, call.dst_strides);
     let table = MaskedLanes { start: offsets.address, lane_bytes: 4, repeat_stride: lanes.per_repeat * 4, ..to };
@@ -74,7 +74,7 @@ pub fn gather_blocks(core: &mut Core, call: &GatherCall) -> Step {
     if !core.has_memory(Space::Ub) {
         return Ok(());
     }
-    core.require_dtype(call.api.get(), call.src.dtype, &WIDE_DTYPES)?;
+    core.require_dtype(call.api.get(), call.src.dtype, core.chip.arch.types.pick)?;
     let repeats = call.mask.repeats.max(0) as u64;
     let blocks = Dim::new(BLOCKS_PER_REPEAT, u64::from(call.dst_strides.block.max(1)) * BLOCK_BYTES);
     let to =

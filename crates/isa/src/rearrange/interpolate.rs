@@ -40,7 +40,7 @@ pub fn interpolate(core: &mut Core, call: &Interpolation) -> Step {
         return Ok(());
     }
     require_ub(core, API, &[("dst", dst), ("src0", src), ("src0Offset", offsets), ("src1", weights)])?;
-    core.require_dtype(API, src.dtype, &[DType::F16])?;
+    core.require_dtype(API, src.dtype, core.chip.arch.types.interpolate)?;
     core.require_dtype(API, offsets.dtype, &[DType::U32])?;
     core.require_range(API, "hRepeat", call.terms, 1..=255)?;
     core.require_range(API, "vRepeat", call.mask.repeats, 1..=255)?;

@@ -3,7 +3,7 @@
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
 use asctwin_model::{Dim, Flow, REPEAT_BYTES, Space, VectorRate};
 
-use super::{WIDE_DTYPES, long_repeats, moving};
+use super::{long_repeats, moving};
 use crate::operands::require_ub;
 use crate::vector::lanes::{Lanes, MaskForm, VectorMask, VectorStrides};
 use crate::vector::overlap::check_carried;
@@ -26,7 +26,7 @@ pub fn copy_masked(core: &mut Core, call: &MaskedCopy) -> Step {
         return Ok(());
     }
     require_ub(core, api, &[("dst", dst), ("src", src)])?;
-    core.require_dtype(api, src.dtype, &WIDE_DTYPES)?;
+    core.require_dtype(api, src.dtype, core.chip.arch.types.pick)?;
     core.require_range(api, "dstRepeatSize", call.dst_strides.repeat, 0..=4095)?;
     core.require_range(api, "srcRepeatSize", call.src_strides.repeat, 0..=4095)?;
     let lanes = Lanes::resolve(core, api, &call.mask, src.dtype)?;

@@ -7,10 +7,7 @@ pub mod masked_copy;
 pub mod moves;
 pub mod transpose;
 
-use asctwin_model::{BLOCK_BYTES, DType, Dim, Instruction, Math, Operand, Region, Span, VectorRate};
-
-/// The types of 16 and of 32 bits.
-const WIDE_DTYPES: [DType; 7] = [DType::I16, DType::U16, DType::F16, DType::Bf16, DType::I32, DType::U32, DType::F32];
+use asctwin_model::{BLOCK_BYTES, Dim, Instruction, Math, Operand, Region, Span, VectorRate};
 
 fn moving<'a>(api: &'static str, operands: &'a [Operand], repeats: u64, rate: VectorRate) -> Instruction<'a> {
     Instruction::vector(api, operands, repeats, rate).with_math(Math::Move)

@@ -11,8 +11,6 @@ use super::moving;
 use crate::operands::{check_apart, read_ahead, require_ub, staged};
 
 const SIDE: u64 = 16;
-const DTYPES: [DType; 8] =
-    [DType::I8, DType::U8, DType::I16, DType::U16, DType::F16, DType::I32, DType::U32, DType::F32];
 
 /// A square of 16 x 16 elements, which may be turned in place.
 #[call(asctwin_transpose_square, Vector)]
@@ -22,7 +20,7 @@ pub fn transpose_square(core: &mut Core, api: ApiName, dst: &Tensor, src: &Tenso
         return Ok(());
     }
     require_ub(core, api, &[("dst", dst), ("src", src)])?;
-    core.require_dtype(api, src.dtype, &[DType::I16, DType::U16, DType::F16])?;
+    core.require_dtype(api, src.dtype, core.chip.arch.types.transpose_square)?;
     core.require_same_width(api, dst, src)?;
     let operands = [dst.write("dst", dst.elements(SIDE * SIDE)), src.read("src", src.elements(SIDE * SIDE))];
     turn(core, api, &operands, [1, SIDE, SIDE], Work::Vector { repeats: 2, rate: VectorRate::Full });
@@ -39,14 +37,20 @@ pub struct ChannelTranspose {
     pub channels: u16,
     pub height: u16,
     pub width: u16,
-    /// A `TransposeType`.
-    pub kind: u8,
+    pub kind: ChannelOrder,
 }
 
-const UNCHANGED: u8 = 0;
-const SQUARE: u8 = 10;
-const TO_NHWC: u8 = 11;
-const TO_NCHW: u8 = 12;
+/// What a `TransposeType` asks of this call.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChannelOrder {
+    Unchanged,
+    Square,
+    ToNhwc,
+    ToNchw,
+    /// A type of the high-level call.
+    Other,
+}
 
 #[call(asctwin_transpose_channels, Vector)]
 pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
@@ -56,21 +60,21 @@ pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
         return Ok(());
     }
     match call.kind {
-        UNCHANGED => return Ok(()),
-        SQUARE => {
+        ChannelOrder::Unchanged => return Ok(()),
+        ChannelOrder::Square => {
             let (height, width) = (call.height, call.width);
             core.require((height, width) == (16, 16), || {
                 format!("`hSize` and `wSize` of `{API}` are {height} and {width}; unless both are 16, the device does nothing")
             })?;
             return transpose_square(core, ApiName::new(API), dst, src);
         }
-        kind => core.require(matches!(kind, TO_NHWC | TO_NCHW), || {
+        kind => core.require(matches!(kind, ChannelOrder::ToNhwc | ChannelOrder::ToNchw), || {
             "`transposeType` of `Transpose` must be TRANSPOSE_ND2ND_B16, _NCHW2NHWC or _NHWC2NCHW".to_owned()
         })?,
     }
-    let (channels_last, pixels) = (call.kind == TO_NHWC, u64::from(call.height) * u64::from(call.width));
+    let (channels_last, pixels) = (call.kind == ChannelOrder::ToNhwc, u64::from(call.height) * u64::from(call.width));
     require_ub(core, API, &[("dst", dst), ("src", src), ("sharedTmpBuffer", work)])?;
-    core.require_dtype(API, src.dtype, &DTYPES)?;
+    core.require_dtype(API, src.dtype, core.chip.arch.types.transpose_blocks)?;
     core.require_same_width(API, dst, src)?;
     // On the way to NHWC the channels are the repeats of one instruction, which has 8 bits for them.
     core.require_range(API, "cSize", call.channels, 0..=if channels_last { 255 } else { 4095 })?;
@@ -216,7 +220,7 @@ fn transpose_blocks_from(core: &mut Core, call: &BlockTranspose, lists: &[Operan
         return Ok(());
     }
     require_ub(core, api, &[("dstList", &dst.tensor), ("srcList", &src.tensor)])?;
-    core.require_dtype(api, src.tensor.dtype, &DTYPES)?;
+    core.require_dtype(api, src.tensor.dtype, core.chip.arch.types.transpose_blocks)?;
     let mut operands =
         vec![dst.operand("dstList", Access::Write, repeats), src.operand("srcList", Access::Read, repeats)];
     operands.extend_from_slice(lists);

@@ -40,7 +40,7 @@ pub fn read_results(core: &mut Core, api: &'static str, register: Register, raw:
 }
 
 pub fn format_of(core: &mut Core, api: &str, dtype: DType) -> Step<Format> {
-    core.require_dtype(api, dtype, &[DType::F16, DType::F32])?;
+    core.require_dtype(api, dtype, core.chip.arch.types.reduce)?;
     Ok(match dtype {
         DType::F32 => Format::Float,
         _ if core.registers.overflow.saturate => Format::SaturatedHalf,

@@ -1,47 +1,31 @@
 //! `Cast`, and the conversions that scale by the register that `SetDeqScale` sets.
 
+use asctwin_arch::Rounding;
 use asctwin_machine::{Core, Rejected, Step, Tensor, TensorKind, call};
-use asctwin_model::DType::{Bf16, F16, F32, I4, I8, I16, I32, I64, U8};
+use asctwin_model::DType::{F16, F32, I4, I8, I16, I32, U8};
 use asctwin_model::{
     Author, BLOCK_BYTES, Cells, Code, DType, Flow, Instruction, Link, MaskedLanes, Math, MemoryView, Pipe,
     REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
 use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::{self, ByteScale};
-use asctwin_numeric::rounding::Rounding;
 
-use super::element_of;
 use super::lanes::{Lanes, MaskForm, VectorStrides, repeat_region};
 use super::layout::{Destination, Layout, VectorCall, compute};
 use crate::operands::staged;
 use crate::vector::reserved_scratch;
 
-const MODES: [Rounding; 7] =
-    [Rounding::None, Rounding::Rint, Rounding::Floor, Rounding::Ceil, Rounding::Round, Rounding::Trunc, Rounding::Odd];
-
 /// The entries of the table that `CastDequant` reads with `isVecDeq`, one for each lane of a block.
 pub const TABLE_ENTRIES: usize = 16;
-
-/// The rounding modes that the chip has for a pair of types; none if it lacks the pair.
-#[inline]
-fn modes(from: DType, to: DType) -> &'static [Rounding] {
-    match (from, to) {
-        (I4 | I8 | U8, F16) | (I16 | F16 | Bf16, F32) | (I32, I16 | I64) | (I64, I32) => &MODES[..1],
-        (F16, I16 | I32) | (Bf16, I32) | (F32, I16 | I32 | I64 | Bf16 | F32) | (I64, F32) => &MODES[1..6],
-        (I16, F16) | (F16, I4 | I8 | U8) | (I32, F32) => &MODES[..6],
-        (F32 | I32, F16) => &MODES,
-        _ => &[],
-    }
-}
 
 #[call(asctwin_cast, Vector)]
 #[inline]
 pub fn cast(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor, rounding: Rounding) -> Step {
-    if !modes(src.dtype, dst.dtype).contains(&rounding) {
+    if !core.chip.arch.casts.modes(src.dtype, dst.dtype).contains(rounding) {
         return Err(report_missing(core, call.api.get(), src.dtype, dst.dtype, rounding));
     }
-    if let Some(lacks) = core.chip.lacks {
-        core.check_chip_casts(lacks, call.api.get(), (src.dtype, dst.dtype), rounding.name());
+    if let Some(lacks) = core.chip.arch.lacks {
+        core.check_chip_casts(lacks, call.api.get(), (src.dtype, dst.dtype), rounding);
     }
     if (src.dtype, dst.dtype) == (I32, F16) {
         return dequantise_to_halves(core, call, dst, &[src]);
@@ -59,7 +43,7 @@ pub fn cast(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor, roun
     };
     let math = if src.dtype == dst.dtype { Math::Lane(&integral) } else { Math::Move };
     let instruction = Instruction::vector(layout.api, layout.operands(), layout.repeats(), VectorRate::Full);
-    let (to, from, overflow) = (element_of(dst.dtype), element_of(src.dtype), core.overflow());
+    let (to, from, overflow) = (dst.dtype, src.dtype, core.overflow());
     core.issue(&instruction.with_math(math), |memory| {
         layout.compute(memory, |dst, [src, _]| lanes::cast(to, dst, from, src, rounding, overflow));
     });
@@ -68,17 +52,17 @@ pub fn cast(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor, roun
 
 #[cold]
 fn report_missing(core: &mut Core, api: &str, from: DType, to: DType, rounding: Rounding) -> Rejected {
-    let (chip, known) = (core.chip.name, modes(from, to));
-    let message = || match known {
-        [] => format!("`{api}` has no conversion from {from} to {to} on {chip}"),
-        _ => format!("`{api}` from {from} to {to} does not take {} on {chip}", rounding.name()),
+    let (chip, casts) = (core.chip.name, &core.chip.arch.casts);
+    let known = casts.modes(from, to);
+    let message = || match known.is_empty() {
+        true => format!("`{api}` has no conversion from {from} to {to} on {chip}"),
+        false => format!("`{api}` from {from} to {to} does not take {} on {chip}", rounding.name()),
     };
     if let Some(finding) = core.error(Code::BadArgument, message) {
-        let leads = |through: &DType| !modes(from, *through).is_empty() && !modes(*through, to).is_empty();
-        let names: Vec<_> = known.iter().map(|mode| mode.name()).collect();
+        let leads = |through: &DType| !casts.modes(from, *through).is_empty() && !casts.modes(*through, to).is_empty();
         match [F32, F16, I32].into_iter().find(leads) {
             _ if from == to => finding.help("to move the values unchanged, use `DataCopy` or `Adds` with 0"),
-            _ if !known.is_empty() => finding.help(format!("it takes {}", names.join(", "))),
+            _ if !known.is_empty() => finding.help(format!("it takes {known}")),
             Some(through) => finding.help(format!("cast to {through} first")),
             None => finding,
         };
@@ -124,7 +108,7 @@ fn dequantise_to_halves(core: &mut Core, call: &VectorCall, dst: &Tensor, source
     core.require(dst.dtype == F16 && sources.iter().all(|source| source.dtype == I32), || {
         format!("`{}` cannot make {} from {}", layout.api, dst.dtype, sources[0].dtype)
     })?;
-    let scale = Element::F16.scalar(core.use_deq_scale(layout.api));
+    let scale = F16.scalar(core.use_deq_scale(layout.api));
     let adds = sources.len() == 2;
     let exact = |values: &[f64]| if adds { ((values[0] + values[1]) * scale).max(0.0) } else { values[0] * scale };
     let mut operands = layout.operands().to_vec();

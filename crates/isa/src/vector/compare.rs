@@ -1,14 +1,13 @@
 //! Comparisons, which give a bit for each lane, and the register that can hold one repeat of such bits.
 
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::DType::{F16, F32, I32, U8};
+use asctwin_model::DType::{I32, U8};
 use asctwin_model::{
     Access, BLOCKS_PER_REPEAT, Cells, Code, DType, Extent, Flow, Instruction, Link, MemoryView, Operand, Region, Space,
     VectorRate,
 };
 use asctwin_numeric::lanes::{self, Comparison, Second};
 
-use super::element_of;
 use super::lanes::{Lanes, MaskForm, prefix_mask};
 use super::layout::{VectorCall, compute, require_alike};
 use crate::operands::read_ahead;
@@ -65,7 +64,7 @@ pub fn compare(
         let [to, a, b, _] = &operands;
         compute(memory, (&to.region, to.access), [&a.region, &b.region], &mut |dst, [a, b]| {
             let b = if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) };
-            lanes::compare(comparison, element_of(dtype), dst, a, b);
+            lanes::compare(comparison, dtype, dst, a, b);
         });
     });
     Ok(())
@@ -91,7 +90,7 @@ fn wanted_lanes(core: &Core, call: &VectorCall, whole: &Lanes, sources: &[Operan
 }
 
 fn require_comparable(core: &mut Core, api: &str, dtype: DType, comparison: Comparison) -> Step {
-    core.require_dtype(api, dtype, &[F16, F32, I32])?;
+    core.require_dtype(api, dtype, core.chip.arch.types.compare)?;
     core.require(dtype != I32 || comparison == Comparison::Equal, || {
         format!("`{api}` compares int32_t only with `CMPMODE::EQ`; cast to float for the other modes")
     })
@@ -127,7 +126,7 @@ pub fn compare_to_register(
     src1: &Tensor,
 ) -> Step {
     let (api, dtype) = (call.api.get(), src0.dtype);
-    core.require_dtype(api, dtype, &[F16, F32])?;
+    core.require_dtype(api, dtype, core.chip.arch.types.compare_to_register)?;
     require_alike(core, api, src0, Some(src1))?;
     core.require_space(api, "src0", src0, &[Space::Ub])?;
     core.require_space(api, "src1", src1, &[Space::Ub])?;
@@ -148,7 +147,7 @@ pub fn compare_to_register(
             bytes
         });
         let mut packed = [0; REGISTER_BYTES as usize];
-        lanes::compare(comparison, element_of(dtype), &mut packed, &a, Second::Elements(&b));
+        lanes::compare(comparison, dtype, &mut packed, &a, Second::Elements(&b));
         u128::from_le_bytes(packed)
     });
     let spread = |packed: u128| lanes.indices().zip(0..).map(|(lane, bit)| (packed >> bit & 1) << lane).sum::<u128>();

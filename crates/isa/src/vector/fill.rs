@@ -1,21 +1,18 @@
 //! `Duplicate` and `Brcb`.
 
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16, U32};
 use asctwin_model::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, DType, Dim, Evidence, Flow, Instruction, Link, Math, MemoryView,
-    Space, VectorRate,
+    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, Dim, Evidence, Flow, Instruction, Link, Math, MemoryView, Space,
+    VectorRate,
 };
 use asctwin_numeric::lanes;
 
 use super::layout::{Destination, Layout, VectorCall, compute};
 
-const FILLED: &[DType] = &[F32, F16, Bf16, I32, U32, I16, U16];
-
 #[call(asctwin_duplicate, Vector)]
 #[inline]
 pub fn duplicate(core: &mut Core, call: &VectorCall, dst: &Tensor, scalar: u64) -> Step {
-    core.require_dtype(call.api.get(), dst.dtype, FILLED)?;
+    core.require_dtype(call.api.get(), dst.dtype, core.chip.arch.types.duplicate)?;
     let Some(layout) = Layout::of(core, call, (dst, Destination::Written), &[])? else { return Ok(()) };
     let instruction = Instruction::vector(layout.api, layout.operands(), layout.repeats(), VectorRate::Full);
     core.issue(&instruction, |memory| {
@@ -28,7 +25,7 @@ pub fn duplicate(core: &mut Core, call: &VectorCall, dst: &Tensor, scalar: u64) 
 #[call(asctwin_broadcast_to_blocks, Vector)]
 pub fn broadcast_to_blocks(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor) -> Step {
     let (api, strides, repeats) = (call.api.get(), call.strides[0], call.mask.repeats.max(0) as u64);
-    core.require_dtype(api, src.dtype, FILLED)?;
+    core.require_dtype(api, src.dtype, core.chip.arch.types.broadcast_to_blocks)?;
     core.require_space(api, "dst", dst, &[Space::Ub])?;
     core.require_space(api, "src", src, &[Space::Ub])?;
     core.require_range(api, "repeatTime", repeats, 0..=255)?;

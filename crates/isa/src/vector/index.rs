@@ -1,12 +1,12 @@
 //! `CreateVecIndex`. The scalar unit stores the first lanes, and the vector unit makes the others by adding to them.
 
+use asctwin_arch::{DType, Rounding};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::DType::{F16, F32, I16, I32};
+use asctwin_model::DType::F16;
 use asctwin_model::{BLOCK_BYTES, Instruction, Operand, Pipe, Space, Stage, VectorRate};
 use asctwin_numeric::element::Element;
-use asctwin_numeric::rounding::{Rounding, round_to_half};
+use asctwin_numeric::rounding::round_to_half;
 
-use super::element_of;
 use super::lanes::{Lanes, MaskForm, prefix_mask, require_normal_mode};
 use super::layout::{VectorCall, compute};
 use super::runs::Runs;
@@ -27,7 +27,7 @@ struct Steps {
 #[call(asctwin_create_index, Vector)]
 pub fn create_index(core: &mut Core, call: &VectorCall, dst: &Tensor, first: u64) -> Step {
     let api = call.api.get();
-    core.require_dtype(api, dst.dtype, &[F32, F16, I32, I16])?;
+    core.require_dtype(api, dst.dtype, core.chip.arch.types.create_index)?;
     core.require_space(api, "dst", dst, &[Space::Ub])?;
     let per_block = BLOCK_BYTES / u64::from(dst.dtype.size());
     let (lanes, steps) = plan(core, call, dst, per_block)?;
@@ -46,7 +46,7 @@ pub fn create_index(core: &mut Core, call: &VectorCall, dst: &Tensor, first: u64
     let fits = operands[0].region.bounds().end <= core.memory.size_of(Space::Ub);
     let stages = if fits { steps.stages(&operands[0], lanes.count()) } else { Vec::new() };
     let instruction = Instruction::vector(api, &operands, lanes.repeats.into(), VectorRate::Full);
-    let (element, overflow) = (element_of(dst.dtype), core.overflow());
+    let (element, overflow) = (dst.dtype, core.overflow());
     let first = element.scalar(first);
     let direct = if call.mask.form == MaskForm::Bits { lanes.per_repeat.into() } else { per_block };
     core.issue(&Instruction { stages: &stages, ..instruction }, |memory| {
@@ -111,13 +111,13 @@ impl Steps {
 }
 
 /// Every addition rounds. The first `direct` lanes are worked out from `first`, and the others from earlier lanes.
-fn floats(element: Element, first: f32, lanes: &Lanes, direct: usize) -> Vec<f32> {
+fn floats(element: DType, first: f32, lanes: &Lanes, direct: usize) -> Vec<f32> {
     let per_repeat = lanes.per_repeat as usize;
     let mut all: Vec<f32> = Vec::new();
     for lane in 0..per_repeat * lanes.repeats as usize {
         let step = if lane < per_repeat { direct } else { per_repeat };
         let value = if lane < direct { first + lane as f32 } else { all[lane - step] + step as f32 };
-        all.push(if element == Element::F16 { round_to_half(value) } else { value });
+        all.push(if element == F16 { round_to_half(value) } else { value });
     }
     lanes.indices().map(|lane| all[lane as usize]).collect()
 }

@@ -1,7 +1,7 @@
 //! `Select`: each lane from one of two sources, by a bit.
 
 use asctwin_machine::{Core, Register, Step, Tensor, TensorKind, call};
-use asctwin_model::DType::{F16, F32, U8};
+use asctwin_model::DType::{F32, U8};
 use asctwin_model::{
     Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, VectorRate,
 };
@@ -46,7 +46,7 @@ pub fn select(
 ) -> Step {
     let given = &SelectOperands { dst, bits, src1, scalar: scalar.copied() };
     let api = call.api.get();
-    core.require_dtype(api, dst.dtype, &[F16, F32])?;
+    core.require_dtype(api, dst.dtype, core.chip.arch.types.select)?;
     require_alike(core, api, dst, Some(src0))?;
     require_alike(core, api, dst, src1)?;
     core.require(src1.is_none() == (mode == SelectMode::TensorScalar), || match src1 {

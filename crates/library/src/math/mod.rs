@@ -4,13 +4,13 @@ mod outline;
 
 use asctwin_isa::operands::{check_apart, read_ahead};
 use asctwin_isa::sequence::Sequence;
-use asctwin_isa::vector::element_of;
 use asctwin_isa::vector::layout::{compute, require_alike};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
 use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16};
 use asctwin_model::{
     Access, Code, DType, Evidence, Instruction, Math, Operand, REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
+use asctwin_numeric::element::Element;
 use asctwin_numeric::functions::{Function, FunctionKernel, LARGEST_ANGLE};
 use asctwin_numeric::lanes::Second;
 
@@ -101,7 +101,7 @@ fn apply(core: &mut Core, call: &FunctionCall, dst: &Tensor, arguments: [Option<
     operands.push(work_space);
     operands.retain(|operand| !operand.region.is_empty());
 
-    let (src, overflow) = (element_of(dtype), core.overflow());
+    let (src, overflow) = (dtype, core.overflow());
     let exact = |values: &[f64]| {
         let (old, values) = values.split_at(access.reads().into());
         let mut values = values.iter().copied();
@@ -113,7 +113,7 @@ fn apply(core: &mut Core, call: &FunctionCall, dst: &Tensor, arguments: [Option<
     let kernel = FunctionKernel {
         function,
         parameter: call.parameter,
-        dst: element_of(dst.dtype),
+        dst: dst.dtype,
         src,
         overflow,
         steps_in_half: form.working_type() == F16,

@@ -195,11 +195,11 @@ impl MatmulKind {
     }
 
     pub(super) fn check(&self, core: &mut Core) -> Step {
-        use DType::{Bf16, F16, F32, I4, I8, I32, U8};
+        use DType::{Bf16, F16, F32, I8, I32, U8};
         use MatrixFormat::{Nd, NdAlign, Nz, Scalar, Vector};
         let (a, b, c) = (self.a, self.b, self.c);
-        core.require_dtype("Matmul", a.dtype, &[F16, Bf16, F32, I8, I4])?;
-        if (a.dtype, b.dtype) == (F16, I8) && !core.chip.split_cores {
+        core.require_dtype("Matmul", a.dtype, core.chip.arch.types.mmad)?;
+        if (a.dtype, b.dtype) == (F16, I8) && core.chip.arch.library.multiplies_mixed_types {
             return Err(core.unsupported(|| "`Matmul` of half by int8_t".to_owned()));
         }
         core.require(a.dtype == b.dtype, || {

@@ -34,8 +34,8 @@ pub use self::task::MatmulOutput;
 pub use self::tiling::CubeTiling;
 
 /// The rows of a fractal, and the bytes of one of them.
-const ROWS: u64 = 16;
-const ROW_BYTES: u64 = 32;
+const ROWS: u64 = asctwin_arch::FRACTAL_ROWS;
+const ROW_BYTES: u64 = asctwin_arch::BLOCK_BYTES;
 const FRACTAL_BYTES: u64 = ROWS * ROW_BYTES;
 /// A sum in L0C is a float or an `int32_t`.
 const SUM_BYTES: u64 = 4;

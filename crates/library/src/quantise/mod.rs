@@ -7,13 +7,13 @@ mod anti;
 use asctwin_isa::operands::check_apart;
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
-use asctwin_isa::vector::element_of;
 use asctwin_isa::vector::layout::{compute, require_alike};
 use asctwin_machine::{Core, Step, Tensor, call};
 use asctwin_model::DType::{Bf16, F16, F32, I8, I32, U64};
 use asctwin_model::{
     Access, BLOCK_BYTES, Dim, Instruction, Math, Operand, REPEAT_BYTES, Region, Space, VectorRate, Work,
 };
+use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::Second;
 use asctwin_numeric::quantise::{Formula, QuantisationKernel};
 
@@ -222,7 +222,7 @@ fn run(
     operands.extend(plan.spoilt.into_iter().chain([scratch]).filter(|operand| !operand.region.is_empty()));
     let steps = [&plan.first[..], &[Barrier, Body, Barrier]].concat();
 
-    let element = element_of(scale.tensor.dtype);
+    let element = scale.tensor.dtype;
     let exact = |values: &[f64]| {
         let mut given = values[1..].iter().copied();
         let [scale, offset] = [scale, offset].map(|factor| match factor.is_tensor {
@@ -234,7 +234,7 @@ fn run(
     let widest = if src.dtype.size() == 4 || dst.dtype == Bf16 { F32 } else { F16 };
     let work = Work::VectorSequence { repeats: widest.bytes_of(count).div_ceil(REPEAT_BYTES), instructions: 3 };
     let instruction = Instruction { work, ..Instruction::vector(api, &operands, 0, VectorRate::Full) };
-    let (to, from, overflow) = (element_of(dst.dtype), element_of(src.dtype), core.overflow());
+    let (to, from, overflow) = (dst.dtype, src.dtype, core.overflow());
     let kernel = QuantisationKernel { formula, dst: to, src: from, factors: element, overflow };
     let math = if dst.dtype.is_float() { Math::Lane(&exact) } else { Math::Opaque };
     Sequence::of(&steps).issue(core, &instruction.with_math(math), |memory| {

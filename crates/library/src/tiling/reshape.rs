@@ -1,11 +1,11 @@
 //! The scratch space and the tilings of the calls that change a layout.
 
+use asctwin_arch::Architecture;
 use asctwin_model::BLOCK_BYTES;
 
 use super::{Bounds, HostShape, lanes, round_down};
 
-pub const ATLAS_310P: u32 = 2002;
-pub const FRACTAL: u64 = 16;
+pub const FRACTAL: u64 = asctwin_arch::FRACTAL_ROWS;
 const FRACTAL_ELEMENTS: u64 = FRACTAL * FRACTAL;
 /// `Pad` turns rows in pairs of buffers, of sixteen blocks each.
 pub const PAD_PAIR_BYTES: u64 = 2 * FRACTAL * BLOCK_BYTES;
@@ -20,7 +20,13 @@ pub enum Spreading {
 }
 
 /// For a result of so many rows and columns. Bytes are first widened to halves, and so is the result.
-pub fn broadcast_bytes(spreading: Spreading, [rows, columns]: [u64; 2], sources: u64, size: u64, arch: u32) -> Bounds {
+pub fn broadcast_bytes(
+    spreading: Spreading,
+    [rows, columns]: [u64; 2],
+    sources: u64,
+    size: u64,
+    arch: &Architecture,
+) -> Bounds {
     let halves = sources.next_multiple_of(16) + (rows * columns).next_multiple_of(16);
     let (widened, size) = if size == 1 { (2 * halves, 2) } else { (0, size) };
     let row = columns * size;
@@ -28,7 +34,7 @@ pub fn broadcast_bytes(spreading: Spreading, [rows, columns]: [u64; 2], sources:
     let [least, most] = match spreading {
         Spreading::Whole => [0; 2],
         Spreading::Rows => [BLOCK_BYTES; 2],
-        Spreading::Columns if arch == ATLAS_310P => {
+        Spreading::Columns if arch.library.broadcasts_whole_rows => {
             [BLOCK_BYTES * columns.div_ceil(8), rows * row].map(|bytes| bytes + BLOCK_BYTES)
         }
         Spreading::Columns => {
@@ -38,7 +44,7 @@ pub fn broadcast_bytes(spreading: Spreading, [rows, columns]: [u64; 2], sources:
     Bounds { least: widened + least, most: widened + most }
 }
 
-pub fn broadcast_bounds(from: &HostShape, to: &HostShape, size: u32, arch: u32) -> Option<Bounds> {
+pub fn broadcast_bounds(from: &HostShape, to: &HostShape, size: u32, arch: &Architecture) -> Option<Bounds> {
     let matrix = |shape: &HostShape| shape.matrix().filter(|_| shape.rank == to.rank && shape.rank <= 2);
     let (from, to, lanes) = (matrix(from)?, matrix(to)?, lanes(size)?.min(16));
     let spreading = match from {

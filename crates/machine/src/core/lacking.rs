@@ -1,6 +1,7 @@
 //! Refuses the calls and types that a smaller chip lacks. The call still runs, so that one fault gives one finding.
 
-use asctwin_model::{Access, AtomicOp, Code, DType, Instruction, Lacks, Work};
+use asctwin_arch::{Lacks, Rounding};
+use asctwin_model::{Access, AtomicOp, Code, DType, Instruction, Work};
 
 use crate::Core;
 
@@ -29,7 +30,7 @@ impl Core {
     /// An instruction is checked as it is issued. This is for a call that issues none.
     #[inline]
     pub fn check_chip_calls(&mut self, api: &str) {
-        if self.chip.lacks.is_some_and(|lacks| lacks.call(api)) {
+        if self.chip.arch.lacks.is_some_and(|lacks| lacks.call(api)) {
             self.report_lacking(|chip| format!("{chip} has no `{api}`"));
         }
     }
@@ -40,14 +41,13 @@ impl Core {
         }
     }
 
-    pub fn check_chip_casts(&mut self, lacks: &Lacks, api: &str, (from, to): (DType, DType), mode: &str) {
+    pub fn check_chip_casts(&mut self, lacks: &Lacks, api: &str, (from, to): (DType, DType), mode: Rounding) {
         match lacks.cast(from, to, mode) {
-            Some("") => self.report_lacking(|chip| format!("`{api}` has no conversion from {from} to {to} on {chip}")),
+            Some(modes) if modes.is_empty() => {
+                self.report_lacking(|chip| format!("`{api}` has no conversion from {from} to {to} on {chip}"))
+            }
             Some(modes) => self.report_lacking(|chip| {
-                format!(
-                    "`{api}` from {from} to {to} does not take {mode} on {chip}; it takes {}",
-                    modes.replace(' ', ", ")
-                )
+                format!("`{api}` from {from} to {to} does not take {} on {chip}; it takes {modes}", mode.name())
             }),
             None => {}
         }

@@ -21,8 +21,8 @@ use std::sync::Arc;
 
 use asctwin_dump::Record;
 use asctwin_model::{
-    Access, Case, Chip, Code, Context, CoreId, CoreKind, CoreObserver, Finding, Findings, Instruction, LaunchInfo,
-    Operand, Pipe, Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
+    Access, Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, Instruction, LaunchInfo, Operand, Pipe,
+    Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
 };
 
 pub use self::arguments::{Rejected, Step};
@@ -119,11 +119,7 @@ impl Core {
     /// Whether this core has the pipe. The device drops work and flags for a pipe of the other kind of core.
     #[inline]
     pub fn has_pipe(&self, pipe: Pipe) -> bool {
-        match pipe {
-            Pipe::S | Pipe::Mte2 | Pipe::Mte3 => true,
-            Pipe::V => self.id.kind == CoreKind::Vector,
-            Pipe::M | Pipe::Mte1 | Pipe::Fix => self.id.kind == CoreKind::Cube || !self.chip.split_cores,
-        }
+        self.chip.arch.core(self.id.kind).pipes.contains(pipe)
     }
 
     /// Whether this core runs the calls of a unit.
@@ -179,7 +175,7 @@ impl Core {
         {
             return false;
         }
-        if let Some(lacks) = self.chip.lacks {
+        if let Some(lacks) = self.chip.arch.lacks {
             self.check_chip_has(lacks, instruction);
         }
         self.check_not_blocked(instruction.pipe);

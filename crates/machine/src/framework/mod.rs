@@ -5,7 +5,7 @@ mod events;
 mod pools;
 mod queues;
 
-use asctwin_model::{BufferEvent, BufferId, BufferKind, Code, DType, Flag, Position, Site, Span};
+use asctwin_model::{BufferEvent, BufferId, BufferKind, Code, DType, Flag, Position, Site, Space, Span};
 
 use self::arrays::Array;
 use self::events::EventIds;
@@ -27,6 +27,7 @@ enum State {
 #[derive(Clone, Copy, Debug)]
 struct Buffer {
     position: Position,
+    space: Space,
     span: Span,
     /// The handle of its queue, or 0.
     queue: u32,
@@ -81,7 +82,7 @@ impl Framework {
     #[inline]
     fn tensor(&mut self, id: BufferId) -> Tensor {
         let buffer = self.buffer(id);
-        let placed = Tensor::placed(buffer.position.space(), buffer.span, DType::Opaque);
+        let placed = Tensor::placed(buffer.space, buffer.span, DType::Opaque);
         Tensor { buffer: id.0, kind: TensorKind::Buffer, ..placed }
     }
 }
@@ -93,9 +94,10 @@ impl Core {
     }
 
     fn add_buffer(&mut self, kind: BufferKind, position: Position, span: Span, queue: u32) -> BufferId {
-        let site = self.site();
+        let (site, space) = (self.site(), self.chip.arch.space_of(position));
         self.framework.buffers.push(Buffer {
             position,
+            space,
             span,
             queue,
             state: State::Free,
@@ -108,7 +110,7 @@ impl Core {
             tag: -1,
         });
         let buffer = BufferId(self.framework.buffers.len() as u32);
-        self.announce_buffer(BufferEvent::Carved { buffer, kind, position, span });
+        self.announce_buffer(BufferEvent::Carved { buffer, kind, position, space, span });
         buffer
     }
 

@@ -169,7 +169,7 @@ impl Core {
 
     /// Takes `count` pieces of `bytes` each. Past the end it reports, and goes on as the device does.
     fn carve(&mut self, at: usize, position: Position, count: u64, bytes: u64, is_shared: bool) -> u64 {
-        let space = position.space();
+        let space = self.chip.arch.space_of(position);
         // The vector cores of an AI Core each get a part of the one L1.
         let is_split = position == Position::Tscm && !is_shared;
         let (part, parts) = if is_split { (self.facts.sub_block, self.facts.sub_blocks) } else { (0, 1) };
@@ -204,7 +204,7 @@ impl Core {
             finding.related(pool.created_at, "the pool is sized here");
         }
         let earlier = pool.buffers.iter().map(|id| self.framework.buffers[id.0 as usize - 1]);
-        let earlier: Vec<_> = earlier.filter(|buffer| buffer.position.space() == space).collect();
+        let earlier: Vec<_> = earlier.filter(|buffer| buffer.space == space).collect();
         let mut calls: Vec<(Site, u64)> = (earlier.chunk_by(|a, b| a.carved_at == b.carved_at))
             .map(|buffers| (buffers[0].carved_at, buffers.iter().map(|buffer| buffer.span.len()).sum()))
             .collect();
@@ -271,7 +271,7 @@ impl Core {
             self.require(promised == 0 || promised == given, message).ok();
         }
         let bytes = u64::from(bytes).next_multiple_of(GRAIN);
-        let start = self.carve(at, shape.position(), slots.into(), bytes, shape.is_shared);
+        let start = self.carve(at, shape.position(self.chip.arch), slots.into(), bytes, shape.is_shared);
         let queue = self.add_queue(shape, 0);
         for slot in 0..u64::from(slots) {
             self.add_slot(pool, queue, Span::at(start + slot * bytes, bytes));
@@ -288,12 +288,13 @@ impl Core {
     fn add_slot(&mut self, pool: u32, queue: u32, span: Span) {
         let Some(queue_at) = index(queue, self.framework.queues.len()) else { return };
         let shape = self.framework.queues[queue_at].shape;
-        let slot = self.add_buffer(BufferKind::Slot, shape.position(), span, queue);
+        let slot = self.add_buffer(BufferKind::Slot, shape.position(self.chip.arch), span, queue);
         self.framework.queues[queue_at].slots.push(slot);
         if let Some(at) = index(pool, self.framework.pools.len()) {
             self.own_buffer(at, slot);
-            if shape.depth == 0 && self.framework.pools[at].is_pipe && shape.position() != Position::Tscm {
-                self.reserve_events(slot, shape.pipes());
+            if shape.depth == 0 && self.framework.pools[at].is_pipe && shape.position(self.chip.arch) != Position::Tscm
+            {
+                self.reserve_events(slot, shape.pipes(self.chip.arch));
             }
         }
     }
@@ -311,7 +312,7 @@ impl Core {
         let shared = shared.copied();
         let PoolShape { position, most_buffers } = shape;
         let Some(at) = self.pool_to_carve(parent, "InitBufPool") else { return 0 };
-        let (space, bytes) = (position.space(), u64::from(bytes).next_multiple_of(GRAIN));
+        let (space, bytes) = (self.chip.arch.space_of(position), u64::from(bytes).next_multiple_of(GRAIN));
         let range = match shared.map(|shared| self.open_pool(shared, "InitBufPool")) {
             None => Span::at(self.carve(at, position, 1, bytes, false), bytes),
             Some(None) => return 0,
@@ -332,7 +333,7 @@ impl Core {
 
     #[call(asctwin_pool_start, Any, no_site)]
     pub fn pool_start(&self, pool: u32, position: Position) -> u32 {
-        let space = position.space();
+        let space = self.chip.arch.space_of(position);
         index(pool, self.framework.pools.len()).map_or(0, |at| self.framework.pools[at].ranges[space as usize].start)
             as u32
     }
@@ -340,7 +341,7 @@ impl Core {
     /// `PopStackBuffer`: all of a memory that the current `TPipe` has not handed out.
     #[call(asctwin_spare_memory, Any, no_site)]
     pub fn spare_memory(&mut self, space: Space) -> Tensor {
-        let size = self.chip.usable_size_of(space);
+        let size = self.chip.arch.memory(space).bytes_below_message().into();
         let pipe = index(self.framework.current_pipe, self.framework.pools.len());
         let free = pipe.map_or(Span::at(0, size), |at| self.framework.pools[at].free[space as usize]);
         let end = free.end.min(size);

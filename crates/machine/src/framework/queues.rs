@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use asctwin_arch::Architecture;
 use asctwin_model::{BufferEvent, BufferId, Code, Pipe, Position, Site, Space};
 
 use super::events::Direction;
@@ -25,26 +26,15 @@ pub struct QueueShape {
 
 impl QueueShape {
     /// Where its buffers lie.
-    pub(super) fn position(self) -> Position {
-        let lies_at_source = self.destination.space() == Space::Gm || self.source == Position::Co1;
+    pub(super) fn position(self, arch: &Architecture) -> Position {
+        let lies_at_source = arch.space_of(self.destination) == Space::Gm || self.source == Position::Co1;
         if lies_at_source { self.source } else { self.destination }
     }
 
     /// The pipe that fills a buffer and the one that drains it. They follow from the declared positions alone.
     #[inline(always)]
-    pub(super) fn pipes(self) -> Option<(Pipe, Pipe)> {
-        Some(match (self.source.space(), self.destination.space()) {
-            (Space::Gm, Space::Ub) => (Pipe::Mte2, Pipe::V),
-            (Space::Ub, Space::Gm) => (Pipe::V, Pipe::Mte3),
-            (Space::Ub, Space::Ub) => (Pipe::Mte2, Pipe::Mte3),
-            (Space::Gm, Space::L1) => (Pipe::Mte2, Pipe::Mte1),
-            (Space::Gm, Space::L0A | Space::L0B) => (Pipe::Mte2, Pipe::M),
-            (Space::Ub, Space::L1) => (Pipe::Mte3, Pipe::Mte1),
-            (Space::L1, Space::L0A | Space::L0B | Space::Bt) => (Pipe::Mte1, Pipe::M),
-            (Space::L1, Space::Fb) => (Pipe::Mte1, Pipe::Fix),
-            (Space::L0C, _) => (Pipe::M, Pipe::Fix),
-            _ => return None,
-        })
+    pub(super) fn pipes(self, arch: &Architecture) -> Option<(Pipe, Pipe)> {
+        arch.queue_pipes.get(arch.space_of(self.source), arch.space_of(self.destination))
     }
 }
 
@@ -192,7 +182,7 @@ impl Core {
             }
         }
         let route = QueueShape { source, destination, ..shape };
-        self.set_pending(slot, route.pipes(), Direction::Filled);
+        self.set_pending(slot, route.pipes(self.chip.arch), Direction::Filled);
         self.framework.queues[at].waiting.push_back(slot);
         self.change_state(slot, State::Queued, BufferEvent::Enqueued);
         true
@@ -214,7 +204,7 @@ impl Core {
         let shape = queue.shape;
         let route = QueueShape { source, destination, ..shape };
         let queued = *self.framework.buffer(slot);
-        if let (Some(set), Some((from, to))) = (queued.pending, route.pipes())
+        if let (Some(set), Some((from, to))) = (queued.pending, route.pipes(self.chip.arch))
             && (set.from, set.to) != (from, to)
         {
             let message = || format!("`DeQue` waits for `{from}_{to}`, but its `EnQue` set `{}_{}`", set.from, set.to);
@@ -251,7 +241,7 @@ impl Core {
                 self.wait_pending(slot);
             }
         }
-        let pipes = self.framework.queues[at].shape.pipes();
+        let pipes = self.framework.queues[at].shape.pipes(self.chip.arch);
         self.set_pending(slot, pipes, Direction::Drained);
         self.change_state(slot, State::Free, |slot| BufferEvent::Freed(slot, pipes.map(|(filler, _)| filler)));
     }

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::{io, slice};
 
-use asctwin_model::{Allocation, Chip, CoreId, CoreKind, Extent, MemoryView, Space, Span};
+use asctwin_model::{Allocation, Chip, CoreId, Extent, MemoryView, Space, Span};
 
 pub use self::arena::Arena;
 pub use self::deferred::{DeferredStore, DeferredStores};
@@ -56,13 +56,14 @@ impl Memory {
     pub(crate) fn of_core(arena: Arc<Arena>, chip: &Chip, core: CoreId) -> io::Result<Self> {
         let mut memory = Self { spare: arena.spare(core), ..Self::empty(arena) };
         memory.arena.mapping.open(memory.spare)?;
-        if core.kind == CoreKind::Vector {
+        let own = chip.arch.core(core.kind).memories;
+        if own.contains(&Space::Ub) {
             memory.window = memory.arena.window(core.index);
             memory.arena.mapping.open(memory.window)?;
             memory.local[Space::Ub as usize] = Span::at(memory.window.start, chip.size_of(Space::Ub));
         }
-        if core.kind == CoreKind::Cube || !chip.split_cores {
-            let spaces = || Space::ON_CHIP.into_iter().filter(|&space| space != Space::Ub);
+        let spaces = || own.iter().copied().filter(|&space| space != Space::Ub);
+        if spaces().next().is_some() {
             let mapping = Mapping::reserve(spaces().map(|space| chip.size_of(space)).sum())?;
             mapping.open(mapping.span())?;
             let mut next = mapping.span().start;

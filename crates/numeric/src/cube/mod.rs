@@ -10,8 +10,8 @@ pub use pack::{Hf32Rounding, Input};
 pub use quantize::{Conversion, Output, convert_rows, is_valid_scale};
 pub use transpose::{fractals_per_square, transpose_square};
 
-pub const FRACTAL_ROWS: usize = 16;
-pub const ROW_BYTES: usize = 32;
+pub const FRACTAL_ROWS: usize = asctwin_arch::FRACTAL_ROWS as usize;
+pub const ROW_BYTES: usize = asctwin_arch::BLOCK_BYTES as usize;
 pub const FRACTAL_BYTES: usize = FRACTAL_ROWS * ROW_BYTES;
 /// A row of a fractal of L0C: 16 sums of 4 bytes.
 pub const SUM_ROW_BYTES: usize = 64;

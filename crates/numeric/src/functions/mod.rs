@@ -5,13 +5,15 @@ mod steps;
 #[cfg(test)]
 mod tests;
 
+use asctwin_arch::{DType, Rounding};
+
 use self::special::{digamma, fast_gelu_v2, gelu_argument, taylor_exp};
 pub use self::steps::LARGEST_ANGLE;
 use self::steps::{Steps, blurred_angle};
 use crate::element::{Element, Overflow};
 use crate::elementary::{exp, ln};
 use crate::lanes::{CHUNK, Second, chunks, combine};
-use crate::rounding::{LARGEST_HALF, Rounding, round_to_half, saturate_to};
+use crate::rounding::{LARGEST_HALF, round_to_half, saturate_to};
 use crate::simd::tuned;
 
 /// A function of `a`, and for some of `b`.
@@ -120,8 +122,8 @@ impl Function {
 pub struct FunctionKernel {
     pub function: Function,
     pub parameter: f32,
-    pub dst: Element,
-    pub src: Element,
+    pub dst: DType,
+    pub src: DType,
     pub overflow: Overflow,
     /// Whether each step rounds to half, rather than only the last.
     pub steps_in_half: bool,

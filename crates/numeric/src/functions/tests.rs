@@ -2,7 +2,7 @@ use half::f16;
 
 use super::*;
 
-fn run<T: bytemuck::Pod>(function: Function, element: Element, a: &[T], b: Second) -> Vec<T> {
+fn run<T: bytemuck::Pod>(function: Function, element: DType, a: &[T], b: Second) -> Vec<T> {
     let mut out = a.to_vec();
     let kernel = FunctionKernel {
         function,
@@ -35,7 +35,7 @@ const VECTORISED: [(Function, Reference); 8] = [
 fn every_finite_half_is_within_one_ulp() {
     let halves: Vec<_> = (0..=u16::MAX).map(f16::from_bits).filter(|half| half.is_finite()).collect();
     for (function, reference) in VECTORISED {
-        for (x, y) in halves.iter().zip(run(function, Element::F16, &halves, Second::Scalar(0))) {
+        for (x, y) in halves.iter().zip(run(function, DType::F16, &halves, Second::Scalar(0))) {
             let expected = f16::from_f64(reference(x.to_f64()));
             let is_close = y.to_bits().abs_diff(expected.to_bits()) <= 1 || y.is_nan() && expected.is_nan();
             assert!(is_close || y == expected, "{function:?} of {x} gave {y}, not {expected}");
@@ -47,7 +47,7 @@ fn every_finite_half_is_within_one_ulp() {
 fn floats_are_within_a_millionth() {
     let floats: Vec<_> = (-3000..9000).map(|index| index as f32 / 997.0).collect();
     for (function, reference) in VECTORISED {
-        for (x, y) in floats.iter().zip(run(function, Element::F32, &floats, Second::Scalar(0))) {
+        for (x, y) in floats.iter().zip(run(function, DType::F32, &floats, Second::Scalar(0))) {
             let (y, expected) = (f64::from(y), reference((*x).into()));
             let is_close = (y - expected).abs() <= 1e-6 * expected.abs().max(0.1) || y == expected;
             assert!(is_close || y.is_nan() && expected.is_nan(), "{function:?} of {x} gave {y}, not {expected}");
@@ -74,6 +74,6 @@ fn a_short_series_for_exp_falls_short() {
 #[test]
 fn integer_powers_wrap_and_round_towards_zero() {
     let (bases, exponents) = ([3, -2, 2, -1, 0, 2], [4i32, 3, -1, -3, 0, 33]);
-    let powers = run(Function::Power, Element::I32, &bases, Second::Elements(bytemuck::cast_slice(&exponents)));
+    let powers = run(Function::Power, DType::I32, &bases, Second::Elements(bytemuck::cast_slice(&exponents)));
     assert_eq!(powers, [81, -8, 0, -1, 1, 0]);
 }

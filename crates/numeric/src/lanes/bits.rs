@@ -1,6 +1,8 @@
 //! What works on bits and not on values, and the comparisons that make bits.
 
-use super::{CHUNK, LaneOp, Second, chunks, combine};
+use asctwin_arch::DType;
+
+use super::{CHUNK, Second, chunks};
 use crate::element::Element;
 use crate::simd::tuned;
 
@@ -17,17 +19,6 @@ pub enum Comparison {
     NotEqual,
 }
 
-pub(super) fn logic(op: LaneOp, dst: &mut [u8], a: &[u8], b: &[u8]) {
-    tuned(
-        #[inline(always)]
-        || match op {
-            LaneOp::And => combine(dst, a, b, |a, b, _| a & b),
-            LaneOp::Or => combine(dst, a, b, |a, b, _| a | b),
-            _ => combine(dst, a, b, |a, _, _| !a),
-        },
-    );
-}
-
 /// Repeats the low `size` bytes of `bits`, where `size` is 1, 2, 4 or 8.
 pub fn fill(dst: &mut [u8], size: usize, bits: u64) {
     let element = bits.to_le_bytes();
@@ -41,7 +32,7 @@ pub fn fill(dst: &mut [u8], size: usize, bits: u64) {
 }
 
 /// Sets a bit for each lane, the first lane lowest. The lanes are a multiple of 8; integers compare for equality.
-pub fn compare(comparison: Comparison, element: Element, dst: &mut [u8], a: &[u8], b: Second) {
+pub fn compare(comparison: Comparison, element: DType, dst: &mut [u8], a: &[u8], b: Second) {
     if !element.is_float() {
         return compare_words(dst, a, b);
     }

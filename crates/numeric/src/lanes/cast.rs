@@ -1,14 +1,15 @@
 //! Conversions between element types, and those that also scale.
 
+use asctwin_arch::{DType, Rounding};
 use bytemuck::{try_cast_slice, try_cast_slice_mut};
 
 use super::{CHUNK, chunks};
 use crate::element::{Element, Overflow, encode, round_to_integers, update};
-use crate::rounding::{Rounding, with_device_nan};
+use crate::rounding::{Round, with_device_nan};
 use crate::simd::{narrow_to_halves, tuned};
 
 /// From float to float it rounds to an integer. Integers of 32 and 64 bits go to float or to another integer.
-pub fn cast(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rounding, overflow: Overflow) {
+pub fn cast(to: DType, dst: &mut [u8], from: DType, src: &[u8], rounding: Rounding, overflow: Overflow) {
     convert(to, dst, from, src, rounding, overflow);
     if from.is_float() {
         tuned(
@@ -19,12 +20,12 @@ pub fn cast(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Ro
 }
 
 #[inline(always)]
-fn unify_nans(element: Element, bytes: &mut [u8]) {
+fn unify_nans(element: DType, bytes: &mut [u8]) {
     const MAGNITUDE: u16 = 0x7fff;
     let infinity = match element {
-        Element::F16 => 0x7c00,
-        Element::Bf16 => 0x7f80,
-        Element::F32 => {
+        DType::F16 => 0x7c00,
+        DType::Bf16 => 0x7f80,
+        DType::F32 => {
             return update(bytes.as_chunks_mut().0, |bytes| with_device_nan(f32::from_le_bytes(bytes)).to_le_bytes());
         }
         _ => return,
@@ -35,12 +36,12 @@ fn unify_nans(element: Element, bytes: &mut [u8]) {
     });
 }
 
-fn convert(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rounding, overflow: Overflow) {
-    let reading_rounds = from == Element::F32 || from.bits() > 16 && !rounding.is_nearest_even();
-    if let (Element::F32, false, Ok(dst)) = (to, reading_rounds, try_cast_slice_mut(dst)) {
+fn convert(to: DType, dst: &mut [u8], from: DType, src: &[u8], rounding: Rounding, overflow: Overflow) {
+    let reading_rounds = from == DType::F32 || from.bits() > 16 && !rounding.is_nearest_even();
+    if let (DType::F32, false, Ok(dst)) = (to, reading_rounds, try_cast_slice_mut(dst)) {
         return from.read_floats(src, dst);
     }
-    if let (Element::F16, Element::F32, Ok(src)) = (to, from, try_cast_slice(src))
+    if let (DType::F16, DType::F32, Ok(src)) = (to, from, try_cast_slice(src))
         && rounding.is_nearest_even()
         && !overflow.saturate
     {
@@ -67,8 +68,8 @@ fn convert(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rou
     }
 }
 
-fn cast_long_integers(to: Element, dst: &mut [u8], from: Element, src: &[u8], rounding: Rounding, overflow: Overflow) {
-    let (lowest, highest) = if overflow.saturate_casts { to.limits() } else { Element::I64.limits() };
+fn cast_long_integers(to: DType, dst: &mut [u8], from: DType, src: &[u8], rounding: Rounding, overflow: Overflow) {
+    let (lowest, highest) = if overflow.saturate_casts { to.limits() } else { DType::I64.limits() };
     let mut values = [0; CHUNK];
     tuned(
         #[inline(always)]
@@ -78,9 +79,9 @@ fn cast_long_integers(to: Element, dst: &mut [u8], from: Element, src: &[u8], ro
                 let (values, dst) = (&values[..count], &mut dst[to.byte_range(start, count)]);
                 let are_exact =
                     || values.iter().fold(0, |bits, value| bits | value.unsigned_abs()) < 1 << f32::MANTISSA_DIGITS;
-                if to == Element::F32 && are_exact() {
+                if to == DType::F32 && are_exact() {
                     encode(values, dst, |value| (value as i32 as f32).to_le_bytes());
-                } else if to == Element::F32 {
+                } else if to == DType::F32 {
                     encode(values, dst, |value| rounding.to_float(sticky_double(value)).to_le_bytes());
                 } else {
                     to.write_integers_of(values, dst, |value| value.max(lowest).min(highest));
@@ -102,18 +103,18 @@ fn sticky_double(value: i64) -> f64 {
 pub fn dequantise_to_halves(dst: &mut [u8], a: &[u8], b: Option<&[u8]>, scale: f32, overflow: Overflow) {
     let (mut sums, mut addends, mut values) = ([0; CHUNK], [0; CHUNK], [0.0; CHUNK]);
     let lowest = if b.is_some() { 0.0 } else { f32::NEG_INFINITY };
-    for (start, count) in chunks(Element::I32, a) {
-        let bytes = Element::I32.byte_range(start, count);
-        Element::I32.read_integers(&a[bytes.clone()], &mut sums);
+    for (start, count) in chunks(DType::I32, a) {
+        let bytes = DType::I32.byte_range(start, count);
+        DType::I32.read_integers(&a[bytes.clone()], &mut sums);
         if let Some(b) = b {
-            Element::I32.read_integers(&b[bytes], &mut addends);
+            DType::I32.read_integers(&b[bytes], &mut addends);
         }
         let values = &mut values[..count];
         for (value, (a, b)) in values.iter_mut().zip(sums.iter().zip(&addends)) {
             let scaled = (a + b) as i32 as f32 * scale;
             *value = if scaled <= lowest { lowest } else { with_device_nan(scaled) };
         }
-        Element::F16.write_floats(values, &mut dst[Element::F16.byte_range(start, count)], Rounding::Rint, overflow);
+        DType::F16.write_floats(values, &mut dst[DType::F16.byte_range(start, count)], Rounding::Rint, overflow);
     }
 }
 

@@ -56,13 +56,13 @@ impl Contents {
     pub fn apply(&mut self, event: BufferEvent, site: Site) {
         let new = |space, span, kind, state| Buffer { space, span, kind, state, made_at: site, changed_at: site };
         let (buffer, state) = match event {
-            BufferEvent::Carved { buffer, kind, position, span } => {
+            BufferEvent::Carved { buffer, kind, space, span, .. } => {
                 let (kind, state) = match kind {
                     BufferKind::Slot => ("slot", "free"),
                     BufferKind::TBuf => ("TBuf", "in use"),
                     BufferKind::Pool => ("pool", "in use"),
                 };
-                self.buffers.insert(buffer, new(position.space(), span, kind, state));
+                self.buffers.insert(buffer, new(space, span, kind, state));
                 return;
             }
             BufferEvent::Placed { space, span } => {

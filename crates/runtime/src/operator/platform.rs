@@ -2,35 +2,14 @@
 
 use std::ffi::{CStr, c_char};
 
-use asctwin_model::{Chip, Code, Evidence, SYSTEM_WORKSPACE_BYTES, Space};
+use asctwin_model::{Chip, Code, Evidence, Space};
 use asctwin_session::{current, host_site};
 
 use crate::process;
 
-/// The bytes that one core moves in a cycle through L2 and through global memory, as the vendor's platform files say.
-fn rates(chip: &Chip) -> (u64, u64) {
-    match (chip.family(), chip.name) {
-        ("Ascend310P", _) => (114, 17),
-        (_, "Ascend310B4") => (256, 8),
-        ("Ascend310B", _) => (256, 17),
-        _ if chip.split_cores => (110, 32),
-        _ => (0, 0),
-    }
-}
-
-/// The types of those instructions by which tiling functions tell chips apart; `None` if the chip has no such one.
+/// `None` if the chip has no such instruction.
 fn instruction_types(chip: &Chip, name: &str) -> Option<&'static str> {
-    let has_fixpipe = chip.split_cores || chip.family() == "Ascend310B";
-    match name {
-        "mmad" if chip.split_cores => Some("u8,s8,u8s8,f162f16,f162f32,h322f32,f322f32"),
-        "mmad" if has_fixpipe => Some("s8,s4,f162f32,bf162f32,h322f32,f322f32"),
-        "mmad" => Some("u8,s8,s4,u8s8,f162f16,f162f32"),
-        "fix_pipe_l0c2out" if has_fixpipe => Some("f32,s32,f16"),
-        "fix_pipe_l0c2ub" if has_fixpipe && !chip.split_cores => Some("f32,s32,f16"),
-        "data_move_l12bt" if has_fixpipe => Some("u8,s8,f16,u16,s16,f32,s32,u32"),
-        "data_move_out2l1_nd2nz" if has_fixpipe => Some("u8,s8,f16,bf16,u16,s16,f32,s32,u32"),
-        _ => None,
-    }
+    chip.arch.host.intrinsics.iter().find(|(known, _)| *known == name).map(|(_, types)| *types)
 }
 
 const KNOWN_INSTRUCTIONS: [&str; 6] = [
@@ -47,10 +26,14 @@ pub struct Platform {
     /// The chip's place in `Chip::all`.
     pub chip: usize,
     pub npu_arch: u32,
+    pub soc_version: u32,
+    pub vector_register_bytes: u32,
     pub cube_cores: u32,
     pub vector_cores: u32,
     pub extra_vector_cores: u32,
     pub system_workspace_bytes: u32,
+    /// A chip with no groups of cores answers -1.
+    pub group_workspace_bytes: u32,
     /// In the order of `platform_ascendc::CoreMemType`.
     pub memory_bytes: [u64; 9],
     pub usable_ub_bytes: u64,
@@ -70,18 +53,22 @@ pub unsafe extern "C" fn asctwin_platform(soc: *const c_char) -> Platform {
     let [l0a, l0b, l0c, l1, ub, fixpipe, bias] =
         [Space::L0A, Space::L0B, Space::L0C, Space::L1, Space::Ub, Space::Fb, Space::Bt]
             .map(|space| chip.size_of(space));
+    let host = &chip.arch.host;
     Platform {
         chip: Chip::all().iter().position(|known| known.name == chip.name).unwrap_or_default(),
-        npu_arch: chip.npu_arch,
+        npu_arch: chip.arch.number,
+        soc_version: host.soc_version,
+        vector_register_bytes: host.vector_register_bytes,
         cube_cores: chip.cube_cores,
         vector_cores: chip.vector_cores,
         extra_vector_cores: chip.extra_vector_cores,
-        system_workspace_bytes: if chip.split_cores { SYSTEM_WORKSPACE_BYTES } else { 2 << 20 },
-        memory_bytes: [l0a, l0b, l0c, l1, u64::from(chip.l2_mb) << 20, ub, chip.gm_bytes, fixpipe, bias],
-        usable_ub_bytes: chip.usable_size_of(Space::Ub),
-        usable_l1_bytes: chip.usable_size_of(Space::L1),
-        l2_bytes_per_cycle: rates(chip).0,
-        gm_bytes_per_cycle: rates(chip).1,
+        system_workspace_bytes: host.library_workspace_bytes,
+        group_workspace_bytes: host.group_workspace_bytes.unwrap_or(u32::MAX),
+        memory_bytes: [l0a, l0b, l0c, l1, chip.l2_bytes, ub, chip.gm_bytes, fixpipe, bias],
+        usable_ub_bytes: chip.arch.memory(Space::Ub).usable_bytes().into(),
+        usable_l1_bytes: chip.arch.memory(Space::L1).usable_bytes().into(),
+        l2_bytes_per_cycle: host.l2_bytes_per_cycle.into(),
+        gm_bytes_per_cycle: chip.gm_bytes_per_cycle.into(),
     }
 }
 
@@ -115,13 +102,13 @@ fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
     let instruction = key.strip_prefix("Intrinsic_").filter(|name| KNOWN_INSTRUCTIONS.contains(name));
     let value: &dyn ToString = match (section, key) {
         ("version", "SoC_version") => &chip.name,
-        ("version", "Short_SoC_version") => &chip.family(),
-        ("version", "NpuArch") => &chip.npu_arch,
+        ("version", "Short_SoC_version") => &chip.family,
+        ("version", "NpuArch") => &chip.arch.number,
         ("SoCInfo", "ai_core_cnt" | "cube_core_cnt") => &chip.cube_cores,
         ("SoCInfo", "vector_core_cnt") if chip.extra_vector_cores > 0 => &chip.extra_vector_cores,
         ("SoCInfo", "vector_core_cnt") => &chip.vector_cores,
-        ("SoCInfo", "core_type_list") if chip.split_cores => &"CubeCore,VectorCore",
-        ("SoCInfo", "cube_vector_combine") if chip.split_cores => &"split",
+        ("SoCInfo", "core_type_list") if chip.arch.cube_core.is_some() => &"CubeCore,VectorCore",
+        ("SoCInfo", "cube_vector_combine") if chip.arch.cube_core.is_some() => &"split",
         ("SoCInfo", "l2_size") => &l2,
         ("SoCInfo", "memory_size") => &gm,
         ("AICoreSpec", "cube_freq") => &chip.clock_mhz,

@@ -4,7 +4,7 @@ use std::ffi::{CStr, OsStr, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock};
-use std::{env, io, thread};
+use std::{io, thread};
 
 use asctwin_machine::{Device, Launch, LaunchResult};
 use asctwin_model::{LaunchInfo, Observer, Outcome, lock};

@@ -1,18 +1,14 @@
-//! Conflicts in UB, which has 16 groups of 3 banks.
+//! Conflicts between the banks of UB.
 //!
 //! In one cycle a group serves one read and one write, and a bank one of the two. A repeat's result is written while the
 //! next repeat is read, which is why a destination in step with its source is free and one a block ahead is not.
 
 use std::hash::{Hash, Hasher};
 
+use asctwin_arch::{Banks, Chip};
 use asctwin_model::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Operand, Region, Space};
 use rustc_hash::FxHasher;
 
-use crate::Costs;
-
-const GROUPS: usize = 16;
-const BLOCKS_PER_BANK_ROW: u64 = GROUPS as u64;
-const BLOCKS_PER_TIER: u64 = 2048;
 const SAMPLED_REPEATS: usize = 16;
 const REMEMBERED: usize = 256;
 
@@ -75,46 +71,17 @@ impl Walk {
 }
 
 /// How many cycles the blocks take, and the set of their banks.
-fn load(blocks: impl Iterator<Item = u64>, distinct: &mut Vec<u64>) -> (u32, u64) {
-    let (mut in_group, mut banks) = ([0; GROUPS], 0);
+fn load(layout: Banks, blocks: impl Iterator<Item = u64>, distinct: &mut Vec<u64>) -> (u32, u64) {
+    let (mut in_group, mut banks) = ([0; Banks::MOST_GROUPS], 0);
     distinct.clear();
     for block in blocks {
         if !distinct.contains(&block) {
             distinct.push(block);
-            in_group[block as usize % GROUPS] += 1;
-            banks |= 1 << (block % BLOCKS_PER_BANK_ROW + block / BLOCKS_PER_TIER % 4 * BLOCKS_PER_BANK_ROW);
+            in_group[layout.group_of(block) as usize] += 1;
+            banks |= 1 << ((layout.group_of(block) + layout.tier_of(block) * layout.groups) % u64::from(u64::BITS));
         }
     }
     (in_group.into_iter().max().unwrap_or(0), banks)
-}
-
-/// The mean cycles of a repeat, and the worst kind of conflict.
-fn pace(walks: &[Walk], repeats: u64, costs: &Costs) -> Pace {
-    let sampled = SAMPLED_REPEATS.min(repeats as usize);
-    let (mut total, mut worst, mut being_written) = (0.0, (1.0, None), 0);
-    let scratch = &mut Vec::new();
-    for repeat in 0..sampled {
-        let blocks = |side: fn(&&Walk) -> bool| walks.iter().filter(side).flat_map(move |walk| walk.repeat(repeat));
-        let (reading, read_banks) = load(blocks(|walk| walk.reads), scratch);
-        let (writing, written_banks) = load(blocks(|walk| walk.writes), scratch);
-        let crossing = if read_banks & being_written == 0 { 0.0 } else { 1.0 + costs.read_write_conflict as f32 };
-        being_written = written_banks;
-        let mut slowest = (1.0, None);
-        for (cycles, kind) in [
-            (reading as f32, Conflict::ReadRead),
-            (writing as f32, Conflict::WriteWrite),
-            (crossing, Conflict::ReadWrite),
-        ] {
-            if cycles > slowest.0 {
-                slowest = (cycles, Some(kind));
-            }
-        }
-        total += slowest.0;
-        if slowest.0 > worst.0 {
-            worst = slowest;
-        }
-    }
-    (total / sampled as f32, worst.1)
 }
 
 /// Gathers go where their data sends them, at a rate that has the conflicts in it.
@@ -134,23 +101,29 @@ fn walks(operands: &[Operand], repeats: u64) -> Vec<Walk> {
 type Pace = (f32, Option<Conflict>);
 
 /// Remembers the pace of recent shapes of instruction.
-pub struct Banks(Box<[(u64, Pace); REMEMBERED]>);
-
-impl Default for Banks {
-    fn default() -> Self {
-        Self(Box::new([(0, (1.0, None)); REMEMBERED]))
-    }
+pub struct Conflicts {
+    layout: Banks,
+    read_write_conflict: f32,
+    recent: Box<[(u64, Pace); REMEMBERED]>,
 }
 
-impl Banks {
-    pub fn pace(&mut self, operands: &[Operand], repeats: u64, costs: &Costs) -> Pace {
+impl Conflicts {
+    pub fn new(chip: &Chip) -> Self {
+        Self {
+            layout: chip.arch.ub_banks,
+            read_write_conflict: chip.costs().read_write_conflict as f32,
+            recent: Box::new([(0, (1.0, None)); REMEMBERED]),
+        }
+    }
+
+    pub fn pace(&mut self, operands: &[Operand], repeats: u64) -> Pace {
         let mut hasher = FxHasher::default();
         repeats.hash(&mut hasher);
         for operand in operands.iter().filter(|operand| is_banked(operand)) {
             // The row of a bank does not matter, but for two reads of one block.
             let block = operand.address / BLOCK_BYTES;
             let twins = operands.iter().filter(|other| other.address == operand.address).count();
-            (block % BLOCKS_PER_BANK_ROW, block / BLOCKS_PER_TIER, twins, operand.access).hash(&mut hasher);
+            (self.layout.group_of(block), self.layout.tier_of(block), twins, operand.access).hash(&mut hasher);
             match &operand.region {
                 Region::Strided { run, dims, .. } => (run, dims).hash(&mut hasher),
                 Region::Masked(lanes) => {
@@ -160,37 +133,66 @@ impl Banks {
             }
         }
         let key = hasher.finish() | 1;
-        let entry = &mut self.0[(key >> 8) as usize % REMEMBERED];
-        if entry.0 != key {
-            *entry = (key, pace(&walks(operands, repeats), repeats, costs));
+        let slot = (key >> 8) as usize % REMEMBERED;
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.pace_of(&walks(operands, repeats), repeats));
         }
-        entry.1
+        self.recent[slot].1
     }
-}
 
-/// Looks for the operand to move, and how far. `None` if no move helps.
-pub fn mend(operands: &[Operand], repeats: u64, kind: Conflict, costs: &Costs) -> Option<BankConflict> {
-    let walks = walks(operands, repeats);
-    let conflict = |position: usize, offset| BankConflict { kind, operand: operands[position].name, offset };
-    let collides_with_itself = |walk: &Walk| load(walk.repeat(0), &mut Vec::new()).0 > 1;
-    if let Some(position) = walks.iter().position(collides_with_itself) {
-        return Some(conflict(position, 0));
-    }
-    let mut best = (pace(&walks, repeats, costs).0, None);
-    for shift in 1..BLOCKS_PER_BANK_ROW {
-        for position in (0..operands.len()).rev() {
-            let mut moved = walks.clone();
-            // An operand that is used in place moves with its twin.
-            for (walk, _) in
-                moved.iter_mut().zip(operands).filter(|(_, other)| other.address == operands[position].address)
-            {
-                walk.blocks.iter_mut().for_each(|block| *block += shift);
+    /// The mean cycles of a repeat, and the worst kind of conflict.
+    fn pace_of(&self, walks: &[Walk], repeats: u64) -> Pace {
+        let sampled = SAMPLED_REPEATS.min(repeats as usize);
+        let (mut total, mut worst, mut being_written) = (0.0, (1.0, None), 0);
+        let scratch = &mut Vec::new();
+        for repeat in 0..sampled {
+            let blocks = |side: fn(&&Walk) -> bool| walks.iter().filter(side).flat_map(move |walk| walk.repeat(repeat));
+            let (reading, read_banks) = load(self.layout, blocks(|walk| walk.reads), scratch);
+            let (writing, written_banks) = load(self.layout, blocks(|walk| walk.writes), scratch);
+            let crossing = if read_banks & being_written == 0 { 0.0 } else { 1.0 + self.read_write_conflict };
+            being_written = written_banks;
+            let mut slowest = (1.0, None);
+            for (cycles, kind) in [
+                (reading as f32, Conflict::ReadRead),
+                (writing as f32, Conflict::WriteWrite),
+                (crossing, Conflict::ReadWrite),
+            ] {
+                if cycles > slowest.0 {
+                    slowest = (cycles, Some(kind));
+                }
             }
-            let cycles = pace(&moved, repeats, costs).0;
-            if cycles < best.0 {
-                best = (cycles, Some(conflict(position, (shift * BLOCK_BYTES) as u32)));
+            total += slowest.0;
+            if slowest.0 > worst.0 {
+                worst = slowest;
             }
         }
+        (total / sampled as f32, worst.1)
     }
-    best.1
+
+    /// Looks for the operand to move, and how far. `None` if no move helps.
+    pub fn mend(&self, operands: &[Operand], repeats: u64, kind: Conflict) -> Option<BankConflict> {
+        let walks = walks(operands, repeats);
+        let conflict = |position: usize, offset| BankConflict { kind, operand: operands[position].name, offset };
+        let collides_with_itself = |walk: &Walk| load(self.layout, walk.repeat(0), &mut Vec::new()).0 > 1;
+        if let Some(position) = walks.iter().position(collides_with_itself) {
+            return Some(conflict(position, 0));
+        }
+        let mut best = (self.pace_of(&walks, repeats).0, None);
+        for shift in 1..self.layout.groups {
+            for position in (0..operands.len()).rev() {
+                let mut moved = walks.clone();
+                // An operand that is used in place moves with its twin.
+                for (walk, _) in
+                    moved.iter_mut().zip(operands).filter(|(_, other)| other.address == operands[position].address)
+                {
+                    walk.blocks.iter_mut().for_each(|block| *block += shift);
+                }
+                let cycles = self.pace_of(&moved, repeats).0;
+                if cycles < best.0 {
+                    best = (cycles, Some(conflict(position, (shift * BLOCK_BYTES) as u32)));
+                }
+            }
+        }
+        best.1
+    }
 }

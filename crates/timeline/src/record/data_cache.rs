@@ -1,9 +1,9 @@
 //! Which lines of global memory the scalar unit has at hand.
 
+use asctwin_arch::CACHE_LINE_BYTES;
 use asctwin_model::Span;
 
 const LINES: usize = 512;
-const LINE_BYTES: u64 = 64;
 
 pub struct DataCache(Box<[u64; LINES]>);
 
@@ -17,14 +17,14 @@ impl DataCache {
     /// Brings in the lines of `span`, and gives how many were missing.
     #[inline]
     pub fn load(&mut self, span: Span) -> u64 {
-        let lines = span.start / LINE_BYTES..span.end.div_ceil(LINE_BYTES);
+        let lines = span.start / CACHE_LINE_BYTES..span.end.div_ceil(CACHE_LINE_BYTES);
         lines.map(|line| u64::from(std::mem::replace(self.slot(line), line) != line)).sum()
     }
 
     /// One line, or all.
     pub fn clean(&mut self, address: Option<u64>) {
         match address {
-            Some(address) => *self.slot(address / LINE_BYTES) = 0,
+            Some(address) => *self.slot(address / CACHE_LINE_BYTES) = 0,
             None => self.0.fill(0),
         }
     }
@@ -33,7 +33,7 @@ impl DataCache {
     /// other at every step. Bits above 32 are left out, as they differ from run to run.
     #[inline]
     fn slot(&mut self, line: u64) -> &mut u64 {
-        let line = (line % ((1 << 32) / LINE_BYTES)) as usize;
+        let line = (line % ((1 << 32) / CACHE_LINE_BYTES)) as usize;
         &mut self.0[(line ^ (line / LINES) ^ (line / LINES / LINES)) % LINES]
     }
 }

@@ -1,11 +1,11 @@
 //! The cost of an instruction, from its pipe, its operands and the work that it declares.
 
+use asctwin_arch::FRACTAL_ROWS;
 use asctwin_model::{
     Access, DType, Extent, Instruction, Operand, Pipe, REPEAT_BYTES, Site, Space, Stage, UnitFlag, Work,
 };
 
-use super::{Conflict, Footprint, Recorder, Role, banks};
-use crate::Costs;
+use super::{Conflict, Footprint, Recorder, Role};
 use crate::op::{OpKind, Rows, Transfer};
 
 /// The memory that a copy reads, and the one that it writes.
@@ -53,7 +53,8 @@ impl Recorder {
                 let products = u64::from(m) * u64::from(n) * u64::from(k);
                 facts.dtype = Some(input);
                 facts.operations += 2 * products;
-                facts.ideal_cycles += products as f64 / f64::from(256 * Costs::matrix_depth(input, hf32));
+                facts.ideal_cycles +=
+                    products as f64 / (FRACTAL_ROWS.pow(2) * u64::from(self.costs.matrix_depth(input, hf32))) as f64;
                 self.last_matrix_cycles = self.costs.matrix(m, n, k, input, hf32) as f32;
                 work(self.last_matrix_cycles.into())
             }
@@ -117,7 +118,7 @@ impl Recorder {
 
     fn copy(&mut self, source: u32, instruction: &Instruction) -> OpKind {
         let (from, to) = path(instruction);
-        let rate = self.costs.path_rate(from, to);
+        let rate = self.arch.routes.get(from, to).map_or(self.costs.unrouted_rate, |route| route.bytes_per_cycle);
         let facts = self.sources.facts(source);
         let local = instruction.operands.iter().find(|operand| operand.space != Space::Gm);
         if let Some(local) = local {
@@ -161,7 +162,7 @@ impl Recorder {
         if repeats == 0 {
             return work(0.0);
         }
-        let (pace, kind) = self.banks.pace(instruction.operands, repeats, &self.costs);
+        let (pace, kind) = self.banks.pace(instruction.operands, repeats);
         let lost = (f64::from(pace) * repeats as f64 - ideal).max(0.0);
         if let Some(kind) = kind.filter(|_| lost > 0.0) {
             *if kind == Conflict::ReadWrite {
@@ -170,7 +171,7 @@ impl Recorder {
                 &mut facts.group_conflict_cycles
             } += lost;
             if !std::mem::replace(&mut facts.conflict_studied, true) && self.traced > 0 {
-                facts.conflict = banks::mend(instruction.operands, repeats, kind, &self.costs);
+                facts.conflict = self.banks.mend(instruction.operands, repeats, kind);
             }
         }
         OpKind::Work { cycles: (ideal + lost) as f32, conflict: lost as f32, fenced: false }

@@ -8,20 +8,20 @@ mod sources;
 
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::{Architecture, Costs, Cycles};
 use asctwin_model::{
     BufferEvent, BufferId, Context, CoreId, CoreKind, CoreObserver, Instruction, LaunchInfo, Outcome, Pipe,
     ScalarAccess, ScalarPath, Site, Space, Span, SyncEvent, TimingHint, lock,
 };
 use rustc_hash::FxHashMap;
 
-use self::banks::Banks;
+use self::banks::Conflicts;
 pub use self::banks::{BankConflict, Conflict};
 use self::data_cache::DataCache;
 use self::hazards::Hazards;
 use self::sources::Sources;
 pub use self::sources::{Facts, Footprint, Role, Source};
 use crate::op::{Op, OpKind, Token};
-use crate::{Costs, Cycles};
 
 /// A core ends its turn once it has recorded this many ops.
 const OPS_PER_TURN: usize = 4096;
@@ -37,6 +37,7 @@ pub struct Mailbox {
 }
 
 pub struct Recorder {
+    arch: &'static Architecture,
     costs: Costs,
     mailbox: Arc<Mutex<Mailbox>>,
     /// Whether the compiler orders this core's vector and scalar work.
@@ -51,7 +52,7 @@ pub struct Recorder {
     scalar_work: Option<(u32, Cycles)>,
     data_cache: DataCache,
     hazards: Hazards,
-    banks: Banks,
+    banks: Conflicts,
     /// Whether reads and writes bypass L2, by the pointer that a tensor was made from.
     l2_hints: FxHashMap<u64, [bool; 2]>,
     carved_at: FxHashMap<BufferId, Site>,
@@ -63,7 +64,8 @@ pub struct Recorder {
 impl Recorder {
     pub fn new(launch: &LaunchInfo, core: CoreId, traced: usize, mailbox: Arc<Mutex<Mailbox>>) -> Self {
         Self {
-            costs: Costs::of(launch.chip),
+            arch: launch.chip.arch,
+            costs: launch.chip.costs(),
             mailbox,
             auto_sync: launch.auto_sync && core.kind == CoreKind::Vector,
             ops: Vec::new(),
@@ -74,7 +76,7 @@ impl Recorder {
             scalar_work: None,
             data_cache: DataCache::default(),
             hazards: Hazards::default(),
-            banks: Banks::default(),
+            banks: Conflicts::new(launch.chip),
             l2_hints: FxHashMap::default(),
             carved_at: FxHashMap::default(),
             last_matrix_cycles: 0.0,

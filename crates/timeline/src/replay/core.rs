@@ -2,13 +2,13 @@
 
 use std::collections::VecDeque;
 
+use asctwin_arch::{Costs, Cycles};
 use asctwin_model::Pipe;
 
 use super::memory::{SharedMemory, Traffic};
 use super::signals::Signals;
 use super::trace::{Stamp, Stretch, StretchId, StretchKind};
 use crate::op::{Op, OpKind, Token};
-use crate::{Costs, Cycles};
 
 const QUEUE_DEPTH: usize = 32;
 const S: usize = Pipe::S as usize;

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
+use asctwin_arch::L2_LINE_BYTES;
 use asctwin_model::Span;
 use rustc_hash::FxHashMap;
 
-pub const LINE_BYTES: u64 = 512;
 const PAGE_LINES: usize = 512;
 /// Dirty lines are counted in batches of this many fills.
 const BATCH: u64 = 64;
@@ -26,7 +26,7 @@ pub struct L2 {
 
 impl L2 {
     pub fn new(bytes: u64) -> Self {
-        let capacity = bytes / LINE_BYTES;
+        let capacity = bytes / L2_LINE_BYTES;
         // The count starts where a line that was never filled has just been evicted.
         let (pages, page_of, dirty) = Default::default();
         Self { capacity, fills: capacity, pages, page_of, recent: (u64::MAX, 0), dirty }
@@ -77,7 +77,7 @@ impl L2 {
 
     /// The host has replaced these bytes.
     pub fn forget(&mut self, span: Span) {
-        for line in span.start / LINE_BYTES..span.end.div_ceil(LINE_BYTES) {
+        for line in span.start / L2_LINE_BYTES..span.end.div_ceil(L2_LINE_BYTES) {
             if let Some(&page) = self.page_of.get(&(line / PAGE_LINES as u64)) {
                 self.pages[page][line as usize % PAGE_LINES] = 0;
             }

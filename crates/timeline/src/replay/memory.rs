@@ -1,8 +1,9 @@
 //! What all cores share: L2 and the memory behind it. Each serves transfers in the order in which they start.
 
-use super::l2::{L2, LINE_BYTES};
+use asctwin_arch::{Costs, Cycles, L2_LINE_BYTES};
+
+use super::l2::L2;
 use crate::op::{Rows, Transfer};
-use crate::{Costs, Cycles};
 
 /// The size that small copies are taken to be merged into.
 const MERGED_BYTES: f64 = 16384.0;
@@ -42,7 +43,7 @@ impl SharedMemory {
         let length = u64::from(rows.length);
         let (mut moved, mut lines, mut misses, mut split_misses) = (0, 0, 0, 0);
         rows.for_each_start(|row| {
-            let touched = row / LINE_BYTES..(row + length).div_ceil(LINE_BYTES);
+            let touched = row / L2_LINE_BYTES..(row + length).div_ceil(L2_LINE_BYTES);
             let count = touched.end - touched.start;
             let missed = touched.filter(|&line| !self.l2.touch(line, writes, !bypasses_l2)).count() as u64;
             (lines, misses) = (lines + count, misses + missed);
@@ -52,7 +53,7 @@ impl SharedMemory {
                 moved += length.next_multiple_of(Rows::PIECE);
             } else {
                 // A row that starts inside a piece moves whole lines, and fetches the one that it shares again.
-                moved += count * LINE_BYTES;
+                moved += count * L2_LINE_BYTES;
                 split_misses += u64::from(missed > 0 && missed < count);
             }
         });
@@ -65,13 +66,13 @@ impl SharedMemory {
 
         let fetched = match (bypasses_l2, transfer.fetches) {
             (true, _) => moved * misses / lines.max(1),
-            (false, true) => (misses + split_misses) * LINE_BYTES,
+            (false, true) => (misses + split_misses) * L2_LINE_BYTES,
             (false, false) => 0,
         };
         let interval = if transfer.as_if_merged { 0.0 } else { costs.transfer_interval };
         let mut pushed = start + interval.max(moved as f64 / f64::from(transfer.rate));
         pushed = pushed.max(self.use_l2(start, moved as f64 / costs.l2_rate));
-        let written_back = (self.l2.take_write_backs() * LINE_BYTES) as f64 * costs.write_back;
+        let written_back = (self.l2.take_write_backs() * L2_LINE_BYTES) as f64 * costs.write_back;
         if fetched > 0 {
             pushed = pushed.max(self.use_memory(start, fetched as f64 + written_back, costs));
         } else if written_back > 0.0 {

@@ -12,6 +12,7 @@ mod trace;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use asctwin_arch::{Costs, Cycles};
 use asctwin_model::{CoreId, Pipe};
 
 use self::core::Surroundings;
@@ -21,7 +22,6 @@ use self::memory::SharedMemory;
 pub use self::memory::Traffic;
 use self::signals::Signals;
 pub use self::trace::{Stretch, StretchId, StretchKind};
-use crate::{Costs, Cycles};
 
 pub struct Replay {
     pub costs: Costs,

@@ -1,8 +1,7 @@
 //! What the replay keeps of the first ops of each core.
 
+use asctwin_arch::Cycles;
 use asctwin_model::Pipe;
-
-use crate::Cycles;
 
 /// An op of a launch: which core of the launch, and which of its ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

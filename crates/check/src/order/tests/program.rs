@@ -110,7 +110,7 @@ impl Program {
                         space,
                         dtype,
                         address: 0,
-                        alignment: 1,
+                        alignment: None,
                         region,
                         extent,
                         raw,

@@ -175,14 +175,14 @@ impl Invocation {
             ("--npu-arch" | "--npu-soc" | "--cce-soc-version", name) => {
                 let chip = Chip::named(name)?;
                 // An architecture does not undo the choice of one of its chips.
-                if !name.starts_with("dav-") || chip.npu_arch != self.options.chip.npu_arch {
+                if !name.starts_with("dav-") || chip.arch.number != self.options.chip.arch.number {
                     self.options.chip = chip;
                 }
             }
             ("--cce-aicore-arch", core) => {
                 // Such as `dav-c220-vec`: the twin compiles for both kinds of core whichever is named.
                 let has_core =
-                    |chip: &&Chip| core.split('-').nth(1).is_some_and(|tag| chip.tag.eq_ignore_ascii_case(tag));
+                    |chip: &&Chip| core.split('-').nth(1).is_some_and(|tag| chip.arch.tag.eq_ignore_ascii_case(tag));
                 let chip = [self.options.chip].into_iter().chain(Chip::all()).find(has_core);
                 self.options.chip = chip.with_context(|| format!("the twin models no chip with the core `{core}`"))?;
             }
@@ -267,7 +267,7 @@ mod tests {
 
     #[test]
     fn a_core_names_its_chip() {
-        assert_eq!(parse("--cce-aicore-arch=dav-m200-vec").unwrap().options.chip.npu_arch, 2002);
+        assert_eq!(parse("--cce-aicore-arch=dav-m200-vec").unwrap().options.chip.arch.number, 2002);
         assert_eq!(
             parse("--npu-soc=Ascend910B3 --cce-aicore-arch=dav-c220-cube").unwrap().options.chip.name,
             "Ascend910B3"

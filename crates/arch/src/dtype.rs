@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +26,13 @@ pub enum DType {
 }
 
 impl DType {
+    pub const COUNT: usize = Self::Opaque as usize + 1;
+    pub const ALL: [Self; Self::COUNT] = {
+        use DType::*;
+        [Bool, I4, I8, U8, I16, U16, I32, U32, I64, U64, F16, Bf16, F32, F64, Opaque]
+    };
+
+    #[inline]
     pub fn bits(self) -> u32 {
         match self {
             Self::I4 => 4,
@@ -36,17 +44,27 @@ impl DType {
     }
 
     /// The bytes that `count` elements touch.
+    #[inline]
     pub fn bytes_of(self, count: u64) -> u64 {
         count.saturating_mul(u64::from(self.bits())).div_ceil(8)
     }
 
     /// The bytes of one element; 1 for `int4b_t`.
+    #[inline]
     pub fn size(self) -> u32 {
         self.bits().div_ceil(8)
     }
 
+    #[inline]
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::Bf16 | Self::F32 | Self::F64)
+    }
+
+    /// Where the elements `start..start + count` lie.
+    #[inline]
+    pub fn byte_range(self, start: usize, count: usize) -> Range<usize> {
+        let bits = self.bits() as usize;
+        start * bits / 8..((start + count) * bits).div_ceil(8)
     }
 
     /// The type as a kernel spells it.

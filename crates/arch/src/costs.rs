@@ -1,13 +1,29 @@
-//! What each kind of work costs on a chip. `docs/timing-model.md` gives the source of every figure.
+//! What each kind of work costs on a chip.
 
-use asctwin_model::{Chip, DType, Pipe, REPEAT_BYTES, Space, VectorRate};
+use crate::{DType, FRACTAL_ROWS, Pipe, REPEAT_BYTES};
 
 pub type Cycles = f64;
+
+/// The classes of the vendor's table of vector throughput.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VectorRate {
+    /// One repeat a cycle.
+    Full,
+    Half,
+    /// `Exp`, `Ln`, `Sqrt`, `Div`.
+    Transcendental,
+    /// Whole-repeat reductions, and block reductions of half.
+    Reduction,
+    Gather,
+    Sort,
+}
 
 /// Times are in the core's cycles, rates in bytes a cycle.
 #[derive(Clone, Debug)]
 pub struct Costs {
     pub cycles_per_us: f64,
+    /// The pace of `GetSystemCycle`.
+    pub(crate) ticks_per_us: f64,
     /// From the task's start to that of its first core, and from its last core's end to its own, together.
     pub launch: Cycles,
     /// From the start of one core to that of the next.
@@ -26,10 +42,23 @@ pub struct Costs {
     pub vector_latency: Cycles,
     /// What a repeat loses when it reads a bank that the repeat before is writing.
     pub read_write_conflict: Cycles,
-    pub matrix_setup: Cycles,
+    /// The elements that one cycle gives.
+    pub(crate) transcendentals_per_cycle: f64,
+    pub(crate) gathered_per_cycle: f64,
+    pub(crate) sorted_per_cycle: f64,
+    /// For each repeat.
+    pub(crate) reduction: Cycles,
+
+    /// How far along K the cube gets in a cycle: in elements of float and of HF32, and in bits of other types.
+    pub(crate) float_depth: u32,
+    pub(crate) hf32_depth: u32,
+    pub(crate) depth_bits: u32,
+    pub(crate) matrix_setup: Cycles,
     pub matrix_latency: Cycles,
     pub on_chip_copy_setup: Cycles,
     pub on_chip_copy_latency: Cycles,
+    /// The rate of a transfer that takes no route, such as one that only writes.
+    pub unrouted_rate: f64,
 
     /// The least time between two transfers of one pipe.
     pub transfer_interval: Cycles,
@@ -46,102 +75,51 @@ pub struct Costs {
     /// How far write-backs may lag before stores have to wait.
     pub write_back_slack: Cycles,
     pub l2_rate: f64,
-    pub l2_bytes: u64,
 }
 
-const SYSTEM_COUNTER_MHZ: f64 = 50.0;
-/// The clock at which one core's transfer rates are quoted.
-const QUOTED_GHZ: f64 = 1.85;
-
 impl Costs {
-    /// Only Ascend910B1 has published timings. The others differ from it in clock, cores, bandwidth and L2.
-    pub fn of(chip: &Chip) -> Self {
-        let cycles_per_us = f64::from(chip.clock_mhz);
-        let ns = cycles_per_us / 1000.0;
-        Self {
-            cycles_per_us,
-            launch: 500.0 * ns,
-            stagger: 100.0 * ns,
-            core_start: 1000.0 * ns,
-            issue: 3.7,
-            scalar_access: 34.0 / 3.0,
-            matmul_step: 400.0,
-            constant_matmul_step: 130.0,
-            flag: 6.0,
-            cross_core_signal: 150.0 * ns,
-            vector_latency: 22.0,
-            read_write_conflict: 0.8,
-            matrix_setup: 8.0,
-            matrix_latency: 53.0,
-            on_chip_copy_setup: 2.0,
-            on_chip_copy_latency: 43.0,
-            transfer_interval: 20.6,
-            row_setup: 1.15 * ns,
-            miss_latency: 287.0 * ns,
-            hit_latency: 95.0 * ns,
-            write_latency: 108.0 * ns,
-            memory_rate: 0.815 * f64::from(chip.gm_gb_per_s) / ns,
-            idle_memory_penalty: 0.2,
-            write_back: 1.6,
-            write_back_slack: 10_000.0 * ns,
-            l2_rate: 5000.0 / QUOTED_GHZ * f64::from(chip.cube_cores) / 24.0,
-            l2_bytes: u64::from(chip.l2_mb) << 20,
-        }
-    }
-
     pub fn microseconds(&self, cycles: Cycles) -> f64 {
         cycles / self.cycles_per_us
     }
 
     /// What `GetSystemCycle` reads after this long.
     pub fn system_ticks(&self, cycles: Cycles) -> u64 {
-        (self.microseconds(cycles) * SYSTEM_COUNTER_MHZ) as u64
-    }
-
-    /// The rate of one core's path between two memories.
-    pub fn path_rate(&self, from: Space, to: Space) -> f64 {
-        match (from, to) {
-            (Space::Gm, Space::Ub) => 220.0 / QUOTED_GHZ,
-            (Space::Gm, _) => 264.0 / QUOTED_GHZ,
-            (Space::Ub, Space::Gm | Space::L1) => 187.0 / QUOTED_GHZ,
-            (Space::L0C, Space::Gm) => 209.0 / QUOTED_GHZ,
-            (_, Space::Gm) => 199.0 / QUOTED_GHZ,
-            (_, Space::L0B) | (Space::L0C, _) => 128.0,
-            (_, Space::Bt | Space::Fb) => 32.0,
-            _ => 256.0,
-        }
+        (self.microseconds(cycles) * self.ticks_per_us) as u64
     }
 
     /// The cycles of an `Mmad` that overlaps others.
     pub fn matrix(&self, m: u32, n: u32, k: u32, input: DType, hf32: bool) -> Cycles {
-        let steps = k.div_ceil(Self::matrix_depth(input, hf32));
-        f64::from(m.div_ceil(16)) * f64::from(n.div_ceil(16)) * f64::from(steps) + self.matrix_setup
+        let fractals = |rows: u32| u64::from(rows).div_ceil(FRACTAL_ROWS) as f64;
+        let steps = k.div_ceil(self.matrix_depth(input, hf32));
+        fractals(m) * fractals(n) * f64::from(steps) + self.matrix_setup
     }
 
     /// The cube multiplies 16 by 16 by this many elements in a cycle.
-    pub fn matrix_depth(input: DType, hf32: bool) -> u32 {
+    pub fn matrix_depth(&self, input: DType, hf32: bool) -> u32 {
         match input {
-            DType::F32 if hf32 => 8,
-            DType::F32 => 4,
-            _ => 256 / input.bits(),
+            DType::F32 if hf32 => self.hf32_depth,
+            DType::F32 => self.float_depth,
+            _ => self.depth_bits / input.bits(),
         }
     }
 
     /// The cycles of a vector instruction that meets no bank conflict. `dtype` is its widest, `written` in bytes.
+    #[inline]
     pub fn vector(&self, rate: VectorRate, repeats: u64, dtype: DType, written: u64) -> Cycles {
         const SORT_RECORD_BYTES: f64 = 8.0;
         let (repeats, size) = (repeats as f64, f64::from(dtype.size()));
         match rate {
             VectorRate::Full => repeats,
             VectorRate::Half => repeats * 2.0,
-            VectorRate::Transcendental => repeats * REPEAT_BYTES as f64 / size / 32.0,
-            VectorRate::Reduction => repeats * 7.0,
-            VectorRate::Gather => written as f64 / size / 5.0,
-            VectorRate::Sort => written as f64 / SORT_RECORD_BYTES / 2.0,
+            VectorRate::Transcendental => repeats * REPEAT_BYTES as f64 / size / self.transcendentals_per_cycle,
+            VectorRate::Reduction => repeats * self.reduction,
+            VectorRate::Gather => written as f64 / size / self.gathered_per_cycle,
+            VectorRate::Sort => written as f64 / SORT_RECORD_BYTES / self.sorted_per_cycle,
         }
     }
 
     /// From the end of an instruction's time on its pipe to when its result can be used.
+    #[inline]
     pub fn latency(&self, pipe: Pipe) -> Cycles {
         match pipe {
             Pipe::S => 0.0,

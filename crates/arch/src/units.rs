@@ -1,0 +1,18 @@
+//! The units that all architectures share. They are constants so that loops and arrays can be built on them.
+
+/// What the vector unit and the copies address by.
+pub const BLOCK_BYTES: u64 = 32;
+pub const BLOCKS_PER_REPEAT: u64 = 8;
+/// What the vector unit works on at once.
+pub const REPEAT_BYTES: u64 = BLOCK_BYTES * BLOCKS_PER_REPEAT;
+
+/// The cube unit works on fractals of this many rows, each of one block.
+pub const FRACTAL_ROWS: u64 = 16;
+pub const FRACTAL_BYTES: u64 = FRACTAL_ROWS * BLOCK_BYTES;
+
+/// A line of the scalar unit's cache of global memory.
+pub const CACHE_LINE_BYTES: u64 = 64;
+pub const L2_LINE_BYTES: u64 = 512;
+
+pub(crate) const KB: u32 = 1 << 10;
+pub(crate) const MB: u32 = 1 << 20;
