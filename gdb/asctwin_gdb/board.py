@@ -1,4 +1,4 @@
-"""Reads and writes the runtime's board, which crates/runtime/src/debugger/board.rs lays out."""
+"""Reads and writes the runtime's board, which crates/debugger/src/board.rs lays out."""
 
 from __future__ import annotations
 

@@ -20,9 +20,12 @@ constexpr uint64_t ASC_L0C_SIZE = asctwin::arch::L0C.usableBytes;
 constexpr uint64_t ASC_BT_SIZE = asctwin::arch::BT.usableBytes;
 
 // Runs before the program's own constructors, which may already use the device.
-__attribute__((constructor(101), nodebug)) static void asctwinNameChip()
+__attribute__((constructor(101), nodebug)) static void asctwinLoads()
 {
-    asctwin::abi::asctwin_compiled_for(ASCTWIN_CHIP, __FILE__);
+    asctwin::abi::asctwin_loads(ASCTWIN_CHIP, __FILE__);
 }
+
+// Runs after their destructors, while the lines of a library that is being unloaded can still be looked up.
+__attribute__((destructor(101), nodebug)) static void asctwinUnloads() { asctwin::abi::asctwin_unloads(ASCTWIN_CHIP); }
 
 #endif

@@ -77,6 +77,11 @@ impl Device {
         self.scheduler.forget_threads();
     }
 
+    /// The next launch starts new cores, which remember nothing.
+    pub fn end_threads(&mut self) {
+        self.scheduler.end_threads();
+    }
+
     /// Sets who is shown, between rounds, what cores hand over before the launch ends because it is much.
     pub fn show_early_prints(&mut self, show: fn(&str, KernelType, &[Printed])) {
         self.scheduler.show_early_prints = show;
@@ -133,13 +138,13 @@ impl Device {
         Some(span.start)
     }
 
-    /// Makes a variable of the program's a part of global memory.
+    /// Makes these variables of the program's, and no others, a part of global memory. Each comes with whether it is constant.
     ///
     /// # Safety
-    /// The span stays readable for as long as the program runs, and writable unless it is constant.
-    pub unsafe fn adopt_variable(&mut self, span: Span, is_constant: bool) {
+    /// Each stays readable for as long as the device is used with it, and writable unless it is constant.
+    pub unsafe fn adopt_variables(&mut self, variables: &[(Span, bool)]) {
         // SAFETY: the caller's promise.
-        unsafe { Arc::make_mut(&mut self.global).adopt(span, is_constant) };
+        unsafe { Arc::make_mut(&mut self.global).adopt(variables) };
     }
 
     pub fn free(&mut self, address: u64, site: Site) -> Result<(), MemoryError> {

@@ -21,7 +21,9 @@ pub use device::{Device, Launch, LaunchResult, MemoryError, Printed};
 pub use memory::{Memory, POISON, Padding};
 pub use name::ApiName;
 pub use options::Options;
-pub use scheduler::{Baton, CROSS_FLAG_IDS, CoreState, CoreStatus, Listener, Monitor, seize_core, with_core};
+pub use scheduler::{
+    Baton, CROSS_FLAG_IDS, CoreState, CoreStatus, Listener, Monitor, is_on_core, seize_core, with_core,
+};
 pub use tensor::{Tensor, TensorKind};
 
 pub use crate::core::{

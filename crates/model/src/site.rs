@@ -1,8 +1,10 @@
 //! Call stacks, stored once and named by a small number. They are turned into lines only for a report.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use rustc_hash::FxHashMap;
+
+use crate::lock;
 
 /// Return addresses, innermost first.
 pub type Stack = Box<[usize]>;
@@ -23,7 +25,7 @@ impl Site {
     pub const UNKNOWN: Self = Self(0);
 
     pub fn intern(stack: &[usize]) -> Self {
-        let mut table = TABLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut table = lock(&TABLE);
         if let Some(&site) = table.sites.get(stack) {
             return site;
         }
@@ -34,8 +36,20 @@ impl Site {
     }
 
     pub fn stack(self) -> Stack {
-        let table = TABLE.lock().unwrap_or_else(PoisonError::into_inner);
+        let table = lock(&TABLE);
         (self.0 as usize).checked_sub(1).and_then(|index| table.stacks.get(index)).cloned().unwrap_or_default()
+    }
+
+    /// Changes the addresses in every stack. Each site keeps its number, and a stack that is seen again gets a new one.
+    pub fn move_addresses(mut new_address: impl FnMut(usize) -> usize) {
+        let Table { stacks, sites } = &mut *lock(&TABLE);
+        stacks.iter_mut().flatten().for_each(|address| *address = new_address(*address));
+        sites.retain(|stack, site| *stack == stacks[site.0 as usize - 1]);
+    }
+
+    /// Frees all stacks. No site from before may be used again.
+    pub fn forget_all() {
+        *lock(&TABLE) = Table::default();
     }
 }
 

@@ -20,5 +20,5 @@ pub use locator::Locator;
 pub use report::{Diagnostic, Place, Program, RelatedPlace, Report};
 pub use signatures::set_header_folder;
 pub use sources::Sources;
-pub use symbols::{Frame, Symbolizer, frames_in_binary, program_imports_any};
+pub use symbols::{Frame, Symbolizer, forget_kept_lines, frames_in_binary, keep_lines_of, module_spans};
 pub use text::describe_cores;

@@ -3,20 +3,25 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ffi::{CStr, OsStr, c_int, c_void};
-use std::fs::File;
 use std::ops::Range;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Mutex;
 use std::{env, slice};
 
 use addr2line::Loader;
-use asctwin_model::Site;
-use object::{Object, ObjectSymbol, ReadCache};
+use asctwin_model::{Site, lock};
 use serde::{Deserialize, Serialize};
 
 /// Parts of the paths of our headers and of the standard libraries.
 const NOT_THE_USERS: [&str; 6] =
     ["/asctwin-include/", "/include/c++/", "/lib/clang/", "/usr/include/", "/usr/lib/", "/sysdeps/"];
+
+/// No code lies at these addresses. In a stack, one stands for an entry of `KEPT`.
+const FIRST_KEPT: usize = 1 << (usize::BITS - 1);
+
+/// The frames of calls in libraries that have been unloaded.
+static KEPT: Mutex<Vec<Vec<Frame>>> = Mutex::new(Vec::new());
 
 /// One line of the user's source.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -34,7 +39,7 @@ pub struct Frame {
 struct Module {
     path: PathBuf,
     bias: usize,
-    code: Vec<Range<usize>>,
+    span: Range<usize>,
     debug_info: OnceCell<Option<Loader>>,
 }
 
@@ -71,6 +76,9 @@ impl Symbolizer {
 
     fn frames_at(&mut self, return_address: usize) -> &[Frame] {
         self.known.entry(return_address).or_insert_with(|| {
+            if let Some(place) = return_address.checked_sub(FIRST_KEPT) {
+                return lock(&KEPT).get(place).cloned().unwrap_or_default();
+            }
             let call = return_address.wrapping_sub(1);
             let mut modules = self.modules.get_or_init(loaded_modules).iter();
             modules.find(|module| module.holds(call)).and_then(|module| module.frames(call)).unwrap_or_default()
@@ -80,13 +88,13 @@ impl Symbolizer {
 
 /// The user's frames at an offset into some other program.
 pub fn frames_in_binary(path: &Path, offset: u64) -> Vec<Frame> {
-    let module = Module { path: path.into(), bias: 0, code: Vec::new(), debug_info: OnceCell::new() };
+    let module = Module { path: path.into(), bias: 0, span: 0..0, debug_info: OnceCell::new() };
     path.is_file().then(|| module.frames(offset as usize)).flatten().unwrap_or_default()
 }
 
 impl Module {
     fn holds(&self, address: usize) -> bool {
-        self.code.iter().any(|range| range.contains(&address))
+        self.span.contains(&address)
     }
 
     fn frames(&self, address: usize) -> Option<Vec<Frame>> {
@@ -127,18 +135,44 @@ fn bare(signature: &str) -> String {
     words.split_whitespace().rfind(|word| *word != "const").unwrap_or_default().replace("::::", "::")
 }
 
-/// Whether the program, or a library of the user's that it has loaded, calls one of these exports.
-pub fn program_imports_any(names: &[&str]) -> bool {
-    let imports = |module: &Module| {
-        let file = ReadCache::new(File::open(&module.path).ok()?);
-        let file = object::File::parse(&file).ok()?;
-        Some(file.dynamic_symbols().any(|symbol| symbol.name().is_ok_and(|name| names.contains(&name))))
-    };
-    loaded_modules().iter().any(|module| imports(module) == Some(true))
+/// Looks up the lines of all known sites in a module that is about to be unloaded, after which its addresses mean nothing.
+pub fn keep_lines_of(module: &Range<usize>) {
+    let (mut symbolizer, mut moved) = (Symbolizer::default(), HashMap::new());
+    // The loader is asked now, since it must not be waited for while the sites are locked.
+    symbolizer.modules.get_or_init(loaded_modules);
+    Site::move_addresses(|address| {
+        if !module.contains(&address) {
+            return address;
+        }
+        *moved.entry(address).or_insert_with(|| {
+            let frames = symbolizer.frames_at(address).to_vec();
+            let mut kept = lock(&KEPT);
+            kept.push(frames);
+            FIRST_KEPT + kept.len() - 1
+        })
+    });
+}
+
+/// Goes with `Site::forget_all`.
+pub fn forget_kept_lines() {
+    *lock(&KEPT) = Vec::new();
+}
+
+/// The addresses of the program and of each library that is loaded.
+pub fn module_spans() -> Vec<Range<usize>> {
+    all_modules().into_iter().map(|module| module.span).collect()
 }
 
 /// Those that can hold the user's code: neither the runtime itself nor the system's libraries.
 fn loaded_modules() -> Vec<Module> {
+    let is_system =
+        |module: &Module| ["/lib", "/lib64", "/usr/lib", "/usr/lib64"].iter().any(|root| module.path.starts_with(root));
+    let mut modules = all_modules();
+    modules.retain(|module| !module.holds(all_modules as *const () as usize) && !is_system(module));
+    modules
+}
+
+fn all_modules() -> Vec<Module> {
     unsafe extern "C" fn add(info: *mut libc::dl_phdr_info, _size: usize, modules: *mut c_void) -> c_int {
         // SAFETY: the loader describes one module, and `modules` is the vector given below.
         let (name, bias, segments, modules) = unsafe {
@@ -147,20 +181,18 @@ fn loaded_modules() -> Vec<Module> {
             (CStr::from_ptr(info.dlpi_name), info.dlpi_addr as usize, segments, &mut *modules.cast::<Vec<Module>>())
         };
         let path = if name.is_empty() { "/proc/self/exe".into() } else { OsStr::from_bytes(name.to_bytes()).into() };
-        let code = segments.iter().filter(|segment| segment.p_flags & libc::PF_X != 0).map(|segment| {
+        let loaded = segments.iter().filter(|segment| segment.p_type == libc::PT_LOAD).map(|segment| {
             let start = bias + segment.p_vaddr as usize;
             start..start + segment.p_memsz as usize
         });
-        modules.push(Module { path, bias, code: code.collect(), debug_info: OnceCell::new() });
+        let span = loaded.reduce(|first, last| first.start..last.end).unwrap_or_default();
+        modules.push(Module { path, bias, span, debug_info: OnceCell::new() });
         0
     }
 
     let mut modules = Vec::<Module>::new();
     // SAFETY: the callback takes its argument for what it is.
     unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut modules).cast()) };
-    let is_system =
-        |module: &Module| ["/lib", "/lib64", "/usr/lib", "/usr/lib64"].iter().any(|root| module.path.starts_with(root));
-    modules.retain(|module| !module.holds(add as *const () as usize) && !is_system(module));
     modules
 }
 

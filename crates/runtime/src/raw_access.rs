@@ -5,10 +5,10 @@ use std::ffi::c_void;
 use asctwin_machine::entry::try_on_core;
 use asctwin_machine::with_core;
 use asctwin_model::Span;
+use asctwin_session::is_device_address;
 
-use crate::kernel::is_device_address;
+use crate::host_access;
 use crate::operator::tiling;
-use crate::{debugger, host_access};
 
 #[inline(always)]
 fn touch(pointer: *const c_void, bytes: usize, write: bool) {
@@ -24,8 +24,8 @@ fn touch_device(address: u64, bytes: u64, write: bool) {
         if !tiling::intercepts_access(core, Span::at(address, bytes), write) {
             core.touch(address, bytes, write);
         }
-        if write && debugger::is_attached() {
-            debugger::store_follows();
+        if write {
+            asctwin_debugger::store_follows();
         }
     });
     if on_core.is_none() {

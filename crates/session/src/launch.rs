@@ -3,17 +3,27 @@
 use std::sync::Arc;
 
 use asctwin_machine::{Device, Launch};
-use asctwin_model::Outcome;
+use asctwin_model::{Outcome, lock};
 
-use crate::{Refusal, Session, current};
+use crate::registry::current;
+use crate::{Refusal, Session};
 
 impl Session {
     /// Runs a kernel to its end and shows what it printed. `device` is what `with_device` gives.
     pub fn launch(&self, device: &mut Device, launch: Launch) -> Result<Outcome, Refusal> {
         let (kernel, kernel_type) = (launch.kernel.clone(), launch.kernel_type);
-        let (this, body) = (self.this.clone(), launch.body.clone());
+        if let Some(other) = lock(&self.foreign_chip).clone() {
+            return Err(self.refuse(format_args!(
+                "cannot launch `{kernel}`: the device was opened as {} before the kernels for {other} were loaded; \
+                 load them first, or name the chip",
+                self.chip().name
+            )));
+        }
+        self.debugger.inspect(|debugger| debugger.launch_comes(device));
+        let (this, debugger, body) = (self.this.clone(), self.debugger, launch.body.clone());
         let body = Arc::new(move |kind| {
             current::serve(this.clone());
+            debugger.inspect(|debugger| debugger.block_begins());
             body(kind);
         });
         let result = self

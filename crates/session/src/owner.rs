@@ -3,28 +3,23 @@
 use std::io;
 
 use asctwin_machine::{Device, Launch, LaunchResult};
-use asctwin_model::Observer;
+use asctwin_model::{Finding, Observer};
 
 use crate::Session;
 
-/// What only the maker of a session can do for it. By default, nothing.
+/// What only the maker of a session can do for it.
 pub trait Owner: Send + Sync {
+    /// Runs a launch. Here is the place to guard it against crashes, and to limit its time.
+    fn launch(&self, session: &Session, device: &mut Device, launch: Launch) -> io::Result<LaunchResult>;
+
     /// They come after the session's own.
     fn observers(&self) -> Vec<Box<dyn Observer>> {
         Vec::new()
     }
 
-    /// Whether a debugger follows the session. One core runs at a time then, and what it prints is shown at once.
-    fn is_debugged(&self) -> bool {
-        false
-    }
-
-    /// Before any call uses the device.
-    fn device_opens(&self, _: &Device) {}
-
-    /// Runs a launch. Here is the place to guard it against crashes, and to limit its time.
-    fn launch(&self, _: &Session, device: &mut Device, launch: Launch) -> io::Result<LaunchResult> {
-        device.launch(launch)
+    /// Under one, a single core runs at a time, and what it prints is shown at once.
+    fn debugger(&self) -> Option<&'static dyn Debugger> {
+        None
     }
 
     /// A call of the host's has left its findings with the session, and holds no lock.
@@ -38,4 +33,23 @@ pub trait Owner: Send + Sync {
 }
 
 /// For a session whose kernels are trusted not to crash or to spin.
-impl Owner for () {}
+impl Owner for () {
+    fn launch(&self, _: &Session, device: &mut Device, launch: Launch) -> io::Result<LaunchResult> {
+        device.launch(launch)
+    }
+}
+
+/// What a session tells a debugger that follows it.
+pub trait Debugger: Sync {
+    /// It comes after all others, so it sees their findings.
+    fn observer(&self) -> Box<dyn Observer>;
+
+    /// Before the cores of a launch are made.
+    fn launch_comes(&self, device: &Device);
+
+    /// On a core's thread, before the kernel's first line.
+    fn block_begins(&self);
+
+    /// A call of the host's ends, with these findings.
+    fn host_call_ends(&self, findings: &[Finding]);
+}

@@ -8,9 +8,6 @@ use asctwin_provenance::Provenance;
 use asctwin_settings::Settings;
 use asctwin_timeline::{Selection, Timeline};
 
-/// The exports through which a kernel reads the time. The model has to run from the launch's start to answer them.
-const CLOCK_READERS: [&str; 2] = ["asctwin_system_cycle", "asctwin_time_stamp"];
-
 /// Each shares its contents with an observer of the device's.
 pub struct Records {
     /// It runs for a profile, and for a program that reads the device's time.
@@ -57,8 +54,6 @@ impl Records {
             let (skip, count, trace_limit) = (profile.launch_skip, profile.launch_count, profile.trace_limit);
             records.timeline.keep(Selection { kernel: profile.kernel.clone(), skip, count, trace_limit });
             observers.push(Box::new(records.adviser.clone()));
-        } else if asctwin_report::program_imports_any(&CLOCK_READERS) {
-            records.timeline.turn_on();
         }
         Ok(records)
     }

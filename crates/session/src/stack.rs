@@ -14,6 +14,11 @@ pub fn unwind() -> impl Iterator<Item = usize> {
     frames.into_iter().take(count as usize).map(|frame| frame.addr())
 }
 
+/// The first walk loads the unwinder, which a signal handler must not have to do.
+pub fn load_unwinder() {
+    drop(unwind());
+}
+
 pub fn host_site() -> Site {
     Site::intern(&unwind().collect::<Vec<_>>())
 }

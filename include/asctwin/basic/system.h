@@ -1,6 +1,7 @@
 // Where a core stands in its launch, its workspace and its control register.
 #pragma once
 
+#include "asctwin/clock.h"
 #include "asctwin/basic/hardware.h"
 
 ASCTWIN_API int64_t get_block_idx() { return block_idx; }
@@ -8,7 +9,11 @@ ASCTWIN_API int64_t get_block_num() { return block_num; }
 ASCTWIN_API int64_t get_subblockid() { return asctwin::abi::asctwin_core_facts().sub_block; }
 ASCTWIN_API int64_t get_subblockdim() { return asctwin::abi::asctwin_core_facts().sub_blocks; }
 ASCTWIN_API int64_t get_coreid() { return asctwin::abi::asctwin_core_facts().physical; }
-ASCTWIN_API int64_t get_sys_cnt() { return static_cast<int64_t>(asctwin::abi::asctwin_system_cycle()); }
+ASCTWIN_API int64_t get_sys_cnt()
+{
+    ASCTWIN_READS_CLOCK();
+    return static_cast<int64_t>(asctwin::abi::asctwin_system_cycle());
+}
 ASCTWIN_API void trap() { asctwin::abi::asctwin_trap(); }
 
 ASCTWIN_API __gm__ uint8_t* GetSysWorkSpacePtr()

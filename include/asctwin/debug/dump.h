@@ -1,6 +1,7 @@
 // Printing tensors and time stamps.
 #pragma once
 
+#include "asctwin/clock.h"
 #include "asctwin/basic/tensor.h"
 #include "asctwin/debug/printf.h"
 #include "asctwin/name.h"
@@ -60,6 +61,7 @@ ASCTWIN_API void asc_dump(T* input, uint32_t desc, uint32_t dump_size)
 ASCTWIN_API void asc_time_stamp(ASCTWIN_UNUSED("stamps may be switched off") uint32_t desc_id)
 {
 #ifdef ASCENDC_TIME_STAMP_ON
+    ASCTWIN_READS_CLOCK();
     asctwin::abi::asctwin_time_stamp(desc_id);
 #endif
 }

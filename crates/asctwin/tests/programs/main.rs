@@ -8,6 +8,7 @@ mod support;
 
 mod build_cache;
 mod debugger;
+mod embedding;
 mod explain;
 mod kernels;
 mod names;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         strength::tests(),
         printing::tests(),
         process::tests(),
+        embedding::tests(),
         build_cache::tests(),
         projects::tests(),
         running::tests(),

@@ -22,10 +22,11 @@ mod tracker;
 mod truncated;
 mod wording;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use asctwin_model::{Context, CoreId, HostEvent, Span};
+use asctwin_model::{Context, CoreId, HostEvent, Span, lasting};
 
 use global::{AllocationShadow, GlobalShadow, GlobalView};
 use origin::{Actor, Cause, Origins, Taint};
@@ -38,12 +39,10 @@ use truncated::DroppedBytes;
 pub struct Definedness {
     global: Arc<GlobalShadow>,
     origins: Origins,
-    /// Their names, kept for the whole run so that an origin stays a plain value.
-    kernels: Vec<&'static str>,
     dropped: DroppedBytes,
     exact_outputs: bool,
-    /// A kernel stopped half way, so that gaps in its outputs are no news.
-    cut_short: bool,
+    /// The starts of the allocations that were live when a kernel stopped half way. Gaps in those are no news.
+    cut_short: BTreeSet<u64>,
 }
 
 impl Definedness {
@@ -52,12 +51,8 @@ impl Definedness {
     }
 
     pub fn tracker(&mut self, kernel: &str, core: CoreId) -> Tracker {
-        let kernel = self.kernels.iter().copied().find(|&known| known == kernel).unwrap_or_else(|| {
-            self.kernels.push(kernel.to_owned().leak());
-            self.kernels[self.kernels.len() - 1]
-        });
         Tracker::new(
-            Actor { kernel, core },
+            Actor { kernel: lasting(kernel), core },
             GlobalView::new(self.global.clone()),
             self.origins.share(),
             self.dropped.share(),
@@ -72,7 +67,7 @@ impl Definedness {
     }
 
     pub fn kernel_stopped(&mut self) {
-        self.cut_short = true;
+        self.cut_short.extend(self.global.0.keys());
     }
 
     pub fn host(&mut self, event: &HostEvent, cx: &mut Context) {
@@ -86,6 +81,7 @@ impl Definedness {
                 if let Some(shadow) = Arc::make_mut(&mut self.global).0.remove(&span.start) {
                     self.retire(&shadow, cx);
                 }
+                self.cut_short.remove(&span.start);
             }
             HostEvent::Wrote(span) => {
                 if let Some(shadow) = self.global.holding(span.start) {
@@ -95,7 +91,7 @@ impl Definedness {
             HostEvent::Read(span) => {
                 let Some(shadow) = self.global.holding(span.start) else { return };
                 shadow.read_by_host.store(true, Relaxed);
-                if !self.cut_short && !shadow.is_defined(span) {
+                if !self.cut_short.contains(&shadow.span.start) && !shadow.is_defined(span) {
                     results::report_host_read(&self.global, span, self.exact_outputs, &mut self.origins, cx);
                 }
             }
@@ -110,7 +106,10 @@ impl Definedness {
     }
 
     fn retire(&mut self, shadow: &AllocationShadow, cx: &mut Context) {
-        if !shadow.read_by_kernel.load(Relaxed) && !self.cut_short && !shadow.is_defined(shadow.span) {
+        if !shadow.read_by_kernel.load(Relaxed)
+            && !self.cut_short.contains(&shadow.span.start)
+            && !shadow.is_defined(shadow.span)
+        {
             results::report_unread(shadow, shadow.read_by_host.load(Relaxed), &mut self.origins, cx);
         }
     }

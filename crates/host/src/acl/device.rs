@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 use std::collections::BTreeSet;
-use std::ffi::{CStr, CString, OsStr, c_char};
+use std::ffi::{CStr, OsStr, c_char};
 use std::fmt::Display;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{LazyLock, Mutex};
 
 use asctwin_model::{Code, Evidence, lock};
 use asctwin_session::{current, host_site};
@@ -162,8 +162,7 @@ pub extern "C" fn aclrtGetCurrentContext(context: Option<&mut Handle>) -> i32 {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetSocName() -> *const c_char {
-    static NAME: LazyLock<CString> = LazyLock::new(|| CString::new(current().chip().name).unwrap_or_default());
-    NAME.as_ptr()
+    asctwin_model::lasting(&format!("{}\0", current().chip().name)).as_ptr().cast()
 }
 
 #[unsafe(no_mangle)]

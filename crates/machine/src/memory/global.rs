@@ -3,17 +3,20 @@
 //! Addresses are not used again until they run out, so a dangling pointer stays recognisable. Each allocation has open
 //! but empty ground on both sides: a stray access lands there, harms nothing, and is blamed on the right allocation.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use asctwin_model::{Allocation, BLOCK_BYTES, Site, Span};
 
 use super::arena::Arena;
-use super::poison;
+use super::poison::Tile;
 
 /// The largest page size of any supported host.
 const PAGE: u64 = 64 << 10;
 const HUGE_PAGE: u64 = 2 << 20;
 const WIDEST_MARGIN: u64 = 1 << 30;
+/// At least this many of the latest frees are remembered. A pointer into an older one belongs to no allocation.
+const REMEMBERED_FREES: usize = 4096;
 
 /// What follows an allocation once its size has been rounded up to whole blocks.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +40,11 @@ pub struct GlobalMemory {
     pub(super) arena: Arc<Arena>,
     /// Sorted by address, and disjoint.
     plots: Vec<Plot>,
+    /// The starts of the freed allocations among them, oldest first.
+    freed: VecDeque<u64>,
+    /// Where the addresses begin that have never been used.
+    unused: u64,
+    tile: Arc<Tile>,
     /// What the live allocations leave of the chip's memory.
     pub(crate) free_bytes: u64,
     /// The program's `__gm__` variables, which stay where the linker put them, each with whether it is constant.
@@ -45,7 +53,15 @@ pub struct GlobalMemory {
 
 impl GlobalMemory {
     pub fn new(arena: Arc<Arena>, capacity: u64) -> Self {
-        Self { arena, plots: Vec::new(), free_bytes: capacity, variables: Vec::new() }
+        Self {
+            unused: arena.global.start,
+            arena,
+            plots: Vec::new(),
+            freed: VecDeque::new(),
+            tile: Arc::default(),
+            free_bytes: capacity,
+            variables: Vec::new(),
+        }
     }
 
     pub fn arena(&self) -> &Arena {
@@ -72,13 +88,14 @@ impl GlobalMemory {
             freed_at: None,
         };
         self.plots.insert(index, Plot { allocation, ground, mapped: Span::default() });
+        self.unused = self.unused.max(ground.end);
         self.free_bytes = free_bytes;
         Some(allocation)
     }
 
     /// Poisons as much of a fresh allocation as it can without touching it, and gives the rest.
     pub fn poison(&mut self, padded: Span) -> Span {
-        let rest = poison::map_over(&self.arena.mapping, padded);
+        let rest = self.tile.map_over(&self.arena.mapping, padded);
         if let Some(index) = self.index_of(padded.start) {
             self.plots[index].mapped = Span { start: padded.start, end: rest.start };
         }
@@ -86,10 +103,13 @@ impl GlobalMemory {
     }
 
     /// # Safety
-    /// The span stays readable for as long as the program runs, and writable unless it is constant.
-    pub unsafe fn adopt(&mut self, span: Span, is_constant: bool) {
-        let allocation = Allocation { span, padded: span, allocated_at: Site::UNKNOWN, freed_at: None };
-        self.variables.push((Plot { allocation, ground: span, mapped: Span::default() }, is_constant));
+    /// Each stays readable for as long as this memory is used with it, and writable unless it is constant.
+    pub unsafe fn adopt(&mut self, variables: &[(Span, bool)]) {
+        let adopt = |&(span, is_constant)| {
+            let allocation = Allocation { span, padded: span, allocated_at: Site::UNKNOWN, freed_at: None };
+            (Plot { allocation, ground: span, mapped: Span::default() }, is_constant)
+        };
+        self.variables = variables.iter().map(adopt).collect();
     }
 
     #[cold]
@@ -99,14 +119,11 @@ impl GlobalMemory {
 
     fn find_ground(&mut self, bytes: u64) -> Option<(usize, Span)> {
         let all = self.arena.global;
-        let fresh = Span::at(self.plots.last().map_or(all.start, |plot| plot.ground.end), bytes);
+        let fresh = Span::at(self.unused, bytes);
         if all.contains(fresh) {
             return Some((self.plots.len(), fresh));
         }
-        // A dangling pointer may have written to freed ground.
-        for freed in self.plots.extract_if(.., |plot| plot.allocation.freed_at.is_some()) {
-            self.arena.mapping.discard(freed.ground);
-        }
+        self.forget_oldest(self.freed.len());
         (0..=self.plots.len()).find_map(|index| {
             let start = index.checked_sub(1).map_or(all.start, |before| self.plots[before].ground.end);
             let end = self.plots.get(index).map_or(all.end, |plot| plot.ground.start);
@@ -128,7 +145,24 @@ impl GlobalMemory {
             _ = self.arena.mapping.replace(plot.mapped, None);
         }
         self.arena.mapping.discard(plot.ground);
-        Some(plot.allocation)
+        let allocation = plot.allocation;
+        self.freed.push_back(address);
+        if self.freed.len() >= 2 * REMEMBERED_FREES {
+            self.forget_oldest(REMEMBERED_FREES);
+        }
+        Some(allocation)
+    }
+
+    fn forget_oldest(&mut self, count: usize) {
+        let mut oldest = Vec::from_iter(self.freed.drain(..count));
+        oldest.sort_unstable();
+        let is_forgotten = |plot: &mut Plot| oldest.binary_search(&plot.allocation.span.start).is_ok();
+        let grounds = Vec::from_iter(self.plots.extract_if(.., is_forgotten).map(|plot| plot.ground));
+        // A dangling pointer may have written there. A new mapping also frees page tables, and joins its neighbours.
+        for run in grounds.chunk_by(|one, next| one.end == next.start) {
+            let ground = run[0].hull(run[run.len() - 1]);
+            self.arena.mapping.replace(ground, None).unwrap_or_else(|_| self.arena.mapping.discard(ground));
+        }
     }
 
     pub fn live(&self) -> impl Iterator<Item = Allocation> {
@@ -145,6 +179,30 @@ impl GlobalMemory {
         if !self.arena.global.contains(Span::at(address, 1)) {
             return None;
         }
-        self.plots.partition_point(|plot| plot.ground.start <= address).checked_sub(1)
+        let index = self.plots.partition_point(|plot| plot.ground.start <= address).checked_sub(1)?;
+        // The last ground is blamed for all that follows it, but none for ground that has been forgotten.
+        let end = self.plots[index].ground.end;
+        (address < end || end == self.unused).then_some(index)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_latest_frees_are_remembered_and_no_address_comes_twice() {
+        let mut memory = GlobalMemory::new(Arc::new(Arena::new(1).unwrap()), 1 << 30);
+        let allocate = |memory: &mut GlobalMemory| memory.allocate(64, Padding::Block, Site(1)).unwrap().span.start;
+        let live = allocate(&mut memory);
+        let mut freed = Vec::new();
+        for _ in 0..5 * REMEMBERED_FREES {
+            freed.push(allocate(&mut memory));
+            memory.free(freed[freed.len() - 1], Site(2)).unwrap();
+        }
+        assert!(memory.plots.len() <= 2 * REMEMBERED_FREES && freed.is_sorted_by(|one, next| one < next));
+        let freed_at = |address| memory.plot(address).map(|plot| plot.allocation.freed_at);
+        assert!(freed.iter().rev().take(REMEMBERED_FREES).all(|&address| freed_at(address) == Some(Some(Site(2)))));
+        assert_eq!([freed_at(live), freed_at(freed[0])], [Some(None), None]);
     }
 }

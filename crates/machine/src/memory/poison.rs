@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, FromRawFd};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use asctwin_model::Span;
 
@@ -12,7 +12,24 @@ use super::mapping::{Mapping, POISON};
 /// A process has about 65,000 mappings, and all of a chip's memory takes half of them.
 const TILE_BYTES: u64 = 2 << 20;
 
-static TILE: LazyLock<io::Result<File>> = LazyLock::new(|| {
+/// The file, which is made when it is first needed.
+#[derive(Debug, Default)]
+pub struct Tile(OnceLock<io::Result<File>>);
+
+impl Tile {
+    /// Poisons whole tiles from the start of `span`, which is that of a page, and gives the rest.
+    pub fn map_over(&self, mapping: &Mapping, mut span: Span) -> Span {
+        while span.len() >= TILE_BYTES
+            && let Ok(file) = self.0.get_or_init(make_file)
+            && mapping.replace(Span::at(span.start, TILE_BYTES), Some(file.as_fd())).is_ok()
+        {
+            span.start += TILE_BYTES;
+        }
+        span
+    }
+}
+
+fn make_file() -> io::Result<File> {
     // SAFETY: the name is a C string.
     let descriptor = unsafe { libc::memfd_create(c"asctwin-poison".as_ptr(), libc::MFD_CLOEXEC) };
     if descriptor < 0 {
@@ -21,15 +38,4 @@ static TILE: LazyLock<io::Result<File>> = LazyLock::new(|| {
     // SAFETY: the descriptor is new, and has no other owner.
     let mut file = unsafe { File::from_raw_fd(descriptor) };
     io::copy(&mut io::repeat(POISON).take(TILE_BYTES), &mut file).map(|_| file)
-});
-
-/// Poisons whole tiles from the start of `span`, which is that of a page, and gives the rest.
-pub fn map_over(mapping: &Mapping, mut span: Span) -> Span {
-    while span.len() >= TILE_BYTES
-        && let Ok(tile) = &*TILE
-        && mapping.replace(Span::at(span.start, TILE_BYTES), Some(tile.as_fd())).is_ok()
-    {
-        span.start += TILE_BYTES;
-    }
-    span
 }

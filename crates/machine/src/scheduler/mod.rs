@@ -25,8 +25,8 @@ pub use self::signals::CROSS_FLAG_IDS;
 use self::signals::Switchboard;
 pub(crate) use self::signals::{Grant, Signal};
 use self::worker::Worker;
+pub use self::worker::{is_on_core, seize_core, with_core};
 pub(crate) use self::worker::{leave_thread, lend};
-pub use self::worker::{seize_core, with_core};
 use crate::memory::Arena;
 use crate::{Memory, Printed, Protocol, WordCondition};
 
@@ -87,6 +87,10 @@ impl Scheduler {
             monitor: Arc::default(),
             show_early_prints: |_, _, _| (),
         }
+    }
+
+    pub fn end_threads(&mut self) {
+        self.workers.clear();
     }
 
     pub fn forget_threads(&mut self) {

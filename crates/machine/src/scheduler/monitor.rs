@@ -138,11 +138,22 @@ impl Monitor {
         self.launches.load(Relaxed)
     }
 
-    /// Makes each core stop at the end of its present call, for good. Its status goes on saying where that was.
+    /// Makes each core stop at the end of its present call, until `resume`. Its status goes on saying where that was.
     pub fn interrupt(&self) {
         let (_launch, cores) = (lock(&self.launch), lock(&self.cores));
         self.interrupted.store(true, Relaxed);
         cores.values().for_each(|status| status.interrupted.store(true, Relaxed));
+    }
+
+    /// Once the interrupted launch has returned, lets the next one run.
+    pub fn resume(&self) {
+        let (mut launch, cores) = (lock(&self.launch), lock(&self.cores));
+        *launch = None;
+        self.interrupted.store(false, Relaxed);
+        for status in cores.values() {
+            status.interrupted.store(false, Relaxed);
+            status.set_phase(Phase::Ended);
+        }
     }
 
     pub fn is_interrupted(&self) -> bool {

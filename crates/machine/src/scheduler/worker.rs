@@ -1,5 +1,6 @@
 //! The thread of a core. It lives from launch to launch, unless the core is stopped.
 
+use std::arch::naked_asm;
 use std::cell::Cell;
 use std::os::unix::thread::JoinHandleExt;
 use std::sync::Arc;
@@ -31,6 +32,11 @@ pub unsafe fn seize_core() -> Option<&'static mut Core> {
     LENT.set(ptr::null_mut());
     // SAFETY: by the caller's promise no other reference is used again, and the core lives until it is stopped.
     unsafe { WORKING.take().as_mut() }
+}
+
+/// Whether the calling thread is running a block, in the kernel's code or in ours.
+pub fn is_on_core() -> bool {
+    !WORKING.get().is_null()
 }
 
 /// Runs `work` on the calling thread's core. Gives `None` on a thread of the host, and from inside `work`.
@@ -120,11 +126,19 @@ fn serve(seat: Seat, mut memory: Memory, launch: Arc<LaunchInfo>) {
 /// Ends the calling core's thread on the spot. Unwinding would run the kernel's destructors, which call the machine.
 pub(crate) fn leave_thread(core: &mut Core) -> ! {
     WORKING.set(ptr::null_mut());
-    // SAFETY: no frame of this thread runs again, so nothing sees the dropped core, and nothing borrows from its stack.
+    // SAFETY: `serve` boxed the core. No frame of this thread runs again, so nothing sees it or borrows from the stack.
     unsafe {
-        ptr::drop_in_place(core);
-        loop {
-            libc::syscall(libc::SYS_exit, 0);
-        }
+        drop(Box::from_raw(core));
+        exit_from_outermost_frame()
     }
+}
+
+/// Calls `pthread_exit` from a frame that claims to have no caller. So nothing is unwound, and yet the C library
+/// frees what it keeps for the thread, and destroys the thread's variables.
+#[unsafe(naked)]
+unsafe extern "C" fn exit_from_outermost_frame() -> ! {
+    #[cfg(target_arch = "x86_64")]
+    naked_asm!(".cfi_startproc", ".cfi_undefined rip", "push rax", "xor edi, edi", "call {}@PLT", "ud2", ".cfi_endproc", sym libc::pthread_exit);
+    #[cfg(target_arch = "aarch64")]
+    naked_asm!(".cfi_startproc", ".cfi_undefined x30", "mov x0, #0", "bl {}", "brk #0", ".cfi_endproc", sym libc::pthread_exit);
 }

@@ -11,10 +11,9 @@ use asctwin_settings::job::{Argument, Buffer, Job, computed_shape};
 
 use super::KernelLauncher;
 use super::staging::{Staging, peek};
-use crate::process;
 
 fn or_refuse<T>(path: &Path, result: io::Result<T>) -> T {
-    result.unwrap_or_else(|cause| process::refuse(format_args!("{}: {cause}", path.display())))
+    result.unwrap_or_else(|cause| asctwin_process::refuse(format_args!("{}: {cause}", path.display())))
 }
 
 /// # Safety
@@ -22,7 +21,7 @@ fn or_refuse<T>(path: &Path, result: io::Result<T>) -> T {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLauncher) -> i32 {
     if path.is_null() {
-        process::refuse("this program takes the path of a job.json that `asctwin kernel` wrote");
+        asctwin_process::refuse("this program takes the path of a job.json that `asctwin kernel` wrote");
     }
     // SAFETY: the caller's promise.
     let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(path) }.to_bytes()));
@@ -30,7 +29,7 @@ pub unsafe extern "C" fn asctwin_run_job(path: *const c_char, launch: KernelLaun
 
     if let Some(folder) = &job.dump_folder {
         let request = serde_json::json!({ "dump": { "dump_kernel_data": "all", "dump_path": folder } });
-        current().configure_dump_files(&request).unwrap_or_else(|cause| process::refuse(cause));
+        current().configure_dump_files(&request).unwrap_or_else(|cause| asctwin_process::refuse(cause));
     }
 
     asctwin_host::asctwin_set_deterministic(job.deterministic);

@@ -5,8 +5,6 @@ use std::ffi::{CStr, c_char};
 use asctwin_model::{Chip, Code, Evidence, Space};
 use asctwin_session::{current, host_site};
 
-use crate::process;
-
 /// `None` if the chip has no such instruction.
 fn instruction_types(chip: &Chip, name: &str) -> Option<&'static str> {
     chip.arch.host.intrinsics.iter().find(|(known, _)| *known == name).map(|(_, types)| *types)
@@ -48,8 +46,10 @@ pub struct Platform {
 pub unsafe extern "C" fn asctwin_platform(soc: *const c_char) -> Platform {
     // SAFETY: the caller's promise.
     let name = (!soc.is_null()).then(|| unsafe { CStr::from_ptr(soc) }.to_string_lossy());
-    let chip =
-        name.map_or_else(|| current().chip(), |name| Chip::named(&name).unwrap_or_else(|cause| process::refuse(cause)));
+    let chip = name.map_or_else(
+        || current().chip(),
+        |name| Chip::named(&name).unwrap_or_else(|cause| asctwin_process::refuse(cause)),
+    );
     let [l0a, l0b, l0c, l1, ub, fixpipe, bias] =
         [Space::L0A, Space::L0B, Space::L0C, Space::L1, Space::Ub, Space::Fb, Space::Bt]
             .map(|space| chip.size_of(space));

@@ -6,7 +6,6 @@ use asctwin_session::current;
 use asctwin_settings::tiling::TilingData;
 
 use super::tiling::StagedTiling;
-use crate::process;
 
 /// It is freed when dropped.
 #[derive(Default)]
@@ -42,8 +41,8 @@ impl Staging {
             }
             Some(address)
         });
-        let address =
-            address.unwrap_or_else(|| process::refuse(format_args!("the device has no room for {bytes} bytes")));
+        let address = address
+            .unwrap_or_else(|| asctwin_process::refuse(format_args!("the device has no room for {bytes} bytes")));
         self.allocations.push(address);
         address
     }

@@ -32,7 +32,7 @@ impl Session {
 
     /// Adds to what the core's block has printed.
     pub fn print(&self, core: &mut Core, record: Record) {
-        if self.owner.is_debugged() && self.shows_prints_of(core.id) {
+        if self.debugger.is_some() && self.shows_prints_of(core.id) {
             let follows_another = lock(&self.printing.last_core).replace(core.id) != Some(core.id);
             terminal::show_at_once(core, &record, follows_another);
         }
@@ -45,7 +45,7 @@ impl Session {
         if let Err(problem) = saved {
             self.refuse(problem);
         }
-        if !self.owner.is_debugged() {
+        if self.debugger.is_none() {
             let chosen: Vec<_> = printed.iter().filter(|printed| self.shows_prints_of(printed.core)).collect();
             terminal::show(kernel, kernel_type, &chosen);
         }
