@@ -9,6 +9,7 @@
 #include <tuple>
 #include <type_traits>
 
+#include "asctwin/abi.h"
 #include "asctwin/operator/layout.h"
 
 using errno_t = int;
@@ -26,48 +27,35 @@ using errno_t = int;
 
 namespace asctwin {
 
-inline errno_t checkRoom(const void* dst, size_t capacity)
+inline errno_t moveSecurely(void* dst, const void* src, const abi::SecureWrite& write)
 {
-    if (capacity == 0 || capacity > SECUREC_MEM_MAX_LEN) {
-        return ERANGE;
+    if (write.written > 0) {
+        std::memmove(static_cast<char*>(dst) + write.offset, src, write.written);
+    } else if (write.cleared > 0) {
+        std::memset(dst, 0, write.cleared);
     }
-    return dst == nullptr ? EINVAL : EOK;
+    return write.status;
 }
 
 } // namespace asctwin
 
 inline errno_t memset_s(void* dst, size_t capacity, int byte, size_t count)
 {
-    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
-        return fault;
+    const asctwin::abi::SecureWrite write = asctwin::abi::asctwin_secure_fill(dst, capacity, count);
+    if (write.written > 0) {
+        std::memset(dst, byte, write.written);
     }
-    std::memset(dst, byte, count < capacity ? count : capacity);
-    return count > capacity ? ERANGE_AND_RESET : EOK;
+    return write.status;
 }
 
 inline errno_t memmove_s(void* dst, size_t capacity, const void* src, size_t count)
 {
-    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
-        return fault;
-    }
-    if (src == nullptr || count > capacity) {
-        std::memset(dst, 0, capacity);
-        return src == nullptr ? EINVAL_AND_RESET : ERANGE_AND_RESET;
-    }
-    std::memmove(dst, src, count);
-    return EOK;
+    return asctwin::moveSecurely(dst, src, asctwin::abi::asctwin_secure_copy(dst, capacity, src, count, true));
 }
 
 inline errno_t memcpy_s(void* dst, size_t capacity, const void* src, size_t count)
 {
-    const auto to = reinterpret_cast<size_t>(dst);
-    const auto from = reinterpret_cast<size_t>(src);
-    const errno_t result = memmove_s(dst, capacity, src, count);
-    if (result == EOK && to != from && (to < from ? from - to : to - from) < count) {
-        std::memset(dst, 0, capacity);
-        return EOVERLAP_AND_RESET;
-    }
-    return result;
+    return asctwin::moveSecurely(dst, src, asctwin::abi::asctwin_secure_copy(dst, capacity, src, count, false));
 }
 
 /// Tiling functions save their struct so.
@@ -83,23 +71,12 @@ errno_t memcpy_s(void* dst, size_t capacity, const T* src, size_t count)
 
 inline errno_t strcpy_s(char* dst, size_t capacity, const char* src)
 {
-    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
-        return fault;
-    }
-    return memcpy_s(dst, capacity, src, src == nullptr ? 0 : std::strlen(src) + 1);
+    return asctwin::moveSecurely(dst, src, asctwin::abi::asctwin_secure_text(dst, capacity, src));
 }
 
 inline errno_t strcat_s(char* dst, size_t capacity, const char* src)
 {
-    if (const errno_t fault = asctwin::checkRoom(dst, capacity)) {
-        return fault;
-    }
-    const size_t used = strnlen(dst, capacity);
-    const errno_t result = used == capacity ? EINVAL_AND_RESET : strcpy_s(dst + used, capacity - used, src);
-    if (result != EOK) {
-        dst[0] = '\0';
-    }
-    return result;
+    return asctwin::moveSecurely(dst, src, asctwin::abi::asctwin_secure_append(dst, capacity, src));
 }
 
 /// -1 if the text had to be cut.

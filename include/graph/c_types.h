@@ -1,7 +1,7 @@
 // Data types and formats as template keys name them.
 #pragma once
 
-#include "asctwin/operator/codes.h"
+#include "asctwin/codes.h"
 
 #define ASCTWIN_ENUMERATOR(name, code, bits) C_DT_##name = (code),
 enum C_DataType { ASCTWIN_DATA_TYPES(ASCTWIN_ENUMERATOR) };

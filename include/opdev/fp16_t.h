@@ -8,6 +8,8 @@
 #include <limits>
 #include <type_traits>
 
+#include "asctwin/abi.h"
+
 namespace op {
 
 struct fp16_t {
@@ -19,7 +21,7 @@ struct fp16_t {
     constexpr fp16_t(uint16_t bits) : val(bits) {}
 
     template <typename T, std::enable_if_t<std::is_convertible_v<T, float>, int> = 0>
-    fp16_t(const T& value) : val(Nearest(static_cast<float>(value)))
+    fp16_t(const T& value) : val(asctwin::abi::asctwin_half_bits(static_cast<float>(value)))
     {}
 
     operator float() const { return toFloat(); }
@@ -34,43 +36,13 @@ struct fp16_t {
     }
 
     /// Arithmetic takes the highest exponent as any other: programs divide by `fp16_t(RAND_MAX)`.
-    float Finite() const { return FloatOf((val & 0x8000U) << 16 | (val & 0x7fffU) << 13) * 0x1p112F; }
-
-    float toFloat() const
-    {
-        return (val & 0x7c00U) == 0x7c00U ? FloatOf((val & 0x8000U) << 16 | (val & 0x3ffU) << 13 | 0x7f800000U)
-                                          : Finite();
-    }
+    float Finite() const { return asctwin::abi::asctwin_half_as_finite(val); }
+    float toFloat() const { return asctwin::abi::asctwin_half_value(val); }
 
     fp16_t& operator+=(float other) { return *this = toFloat() + other; }
     fp16_t& operator-=(float other) { return *this = toFloat() - other; }
     fp16_t& operator*=(float other) { return *this = toFloat() * other; }
     fp16_t& operator/=(float other) { return *this = toFloat() / other; }
-
-private:
-    static float FloatOf(uint32_t bits)
-    {
-        float value = 0;
-        std::memcpy(&value, &bits, sizeof(value));
-        return value;
-    }
-
-    static uint16_t Nearest(float value)
-    {
-        uint32_t bits = 0;
-        std::memcpy(&bits, &value, sizeof(bits));
-        const uint32_t magnitude = bits & 0x7fffffffU;
-        uint32_t nearest = 0x7c00;
-        if (magnitude > 0x7f800000U) {
-            nearest = 0x7fff;
-        } else if (FloatOf(magnitude) < 0x1p-14F) {
-            // The sum rounds to a whole number, with ties to even.
-            nearest = static_cast<uint32_t>(FloatOf(magnitude) * 0x1p24F + 0x1p23F) - (1U << 23);
-        } else if (FloatOf(magnitude) < 65536.0F) {
-            nearest = (magnitude - (112U << 23) + 0xfff + ((magnitude >> 13) & 1)) >> 13;
-        }
-        return static_cast<uint16_t>(((bits >> 16) & 0x8000U) | nearest);
-    }
 };
 
 // Between two of them, each step rounds to half. Templates take no part in mixed arithmetic, which is done in float.

@@ -4,11 +4,7 @@
 #include <cstdint>
 #include <string>
 
-// Host code is often built with GCC, which lacks an attribute that the header uses.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wattributes"
 #include "asctwin/abi.h"
-#pragma GCC diagnostic pop
 
 namespace fe {
 
@@ -24,8 +20,7 @@ public:
 
     uint32_t GetCoreNumByType(const std::string& type) const
     {
-        const uint32_t vectorCores = facts_.extra_vector_cores > 0 ? facts_.extra_vector_cores : facts_.vector_cores;
-        return type == "VectorCore" || type == "AIV" ? vectorCores : facts_.cube_cores;
+        return asctwin::abi::asctwin_cores_of_type(&facts_, type.c_str());
     }
 
     void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const

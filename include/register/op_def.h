@@ -1,9 +1,9 @@
-// The builder of an operator's prototype. It only records; the tool reads the record and draws the conclusions.
+// The builders of an operator's prototype. They only record, and the runtime makes the prototype of their records.
 #pragma once
 
 #include <deque>
 
-#include "asctwin/operator/json.h"
+#include "asctwin/numbering.h"
 #include "register/op_impl_registry.h"
 
 namespace ge {
@@ -14,6 +14,24 @@ namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 }
 
+namespace asctwin {
+namespace op {
+
+template <typename Builder>
+Builder& FindOrAdd(std::deque<Builder>& builders, const char* name)
+{
+    for (Builder& builder : builders) {
+        if (builder.Name() == name) {
+            return builder;
+        }
+    }
+    builders.emplace_back(name);
+    return builders.back();
+}
+
+} // namespace op
+} // namespace asctwin
+
 namespace ops {
 
 enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
@@ -22,75 +40,78 @@ enum class DependScope { ALL, TILING };
 enum class FormatCheckOption { DEFAULT, STRICT };
 enum class ScalarType : uint32_t { UINT64, INT64, UINT32, INT32, UINT16, INT16, UINT8, INT8, FLOAT32, FLOAT16 };
 
-/// An output is filled with the bytes of this type, whatever its own.
-struct ScalarVar {
-    template <typename Number>
-    ScalarVar(ScalarType type, Number number)
-    {
-        constexpr int WIDTHS[] = {64, 64, 32, 32, 16, 16, 8, 8, 32, 16};
-        const int width = WIDTHS[static_cast<size_t>(type)];
-        const auto real = static_cast<float>(number);
-        uint64_t bits = std::is_unsigned_v<Number> ? static_cast<uint64_t>(number) : static_cast<int64_t>(number);
-        if (type == ScalarType::FLOAT32) {
-            std::memcpy(&bits, &real, sizeof(real));
-        } else if (type == ScalarType::FLOAT16) {
-            bits = asctwin::abi::asctwin_half_bits(real);
-        }
-        for (int shift = 0; shift < 64; shift += width) {
-            word |= (bits & (~uint64_t{0} >> (64 - width))) << shift;
-        }
-    }
+ASCTWIN_SAME_NUMBER(IGNORE, Presence::Ignore);
+ASCTWIN_SAME_NUMBER(OPTIONAL, Presence::Optional);
+ASCTWIN_SAME_NUMBER(REQUIRED, Presence::Required);
+ASCTWIN_SAME_NUMBER(DYNAMIC, Presence::Dynamic);
+ASCTWIN_SAME_NUMBER(VIRTUAL, Presence::Virtual);
+ASCTWIN_SAME_NUMBER(ScalarType::UINT64, InitialType::U64);
+ASCTWIN_SAME_NUMBER(ScalarType::INT64, InitialType::I64);
+ASCTWIN_SAME_NUMBER(ScalarType::UINT32, InitialType::U32);
+ASCTWIN_SAME_NUMBER(ScalarType::INT32, InitialType::I32);
+ASCTWIN_SAME_NUMBER(ScalarType::UINT16, InitialType::U16);
+ASCTWIN_SAME_NUMBER(ScalarType::INT16, InitialType::I16);
+ASCTWIN_SAME_NUMBER(ScalarType::UINT8, InitialType::U8);
+ASCTWIN_SAME_NUMBER(ScalarType::INT8, InitialType::I8);
+ASCTWIN_SAME_NUMBER(ScalarType::FLOAT32, InitialType::F32);
+ASCTWIN_SAME_NUMBER(ScalarType::FLOAT16, InitialType::F16);
 
-    uint64_t word = 0;
+struct ScalarVar : asctwin::abi::InitialValue {
+    template <typename Number>
+    ScalarVar(ScalarType type, Number number) : InitialValue()
+    {
+        of_type = static_cast<asctwin::abi::InitialType>(type);
+        whole = std::is_unsigned<Number>::value ? static_cast<uint64_t>(number) : static_cast<int64_t>(number);
+        real = static_cast<float>(number);
+    }
 };
 
-class OpParamDef : public asctwin::op::NamedRecord<OpParamDef> {
+class OpParamDef {
 public:
-    using NamedRecord::NamedRecord;
+    explicit OpParamDef(const char* name) : name_(name)
+    {
+        record_.presence = record_.value_depend = Presence::Unstated;
+    }
 
-    OpParamDef& ParamType(Option option) { return Record("option", option); }
-    OpParamDef& DataType(const std::vector<ge::DataType>& types) { return Record("dtypes", types); }
+    OpParamDef& ParamType(Option option) { return record_.presence = static_cast<Presence>(option), *this; }
+    OpParamDef& DataType(const std::vector<ge::DataType>& types)
+    {
+        return dtypes_.assign(types.begin(), types.end()), *this;
+    }
     OpParamDef& DataTypeList(const std::vector<ge::DataType>& types)
     {
-        return DataType(types).Record("any_dtype", true);
+        return record_.any_dtype = true, DataType(types);
     }
-    OpParamDef& Format(const std::vector<ge::Format>& formats) { return Record("formats", formats); }
+    OpParamDef& Format(const std::vector<ge::Format>& formats)
+    {
+        return formats_.assign(formats.begin(), formats.end()), *this;
+    }
     OpParamDef& FormatList(const std::vector<ge::Format>& formats)
     {
-        return Format(formats).Record("any_format", true);
+        return record_.any_format = true, Format(formats);
     }
     OpParamDef& ValueDepend(Option option, ASCTWIN_UNUSED("all host functions run before the launch")
                                                DependScope scope = DependScope::ALL)
     {
-        return Record("value_depend", option);
+        return record_.value_depend = static_cast<Presence>(option), *this;
     }
-    OpParamDef& Scalar() { return Record("scalar", true); }
-    OpParamDef& ScalarList() { return Record("scalar_list", true); }
-    OpParamDef& Version(uint32_t version) { return Record("version", version); }
-    OpParamDef& OutputShapeDependOnCompute() { return Record("computed_shape", true); }
+    OpParamDef& Scalar() { return record_.scalar = true, *this; }
+    OpParamDef& ScalarList() { return record_.scalar_list = true, *this; }
+    OpParamDef& Version(uint32_t version) { return record_.version = version, *this; }
+    OpParamDef& OutputShapeDependOnCompute() { return record_.computed_shape = true, *this; }
     OpParamDef& InitValue(uint64_t value) { return InitValue(ScalarVar(ScalarType::UINT64, value)); }
     OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
-
     OpParamDef& InitValue(const std::vector<ScalarVar>& values)
     {
-        std::vector<uint64_t> words;
-        words.reserve(values.size());
-        for (const ScalarVar& scalar : values) {
-            words.push_back(scalar.word);
-        }
-        return Record("initial_values", words);
+        return initialValues_.assign(values.begin(), values.end()), *this;
     }
 
     OpParamDef& Follow(const char* input, FollowType type = FollowType::ALL)
     {
-        const auto follows = [type](FollowType part) { return type == FollowType::ALL || type == part; };
-        if (follows(FollowType::DTYPE)) {
-            Record("dtype_of", input);
-        }
-        if (follows(FollowType::FORMAT)) {
-            Record("format_of", input);
-        }
-        return follows(FollowType::SHAPE) ? Record("shape_of", input) : *this;
+        dtypeOf_ = type == FollowType::ALL || type == FollowType::DTYPE ? input : dtypeOf_;
+        formatOf_ = type == FollowType::ALL || type == FollowType::FORMAT ? input : formatOf_;
+        shapeOf_ = type == FollowType::ALL || type == FollowType::SHAPE ? input : shapeOf_;
+        return *this;
     }
 
     OpParamDef& UnknownShapeFormat(ASCTWIN_GRAPH_ONLY const std::vector<ge::Format>& formats) { return *this; }
@@ -107,22 +128,47 @@ public:
     // These two bear on tensors that are not contiguous, which the twin refuses.
     OpParamDef& AutoContiguous() { return *this; }
     OpParamDef& IgnoreContiguous() { return *this; }
-    OpParamDef& To(ge::DataType type) { return Record("to_dtype", type); }
-    OpParamDef& To(const char* input) { return Record("to_input", input); }
+    OpParamDef& To(ge::DataType type) { return record_.has_to_dtype = true, record_.to_dtype = type, *this; }
+    OpParamDef& To(const char* input) { return toInput_ = input, *this; }
     OpParamDef& Comment(ASCTWIN_UNUSED("it is for documents") const char* text) { return *this; }
+
+    const std::string& Name() const { return name_; }
+
+    asctwin::abi::PortRecord Record() const
+    {
+        asctwin::abi::PortRecord record = record_;
+        record.name = name_.c_str();
+        record.dtypes = asctwin::op::ListOf(dtypes_);
+        record.formats = asctwin::op::ListOf(formats_);
+        record.dtype_of = dtypeOf_.c_str();
+        record.format_of = formatOf_.c_str();
+        record.shape_of = shapeOf_.c_str();
+        record.to_input = toInput_.c_str();
+        record.initial_values = asctwin::op::ListOf(initialValues_);
+        return record;
+    }
+
+private:
+    using Presence = asctwin::abi::Presence;
+
+    /// Its texts and lists are kept below.
+    asctwin::abi::PortRecord record_{};
+    std::string name_, dtypeOf_, formatOf_, shapeOf_, toInput_;
+    std::vector<uint32_t> dtypes_, formats_;
+    std::vector<asctwin::abi::InitialValue> initialValues_;
 };
 
-class OpAttrDef : public asctwin::op::NamedRecord<OpAttrDef> {
+class OpAttrDef {
 public:
-    using NamedRecord::NamedRecord;
+    explicit OpAttrDef(const char* name) : name_(name) { record_.presence = asctwin::abi::Presence::Unstated; }
 
-    OpAttrDef& AttrType(Option option) { return Record("option", option); }
-    OpAttrDef& Version(uint32_t version) { return Record("version", version); }
+    OpAttrDef& AttrType(Option option) { return record_.presence = static_cast<asctwin::abi::Presence>(option), *this; }
+    OpAttrDef& Version(uint32_t version) { return record_.version = version, *this; }
     OpAttrDef& Comment(ASCTWIN_UNUSED("it is for documents") const char* text) { return *this; }
 
-#define ASCTWIN_ATTRIBUTE_KIND(Kind, Value)             \
-    OpAttrDef& Kind() { return Record("kind", #Kind); } \
-    OpAttrDef& Kind(Value value) { return Kind().Record("default", value); }
+#define ASCTWIN_ATTRIBUTE_KIND(Kind, Type)                                                                         \
+    OpAttrDef& Kind() { return record_.has_kind = true, record_.kind = asctwin::abi::AttributeKind::Kind, *this; } \
+    OpAttrDef& Kind(Type value) { return record_.has_default = true, default_ = asctwin::op::Value(value), Kind(); }
 
     ASCTWIN_ATTRIBUTE_KIND(Bool, bool)
     ASCTWIN_ATTRIBUTE_KIND(Int, int64_t)
@@ -133,6 +179,21 @@ public:
     ASCTWIN_ATTRIBUTE_KIND(ListFloat, const std::vector<float>&)
     ASCTWIN_ATTRIBUTE_KIND(ListListInt, const std::vector<std::vector<int64_t>>&)
 #undef ASCTWIN_ATTRIBUTE_KIND
+
+    const std::string& Name() const { return name_; }
+
+    asctwin::abi::AttributeRecord Record() const
+    {
+        asctwin::abi::AttributeRecord record = record_;
+        record.name = name_.c_str();
+        record.default_value = default_.Record();
+        return record;
+    }
+
+private:
+    asctwin::abi::AttributeRecord record_{};
+    std::string name_;
+    asctwin::op::Value default_{false};
 };
 
 /// What differs from the prototype on one family of chips.
@@ -143,7 +204,7 @@ public:
 
     OpParamDef& Input(const char* name) { return asctwin::op::FindOrAdd(inputs_, name); }
     OpParamDef& Output(const char* name) { return asctwin::op::FindOrAdd(outputs_, name); }
-    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings_.Set(key, value), *this; }
+    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings_[key] = value, *this; }
     OpAICoreConfig& DynamicCompileStaticFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
     OpAICoreConfig& DynamicFormatFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
     OpAICoreConfig& DynamicRankSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
@@ -151,49 +212,51 @@ public:
     OpAICoreConfig& NeedCheckSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
     OpAICoreConfig& PrecisionReduceFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
 
-    asctwin::op::Json Describe() const
+private:
+    friend class OpDef;
+
+    void Define(void* definition, const char* soc) const
     {
-        return asctwin::op::JsonObject().Set("inputs", inputs_).Set("outputs", outputs_).Set("settings", settings_);
+        using asctwin::op::ListOf;
+        using asctwin::op::RecordsOf;
+        std::vector<asctwin::abi::SettingRecord> settings;
+        settings.reserve(settings_.size());
+        for (const auto& setting : settings_) {
+            settings.push_back({setting.first.c_str(), setting.second.c_str()});
+        }
+        asctwin::abi::asctwin_define_config(definition, soc, ListOf(RecordsOf(inputs_)), ListOf(RecordsOf(outputs_)),
+                                            ListOf(settings));
     }
 
-private:
     std::deque<OpParamDef> inputs_;
     std::deque<OpParamDef> outputs_;
-    asctwin::op::JsonObject settings_;
+    std::map<std::string, std::string> settings_;
 };
 
 class OpAICoreDef {
 public:
-    explicit OpAICoreDef(const char* type) : functions_(&asctwin::op::FunctionsOf(type)) {}
-
     OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function)
     {
-        return functions_->Tiling(function), *this;
+        return record_.callbacks.tiling = asctwin::op::CallbackOf(function), *this;
     }
-    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {})
-    {
-        return configs_.Set(soc, config), *this;
-    }
-    OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launch) { return launchesEmpty_ = launch, *this; }
+    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {}) { return configs_[soc] = config, *this; }
+    OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launch) { return record_.launches_empty = launch, *this; }
     OpAICoreDef& SetCheckSupport(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
     OpAICoreDef& SetOpSelectFormat(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
     OpAICoreDef& SetOpSupportInfo(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
     OpAICoreDef& SetOpSpecInfo(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
 
-    asctwin::op::Json Describe() const
-    {
-        return asctwin::op::JsonObject().Set("configs", configs_).Set("launches_empty", launchesEmpty_);
-    }
-
 private:
-    asctwin::op::HostFunctions* functions_;
-    asctwin::op::JsonObject configs_;
-    bool launchesEmpty_ = false;
+    friend class OpDef;
+
+    /// That of the whole operator, but for its texts and lists.
+    asctwin::abi::OperatorRecord record_{};
+    std::map<std::string, OpAICoreConfig> configs_;
 };
 
 class OpDef {
 public:
-    explicit OpDef(const char* type) : type_(type), core_(type) {}
+    explicit OpDef(const char* type) : type_(type) {}
 
     OpParamDef& Input(const char* name) { return asctwin::op::FindOrAdd(inputs_, name); }
     OpParamDef& Output(const char* name) { return asctwin::op::FindOrAdd(outputs_, name); }
@@ -202,11 +265,11 @@ public:
 
     OpDef& SetInferShape(gert::OpImplRegisterV2::InferShapeKernelFunc function)
     {
-        return Functions().InferShape(function), *this;
+        return core_.record_.callbacks.infer_shape = asctwin::op::CallbackOf(function), *this;
     }
     OpDef& SetInferDataType(gert::OpImplRegisterV2::InferDataTypeKernelFunc function)
     {
-        return Functions().InferDataType(function), *this;
+        return core_.record_.callbacks.infer_dtype = asctwin::op::CallbackOf(function), *this;
     }
     OpDef& SetInferShapeRange(ASCTWIN_GRAPH_ONLY gert::OpImplRegisterV2::InferShapeRangeKernelFunc function)
     {
@@ -214,34 +277,31 @@ public:
     }
     OpDef& FormatMatchMode(FormatCheckOption option)
     {
-        return strictFormats_ = option == FormatCheckOption::STRICT, *this;
+        return core_.record_.strict_formats = option == FormatCheckOption::STRICT, *this;
     }
     OpDef& EnableFallBack() { return *this; }
 
-    asctwin::op::Json Describe() const
+    void Define(void* definition) const
     {
-        return asctwin::op::JsonObject()
-            .Set("name", type_)
-            .Set("inputs", inputs_)
-            .Set("outputs", outputs_)
-            .Set("attributes", attributes_)
-            .Set("core", core_)
-            .Set("strict_formats", strictFormats_)
-            .Set("has_tiling", Functions().tiling != nullptr)
-            .Set("infers_shape", Functions().inferShape != nullptr)
-            .Set("infers_dtype", Functions().inferDataType != nullptr)
-            .Set("value_inputs", Functions().valueInputs);
+        const auto inputs = asctwin::op::RecordsOf(inputs_), outputs = asctwin::op::RecordsOf(outputs_);
+        const auto attributes = asctwin::op::RecordsOf(attributes_);
+        asctwin::abi::OperatorRecord record = core_.record_;
+        record.name = type_.c_str();
+        record.inputs = asctwin::op::ListOf(inputs);
+        record.outputs = asctwin::op::ListOf(outputs);
+        record.attributes = asctwin::op::ListOf(attributes);
+        asctwin::abi::asctwin_define_operator(definition, &record);
+        for (const auto& config : core_.configs_) {
+            config.second.Define(definition, config.first.c_str());
+        }
     }
 
 private:
-    asctwin::op::HostFunctions& Functions() const { return asctwin::op::FunctionsOf(type_); }
-
     std::string type_;
     std::deque<OpParamDef> inputs_;
     std::deque<OpParamDef> outputs_;
     std::deque<OpAttrDef> attributes_;
     OpAICoreDef core_;
-    bool strictFormats_ = false;
 };
 
 } // namespace ops

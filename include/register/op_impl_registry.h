@@ -14,6 +14,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "asctwin/operator/registration.h"
+#include "asctwin/operator/value.h"
 #include "exe_graph/runtime/infer_shape_context.h"
 #include "exe_graph/runtime/tiling_context.h"
 #include "graph/tensor.h"
@@ -35,24 +37,33 @@ enum class TilingPlacement { TILING_ON_HOST, TILING_ON_AICPU };
 
 } // namespace gert
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
-struct HostFunctions : gert::OpImplRegisterV2 {
-    InferShapeKernelFunc inferShape = nullptr;
-    InferDataTypeKernelFunc inferDataType = nullptr;
-    TilingKernelFunc tiling = nullptr;
-    TilingParseFunc tilingParse = nullptr;
-    std::shared_ptr<void> (*newCompileInfo)() = nullptr;
-    /// The inputs whose values the host functions read.
-    std::vector<int32_t> valueInputs;
-    /// Each adds an attribute that follows those of the prototype.
-    std::vector<std::function<void(gert::RuntimeAttrs&)>> privateAttributes;
+/// Every kind of context is an `abi::NodeContext`.
+template <typename Context>
+abi::ContextFunction CallbackOf(ge::graphStatus (*function)(Context*))
+{
+    static_assert(sizeof(Context) == sizeof(abi::NodeContext), "a context has no members of its own");
+    return reinterpret_cast<abi::ContextFunction>(function);
+}
 
-    HostFunctions& InferShape(InferShapeKernelFunc function) { return inferShape = function, *this; }
-    HostFunctions& InferDataType(InferDataTypeKernelFunc function) { return inferDataType = function, *this; }
+/// What one `IMPL_OP` registers.
+class HostFunctions : public gert::OpImplRegisterV2 {
+public:
+    explicit HostFunctions(const char* type) : type_(type) {}
+
+    HostFunctions& InferShape(InferShapeKernelFunc function)
+    {
+        return callbacks_.infer_shape = CallbackOf(function), *this;
+    }
+    HostFunctions& InferDataType(InferDataTypeKernelFunc function)
+    {
+        return callbacks_.infer_dtype = CallbackOf(function), *this;
+    }
     HostFunctions& Tiling(TilingKernelFunc function, ASCTWIN_GRAPH_ONLY size_t maxBytes = 0)
     {
-        return tiling = function, *this;
+        return callbacks_.tiling = CallbackOf(function), *this;
     }
     HostFunctions& InferOutDataTypeSameWithFirstInput()
     {
@@ -67,15 +78,9 @@ struct HostFunctions : gert::OpImplRegisterV2 {
     template <typename T>
     HostFunctions& PrivateAttr(ASCTWIN_UNUSED("attributes are read by their place") const char* name, T value)
     {
-        privateAttributes.push_back([value](gert::RuntimeAttrs& attrs) {
-            if constexpr (std::is_integral_v<T>) {
-                attrs.AddScalar(static_cast<int64_t>(value));
-            } else if constexpr (std::is_floating_point_v<T>) {
-                attrs.AddScalar(static_cast<float>(value));
-            } else {
-                attrs.AddString(value);
-            }
-        });
+        using Number = typename std::conditional<std::is_integral<T>::value, int64_t, float>::type;
+        using Stored = typename std::conditional<std::is_arithmetic<T>::value, Number, std::string>::type;
+        privateAttributes_.emplace_back(static_cast<Stored>(value));
         return *this;
     }
 
@@ -93,14 +98,15 @@ struct HostFunctions : gert::OpImplRegisterV2 {
     template <typename CompileInfo>
     HostFunctions& TilingParse(TilingParseFunc function)
     {
-        tilingParse = function;
-        newCompileInfo = []() -> std::shared_ptr<void> { return std::make_shared<CompileInfo>(); };
+        callbacks_.parser.parse = CallbackOf(function);
+        callbacks_.parser.new_record = []() -> void* { return new CompileInfo(); };
+        callbacks_.parser.delete_record = [](void* record) { delete static_cast<CompileInfo*>(record); };
         return *this;
     }
 
     HostFunctions& InputsDataDependency(std::initializer_list<int32_t> inputs)
     {
-        valueInputs.insert(valueInputs.end(), inputs);
+        valueInputs_.insert(valueInputs_.end(), inputs);
         return *this;
     }
 
@@ -110,22 +116,28 @@ struct HostFunctions : gert::OpImplRegisterV2 {
     {
         return InputsDataDependency(inputs);
     }
+
+    size_t Register() const
+    {
+        return abi::asctwin_register_functions(type_, &callbacks_, ListOf(valueInputs_),
+                                               ListOf(RecordsOf(privateAttributes_)));
+    }
+
+private:
+    const char* type_;
+    abi::HostCallbacks callbacks_{};
+    std::vector<int32_t> valueInputs_;
+    std::vector<Value> privateAttributes_;
 };
 
-inline HostFunctions& FunctionsOf(const std::string& type)
-{
-    static std::map<std::string, HostFunctions> functions;
-    return functions[type];
-}
-
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
 #define ASCTWIN_JOIN_EXPANDED(left, right) left##right
 #define ASCTWIN_UNIQUE_NAME(prefix, counter) ASCTWIN_JOIN_EXPANDED(prefix, counter)
 
-#define IMPL_OP(type)                                   \
-    ASCTWIN_UNUSED("making it registers the functions") \
-    static auto& ASCTWIN_UNIQUE_NAME(asctwinHostFunctions, __COUNTER__) = ::asctwin::op::FunctionsOf(#type)
+#define IMPL_OP(type) \
+    ASCTWIN_REGISTRATION ASCTWIN_UNIQUE_NAME(asctwinHostFunctions, __COUNTER__) = ::asctwin::op::HostFunctions(#type)
 #define IMPL_OP_OPTILING(type) IMPL_OP(type)
 #define IMPL_OP_INFERSHAPE(type) IMPL_OP(type)
 // Tiling that the device's own CPU would run is run on the host.

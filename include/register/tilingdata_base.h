@@ -14,43 +14,23 @@
 #include <vector>
 
 #include "asctwin/operator/layout.h"
+#include "asctwin/operator/records.h"
+#include "asctwin/operator/registration.h"
 #include "graph/ascend_string.h"
 #include "securec.h"
 
 namespace asctwin::op {
-
-struct TilingField {
-    const char* type;
-    const char* name;
-    size_t offset;
-    /// 0 unless the field is an array.
-    size_t count;
-    bool nested;
-};
-
-/// What it takes to give the kernel a plain struct of the same name.
-struct TilingClass {
-    const char* owner;
-    const char* name;
-    std::vector<TilingField> fields;
-};
-
-inline std::vector<TilingClass>& TilingClasses()
-{
-    static std::vector<TilingClass> classes;
-    return classes;
-}
 
 /// Numbers the fields of a class, each of which adds an overload of `DescribeField`.
 template <int NUMBER>
 using FieldIndex = std::integral_constant<int, NUMBER>;
 
 template <typename Class, int... Index>
-bool RegisterTilingClass(const char* owner,
-                         ASCTWIN_UNUSED("it gives the indices") std::integer_sequence<int, Index...> fields)
+size_t RegisterTilingClass(const char* owner,
+                           ASCTWIN_UNUSED("it gives the indices") std::integer_sequence<int, Index...> fields)
 {
-    TilingClasses().push_back({owner, Class::kClassName, {Class::DescribeField(FieldIndex<Index + 1>())...}});
-    return true;
+    const std::vector<abi::TilingFieldRecord> records{Class::DescribeField(FieldIndex<Index + 1>())...};
+    return abi::asctwin_register_tiling_class(owner, Class::kClassName, ListOf(records));
 }
 
 /// As a base, it clears the padding of a class before its fields are initialised.
@@ -63,13 +43,10 @@ struct Zeroed {
 template <typename Class>
 void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer, size_t capacity)
 {
-    if (buffer == nullptr || bytes > capacity) {
-        std::fprintf(stderr, "[ERROR] SaveToBuffer: %s needs %zu bytes, but the buffer holds %zu\n", name, bytes,
-                     buffer == nullptr ? 0 : capacity);
-        return;
+    if (abi::asctwin_tiling_fits(name, bytes, buffer, capacity)) {
+        std::memcpy(buffer, static_cast<const void*>(data), bytes);
+        NoteStruct(static_cast<const Class*>(buffer), true);
     }
-    std::memcpy(buffer, static_cast<const void*>(data), bytes);
-    NoteStruct(static_cast<const Class*>(buffer), true);
 }
 
 } // namespace asctwin::op
@@ -78,7 +55,7 @@ void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer,
     ASCTWIN_UNUSED("it only picks an overload")::asctwin::op::FieldIndex<__COUNTER__ - kCounterBase> asctwinIndex
 
 #define ASCTWIN_DESCRIBE_FIELD(type, field, count, nested)                                 \
-    static ::asctwin::op::TilingField DescribeField(ASCTWIN_NEXT_FIELD)                    \
+    static ::asctwin::abi::TilingFieldRecord DescribeField(ASCTWIN_NEXT_FIELD)             \
     {                                                                                      \
         return {#type, #field, offsetof(TilingSelf, asctwinField_##field), count, nested}; \
     }
@@ -106,11 +83,11 @@ void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer,
     type* get_##field() const { return const_cast<type*>(asctwinField_##field); }                                      \
     ASCTWIN_DESCRIBE_FIELD(type, field, static_cast<size_t>(count), false)
 
-#define TILING_DATA_FIELD_DEF_STRUCT(type, field)                       \
-    alignas(8) type field{};                                            \
-    static ::asctwin::op::TilingField DescribeField(ASCTWIN_NEXT_FIELD) \
-    {                                                                   \
-        return {#type, #field, offsetof(TilingSelf, field), 0, true};   \
+#define TILING_DATA_FIELD_DEF_STRUCT(type, field)                              \
+    alignas(8) type field{};                                                   \
+    static ::asctwin::abi::TilingFieldRecord DescribeField(ASCTWIN_NEXT_FIELD) \
+    {                                                                          \
+        return {#type, #field, offsetof(TilingSelf, field), 0, true};          \
     }
 
 #define END_TILING_DATA_DEF                                            \
@@ -118,9 +95,8 @@ void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer,
     }                                                                  \
     ;
 
-#define REGISTER_TILING_DATA_CLASS(owner, name)         \
-    ASCTWIN_UNUSED("making it registers the class")     \
-    static const bool asctwinTilingClass##owner##name = \
-        ::asctwin::op::RegisterTilingClass<name>(#owner, std::make_integer_sequence<int, name::kFieldCount>());
+#define REGISTER_TILING_DATA_CLASS(owner, name)           \
+    ASCTWIN_REGISTRATION asctwinTilingClass##owner##name( \
+        ::asctwin::op::RegisterTilingClass<name>(#owner, std::make_integer_sequence<int, name::kFieldCount>()));
 
 namespace optiling {}

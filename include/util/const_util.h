@@ -18,18 +18,9 @@ void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
 template <typename Context>
 bool GetConstIntToShape(Context* context, int64_t input, gert::Shape& shape)
 {
-    const gert::Tensor* tensor = context->GetInputTensor(input);
-    const bool hasValues = tensor != nullptr && tensor->GetData<uint8_t>() != nullptr;
-    if (hasValues && tensor->GetDataType() == ge::DT_INT32) {
-        return GetValueToShape<int32_t>(tensor, shape), true;
-    }
-    if (hasValues && tensor->GetDataType() == ge::DT_UINT32) {
-        return GetValueToShape<uint32_t>(tensor, shape), true;
-    }
-    if (hasValues && (tensor->GetDataType() == ge::DT_INT64 || tensor->GetDataType() == ge::DT_UINT64)) {
-        return GetValueToShape<int64_t>(tensor, shape), true;
-    }
-    return false;
+    return asctwin::abi::asctwin_values_as_shape(
+        asctwin::op::ViewAs<const asctwin::abi::NodeTensor>(context->GetInputTensor(input)),
+        asctwin::op::ViewAs<asctwin::abi::NodeShape>(&shape));
 }
 
 template <typename Context, typename T>

@@ -37,28 +37,16 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
 }
 
 /// False if the shapes do not broadcast.
-inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result)
-{
-    const size_t rank = std::max(left->GetDimNum(), right->GetDimNum());
-    gert::Shape joined;
-    for (size_t fromEnd = rank; fromEnd > 0; --fromEnd) {
-        const auto dimOf = [fromEnd](const gert::Shape* shape) {
-            return fromEnd <= shape->GetDimNum() ? shape->GetDim(shape->GetDimNum() - fromEnd) : 1;
-        };
-        if (dimOf(left) != dimOf(right) && dimOf(left) != 1 && dimOf(right) != 1) {
-            return false;
-        }
-        joined.AppendDim(dimOf(left) == 1 ? dimOf(right) : dimOf(left));
-    }
-    *result = joined;
-    return true;
-}
-
 inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result)
 {
-    gert::Shape joined;
-    const auto join = [&joined](const gert::Shape* shape) { return BroadcastShape(&joined, shape, &joined); };
-    return std::all_of(shapes.begin(), shapes.end(), join) && (*result = joined, true);
+    using asctwin::abi::NodeShape;
+    const auto* records = asctwin::op::ViewAs<const NodeShape* const>(shapes.data());
+    return asctwin::abi::asctwin_broadcast_shapes({records, shapes.size()}, asctwin::op::ViewAs<NodeShape>(result));
+}
+
+inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result)
+{
+    return BroadcastShape(std::vector<const gert::Shape*>{left, right}, result);
 }
 
 /// Every output has the shape of the first input.

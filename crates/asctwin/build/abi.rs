@@ -15,6 +15,9 @@ use crate::{Result, runtime};
 
 /// What cbindgen is told to write after the `*` that stands for a Rust reference.
 const REFERENCE: &str = "REFERENCE";
+/// Host code is often built with GCC, which lacks the attribute.
+const BORROWED: &str =
+    "#ifdef __clang__\n#define ASCTWIN_BORROWED __attribute__((noescape))\n#else\n#define ASCTWIN_BORROWED\n#endif";
 /// A file with none of these has nothing for the header, and need not be parsed.
 const MARKS: [&str; 4] = ["#[call(", "fn asctwin_", "#[repr(", "pub type "];
 
@@ -111,7 +114,7 @@ fn write_header(source: &str, out_dir: &Path) -> Result<PathBuf> {
 /// known to be private, and its loads and stores are not announced as those of raw pointers are.
 fn mark_borrowed(line: &str) -> String {
     let (result, parameters) = line.split_at(line.find("asctwin_").unwrap_or(line.len()));
-    format!("{}{}\n", result.replace(REFERENCE, ""), parameters.replace(REFERENCE, "__attribute__((noescape))"))
+    format!("{}{}\n", result.replace(REFERENCE, ""), parameters.replace(REFERENCE, "ASCTWIN_BORROWED"))
 }
 
 fn config() -> Config {
@@ -119,6 +122,7 @@ fn config() -> Config {
         language: Language::Cxx,
         header: Some("// Generated from the runtime's Rust source.".into()),
         pragma_once: true,
+        after_includes: Some(BORROWED.into()),
         no_includes: true,
         sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
         namespaces: Some(vec!["asctwin".into(), "abi".into()]),

@@ -25,6 +25,7 @@ fn main() -> Result<()> {
     headers.add("asctwin/abi.h", abi.header);
     headers.add_text("asctwin/arch.h", &arch::header(), &out_dir)?;
     headers.add_text("asctwin/lane_calls.h", &lanes::header(), &out_dir)?;
+    headers.add_text("asctwin/codes.h", &asctwin_opdef::codes::header(), &out_dir)?;
     forwarded::add_to(&mut headers, &out_dir)?;
     let sdk = Tree::of_folder(&workspace.join("sdk"))?;
     // The extension lies beside the library, where a program that runs under any gdb can find it.

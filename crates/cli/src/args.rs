@@ -30,7 +30,7 @@ pub struct BuildArgs {
 
     /// The chip to be a twin of [default: Ascend910B1]
     #[arg(long, visible_aliases = ["npu-arch", "chip-version"], value_name = "NAME")]
-    #[arg(value_parser = asctwin_operator::chip_named)]
+    #[arg(value_parser = asctwin_opdef::chip_named)]
     pub soc: Option<&'static Chip>,
 
     /// Whether kernels get the synchronisation that the device's compiler inserts [default: on, or as an operator's project says]

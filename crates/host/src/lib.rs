@@ -4,6 +4,6 @@ mod acl;
 mod launch;
 
 pub use acl::{
-    Failure, Handle, Status, answer, asctwin_deterministic_level, asctwin_set_deterministic, bytes_of, dtype_of,
-    is_captured, new_handle, read_config,
+    Failure, Handle, Status, aclFloat16ToFloat, answer, asctwin_deterministic_level, asctwin_set_deterministic,
+    bytes_of, is_captured, new_handle, read_config,
 };

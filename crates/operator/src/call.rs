@@ -3,15 +3,13 @@
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Shape, dtype_name};
 use asctwin_model::DType;
+use asctwin_opdef::codes::{FORMAT_ND, dtype_code, dtype_macro, dtype_of, format_macro};
+use asctwin_opdef::{Attribute, AttributeDef, AttributeKind, MOST_AXES, Port, Prototype, Signature};
 
-use crate::attribute::{Attribute, AttributeKind};
 use crate::case::{Case, Data, Parameter, Setting, TensorSpec};
-use crate::codes::{FORMAT_ND, dtype_code, dtype_macro, dtype_of, format_macro};
-use crate::prototype::{Port, Prototype, Signature};
 
 /// More than this is a slip of the hand, and would only exhaust the host.
 const MOST_BYTES: u64 = 16 << 30;
-const MOST_AXES: usize = 25;
 
 #[derive(Clone, Debug)]
 pub struct Call {
@@ -184,7 +182,7 @@ fn attributes(case: &Case, prototype: &Prototype) -> Result<Vec<NamedAttribute>>
         let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         bail!("{}: {} has no attribute `{}`; it has {known}", unknown.origin, prototype.name, unknown.name);
     }
-    let settle = |declared: &crate::prototype::AttributeDef| {
+    let settle = |declared: &AttributeDef| {
         let (name, kind) = (declared.name.clone(), declared.kind);
         let value = match case.attributes.iter().rfind(|setting| setting.name == name) {
             Some(setting) => kind.read(&setting.value).with_context(|| setting.origin.clone())?,
@@ -195,6 +193,11 @@ fn attributes(case: &Case, prototype: &Prototype) -> Result<Vec<NamedAttribute>>
         Ok(NamedAttribute { name, kind, value })
     };
     prototype.attributes.iter().map(settle).collect()
+}
+
+pub(crate) fn types_of(signature: &Signature) -> String {
+    let name = |&code: &u32| dtype_of(code).map_or(dtype_macro(code), dtype_name);
+    signature.dtypes.iter().map(name).collect::<Vec<_>>().join(", ")
 }
 
 /// The combinations that agree with all that the case states, those with the plain format first.
@@ -208,7 +211,7 @@ pub(crate) fn matching_signatures(case: &Case, prototype: &Prototype) -> Result<
         signatures.retain(|signature| signature.dtypes[place] == dtype_code(dtype));
         if signatures.is_empty() {
             let names: Vec<_> = prototype.ports().map(|port| port.name.as_str()).collect();
-            let mut rows: Vec<_> = declared.iter().map(|signature| format!("\n  {}", signature.describe())).collect();
+            let mut rows: Vec<_> = declared.iter().map(|signature| format!("\n  {}", types_of(signature))).collect();
             rows.dedup();
             let (origin, dtype, names) = (&spec.origin, dtype_name(dtype), names.join(", "));
             bail!(

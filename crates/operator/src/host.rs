@@ -6,24 +6,24 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use asctwin_opdef::Description;
+use asctwin_opdef::codes::dtype_code;
+use asctwin_opdef::question::{Answer, Invocation, Question, TensorFacts, TilingOutcome};
 use asctwin_settings::Settings;
 use asctwin_toolchain::{BuildOptions, Error, Object, Program, Toolchain, add_needed, pass_settings};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::attribute::push_bytes;
-use crate::call::{Argument, Call};
+use crate::call::{Argument, Call, Operand};
 use crate::child::{Supervised, log_to, read_log};
-use crate::codes::dtype_code;
 use crate::data::Inputs;
 use crate::obstacle::Obstacle;
 use crate::parallel::{host_threads, try_map};
-use crate::prototype::Description;
 use crate::tiling::Tiling;
 
-const MAIN: &str = "#include \"asctwin/operator/planner.h\"\n\
-                    __attribute__((nodebug)) int main(int, char** argv) { return asctwin::op::Plan(argv[1], argv[2], argv[3]); }\n";
+const MAIN: &str = "#include \"asctwin/abi.h\"\n\
+                    __attribute__((nodebug)) int main(int count, const char** words)\n\
+                    { return asctwin::abi::asctwin_run_planner({words, size_t(count)}); }\n";
 
 /// Host code is written for g++, which lets more pass.
 const HOST_FLAGS: [&str; 5] =
@@ -33,12 +33,6 @@ const HOST_FLAGS: [&str; 5] =
 const PATIENCE_SECONDS: f64 = 30.0;
 /// How much longer its program has to say where it was, before it is killed.
 const GRACE_SECONDS: f64 = 5.0;
-
-#[derive(Deserialize)]
-struct Answer<T> {
-    status: u32,
-    result: T,
-}
 
 pub struct Host {
     planner: Program,
@@ -99,30 +93,41 @@ impl Host {
     }
 
     pub fn describe(&self) -> Result<Description> {
-        Ok(self.ask("describe", "the operator's definition", &[])?.0)
+        Ok(self.ask("the operator's definition", &Question::Describe)?.0)
     }
 
     /// A code for each output tensor.
     pub fn infer_dtypes(&self, call: &Call) -> Result<Vec<u32>> {
-        Ok(self.ask("types", "InferDataType", &request(call, None))?.0)
+        Ok(self.ask("InferDataType", &Question::InferTypes(invocation(call, None)))?.0)
     }
 
     pub fn infer_shapes(&self, call: &Call, inputs: &Inputs) -> Result<Vec<Vec<i64>>> {
-        Ok(self.ask("shapes", "InferShape", &request(call, Some(inputs)))?.0)
+        Ok(self.ask("InferShape", &Question::InferShapes(invocation(call, Some(inputs))))?.0)
     }
 
     pub fn tile(&self, call: &Call, inputs: &Inputs) -> Result<Tiling> {
-        let (tiling, log) = self.ask("tiling", "the tiling function", &request(call, Some(inputs)))?;
-        Ok(Tiling { log, ..tiling })
+        let (outcome, log) = self.ask("the tiling function", &Question::Tile(invocation(call, Some(inputs))))?;
+        let TilingOutcome { key, blocks, workspace_bytes, data, needs_atomic, read_past_rank, .. } = outcome;
+        let (data, layouts) = (data.bytes, data.layouts);
+        Ok(Tiling {
+            key,
+            blocks,
+            workspace_bytes,
+            data,
+            layouts,
+            skips_initial_values: !needs_atomic,
+            read_past_rank,
+            log,
+        })
     }
 
-    fn ask<T: DeserializeOwned>(&self, step: &str, function: &'static str, request: &[u64]) -> Result<(T, String)> {
+    fn ask<T: DeserializeOwned>(&self, function: &'static str, asked: &Question) -> Result<(T, String)> {
         let folder = tempfile::tempdir()?;
-        let [question, answer, log] = ["request", "answer", "log"].map(|name| folder.path().join(name));
-        fs::write(&question, request.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>())?;
+        let [question, answer, log] = ["question", "answer", "log"].map(|name| folder.path().join(name));
+        fs::write(&question, serde_json::to_vec(asked)?)?;
         let mut command = Command::new(self.planner.path());
         command.envs(self.log_level.map(|level| ("ASCEND_GLOBAL_LOG_LEVEL", level.to_string())));
-        log_to(command.arg(step).arg(&question).arg(&answer), &log)?;
+        log_to(command.arg(&question).arg(&answer), &log)?;
         let (seconds, start) = (self.timeout.unwrap_or(PATIENCE_SECONDS), Instant::now());
         pass_settings(&mut command, &Settings { timeout: Some(seconds), ..self.settings.clone() })?;
         let status = Supervised::start(&mut command)?.wait(Some(seconds + GRACE_SECONDS))?;
@@ -134,38 +139,35 @@ impl Host {
             let log = if log.is_empty() { status.to_string() } else { log };
             return Err(Obstacle::Crashed { function, log }.into());
         };
-        let answer: Answer<T> = serde_json::from_str(&String::from_utf8_lossy(&answer))
-            .with_context(|| format!("{function} is incomplete or invalid"))?;
-        if answer.status == 0 { Ok((answer.result, log)) } else { Err(Obstacle::Refused { function, log }.into()) }
+        match serde_json::from_slice(&answer).with_context(|| format!("{function} is incomplete or invalid"))? {
+            Answer::Given(result) => Ok((result, log)),
+            Answer::Refused => Err(Obstacle::Refused { function, log }.into()),
+            Answer::Invalid(reason) => bail!("{function} is incomplete or invalid: {reason}"),
+        }
     }
 }
 
-/// In the order in which `asctwin::op::Request` reads it.
-fn request(call: &Call, inputs: Option<&Inputs>) -> Vec<u64> {
-    let mut words = Vec::new();
-    push_bytes(&mut words, call.op_type.as_bytes());
-    let mut push_ports = |arguments: &[Argument], values: Option<&Inputs>| {
-        words.push(arguments.len() as u64);
-        for (place, argument) in arguments.iter().enumerate() {
-            words.push(argument.tensors.len() as u64);
-            for (member, tensor) in argument.tensors.iter().enumerate() {
-                words.extend([dtype_code(tensor.dtype).into(), tensor.format.into(), tensor.shape.len() as u64]);
-                words.extend(tensor.shape.iter().map(|&dim| dim as u64));
-                let values = values.filter(|_| argument.is_read_by_host);
-                push_bytes(&mut words, values.map_or(&[], |values| values[place][member].bytes()));
-                let original = tensor.original_shape.as_ref().unwrap_or(&tensor.shape);
-                words.extend([tensor.original_format.into(), original.len() as u64]);
-                words.extend(original.iter().map(|&dim| dim as u64));
-            }
-        }
+fn invocation(call: &Call, inputs: Option<&Inputs>) -> Invocation {
+    let facts = |arguments: &[Argument], values: Option<&Inputs>| {
+        let parameter = |(place, argument): (usize, &Argument)| {
+            let values = values.filter(|_| argument.is_read_by_host).map(|values| &values[place]);
+            let tensor = |(member, tensor): (usize, &Operand)| TensorFacts {
+                dtype: dtype_code(tensor.dtype),
+                format: tensor.format,
+                shape: tensor.shape.to_vec(),
+                original_format: tensor.original_format,
+                original_shape: tensor.original_shape.as_ref().unwrap_or(&tensor.shape).to_vec(),
+                values: values.map(|values| values[member].bytes().to_vec()).filter(|bytes| !bytes.is_empty()),
+            };
+            argument.tensors.iter().enumerate().map(tensor).collect()
+        };
+        arguments.iter().enumerate().map(parameter).collect()
     };
-    push_ports(&call.inputs, inputs);
-    push_ports(&call.outputs, None);
-    words.push(call.attributes.len() as u64);
-    for attribute in &call.attributes {
-        words.push(attribute.kind as u64);
-        attribute.value.push_words(&mut words);
+    Invocation {
+        op_type: call.op_type.clone(),
+        inputs: facts(&call.inputs, inputs),
+        outputs: facts(&call.outputs, None),
+        attributes: call.attributes.iter().map(|attribute| attribute.value.clone()).collect(),
+        deterministic_level: call.signature.deterministic.into(),
     }
-    words.push(call.signature.deterministic.into());
-    words
 }

@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use asctwin_model::{CoreKind, KernelType, lock};
+use asctwin_opdef::{Prototype, Signature, TilingClass};
 use asctwin_toolchain::{BuildOptions, Error, Program, Toolchain};
 
 use self::scan::{Entry, Scan};
@@ -18,7 +19,6 @@ pub use self::source::Passing;
 use self::source::Variant;
 use self::template_key::{Instance, TemplateKeys};
 use crate::obstacle::Obstacle;
-use crate::prototype::{Prototype, Signature, TilingClass};
 
 /// Makes each value once, however many threads ask for it.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);

@@ -37,9 +37,9 @@ pub struct Launch {
 impl Operator<'_> {
     /// Runs the tiling function, builds the kernel for its key, and writes the job.
     pub fn prepare(&self, mut call: Call, inputs: Inputs, work: &WorkDir) -> Result<Launch> {
-        let is_idle = self.host.as_ref().is_some_and(|(_, prototype)| !prototype.launches_empty())
-            && call.output_tensors().next().is_some()
-            && call.output_tensors().all(|tensor| tensor.shape.elements() == 0);
+        let launches_empty = self.host.as_ref().is_none_or(|(_, prototype)| prototype.launches_empty);
+        let is_idle =
+            asctwin_opdef::is_idle(launches_empty, call.output_tensors().map(|tensor| tensor.shape.elements()));
         let tiling = if is_idle { Tiling::default() } else { self.tile(&call, &inputs)? };
         for output in call.outputs.iter_mut().filter(|_| tiling.skips_initial_values) {
             output.initial_value = self.overrule.unused_outputs.contains(&output.name).then_some(0);

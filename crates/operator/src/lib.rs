@@ -6,11 +6,9 @@
 #[macro_use]
 extern crate asctwin_console;
 
-mod attribute;
 mod call;
 mod case;
 mod child;
-pub mod codes;
 mod data;
 mod host;
 mod kernel;
@@ -21,13 +19,11 @@ mod options;
 mod package;
 mod parallel;
 mod project;
-mod prototype;
 mod reference;
 pub mod sweep;
 mod tiling;
 mod workdir;
 
-pub use attribute::{Attribute, AttributeKind};
 pub use call::{Call, Operand};
 pub use case::json::{Document, Node};
 pub use case::{BareKernel, Case, Range, Resizer, TensorFlag};
@@ -37,7 +33,6 @@ pub use obstacle::Obstacle;
 pub use operator::{Operator, Overrule};
 pub use package::{Package, Scoped};
 pub use project::operator_in;
-pub use prototype::{chip_named, family, snake_case};
 pub use reference::Reference;
 pub use tiling::Tiling;
 pub use workdir::WorkDir;

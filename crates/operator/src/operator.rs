@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::Shape;
 use asctwin_model::KernelType;
+use asctwin_opdef::codes::dtype_code;
+use asctwin_opdef::{Prototype, family};
 use asctwin_toolchain::{BuildOptions, Toolchain};
 
 use crate::call::{Call, matching_signatures};
@@ -15,7 +17,6 @@ use crate::kernel::{Kernel, KernelSpec};
 use crate::obstacle::Obstacle;
 use crate::options::Subject;
 use crate::project::{Project, find_kernel, is_in_library, mentions};
-use crate::prototype::{Prototype, family};
 use crate::tiling::Tiling;
 
 /// A bare kernel that takes a workspace gets the system's part, and as much again.
@@ -170,8 +171,7 @@ impl<'a> Operator<'a> {
             return Ok(first);
         }
         let inferred = host.infer_dtypes(&first)?;
-        let agrees =
-            |call: &Call| call.output_tensors().map(|it| crate::codes::dtype_code(it.dtype)).eq(inferred.clone());
+        let agrees = |call: &Call| call.output_tensors().map(|it| dtype_code(it.dtype)).eq(inferred.clone());
         let mut calls = signatures.iter().filter_map(|signature| Call::new(case, prototype, signature).ok());
         Ok(calls.find(agrees).unwrap_or(first))
     }
@@ -225,7 +225,7 @@ impl<'a> Operator<'a> {
             }
             (Some((host, _)), None) => {
                 let tiling = host.tile(call, inputs)?;
-                if tiling.key == u64::MAX {
+                if tiling.key == asctwin_opdef::key::INVALID {
                     let reason = format!("the tiling function gives a value that is not declared\n{}", tiling.log);
                     return Err(Obstacle::NoKernel { key: tiling.key, reason }.into());
                 }

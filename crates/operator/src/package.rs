@@ -11,6 +11,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_files::Kind;
 use asctwin_model::Chip;
+use asctwin_opdef::{Prototype, Signature, chip_named, family, snake_case};
 use asctwin_toolchain::{BuildOptions, Object, Toolchain};
 
 use self::aclnn::Variant;
@@ -18,7 +19,6 @@ use crate::host::{self, Host};
 use crate::kernel::{Kernel, KernelSpec, Passing};
 use crate::parallel::{host_threads, try_map};
 use crate::project::{find_kernel, mentions};
-use crate::prototype::{Prototype, Signature, chip_named, family, snake_case};
 
 /// A setting for one operator or for all, on one family of chips or on all.
 #[derive(Clone, Debug)]

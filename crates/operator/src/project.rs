@@ -8,11 +8,11 @@ use std::sync::{LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_model::Chip;
+use asctwin_opdef::family;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use self::library::Library;
-use crate::prototype::family;
 
 const SOURCE_EXTENSIONS: [&str; 4] = ["cpp", "cc", "cxx", "asc"];
 /// Folders that hold nothing of an operator's own host code or kernel.

@@ -10,6 +10,7 @@ use std::thread;
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Tensor, read_any};
 use asctwin_model::lock;
+use asctwin_opdef::snake_case;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,7 +18,6 @@ use crate::call::{Argument, Call};
 use crate::child::{Supervised, poll};
 use crate::data::Inputs;
 use crate::obstacle::Obstacle;
-use crate::prototype::snake_case;
 
 pub const PYTHON: &str = "python3";
 const FUNCTION: &str = "the reference";

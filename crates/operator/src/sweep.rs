@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_compare::{Overrides, Shape, dtype_name};
 use asctwin_model::DType;
+use asctwin_opdef::codes::dtype_of;
 use asctwin_settings::Settings;
 use asctwin_toolchain::was_asked_to_stop;
 use serde::Serialize;
@@ -19,7 +20,6 @@ pub use self::junit::junit;
 use self::shapes::Landmarks;
 use crate::case::Resizer;
 use crate::child::{log_to, read_log};
-use crate::codes::dtype_of;
 use crate::data::Generator;
 use crate::launch::{Checked, Launch};
 use crate::obstacle::Obstacle;
@@ -120,7 +120,7 @@ impl Sweep<'_> {
     pub fn lacking_dtypes(&self) -> Result<Vec<String>> {
         let signatures = self.operator.host.as_ref().map(|(_, prototype)| prototype.signatures()).transpose()?;
         let lacking = signatures.iter().flatten().filter(|it| it.dtypes.iter().any(|&code| dtype_of(code).is_none()));
-        Ok(lacking.map(|signature| signature.describe()).collect())
+        Ok(lacking.map(crate::call::types_of).collect())
     }
 
     /// Every declared combination that the twin has the types for.

@@ -6,21 +6,21 @@ use std::{fmt, fs};
 use anyhow::{Context, Result};
 use asctwin_compare::counted;
 use asctwin_settings::tiling::{Layout, TilingData};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Tiling {
     pub key: u64,
     pub blocks: u32,
     pub workspace_bytes: u64,
     pub data: Vec<u8>,
-    #[serde(skip_serializing)]
+    #[serde(skip)]
     pub layouts: Vec<Layout>,
     /// It did not call `SetNeedAtomic(true)`, without which `InitValue` does nothing.
-    #[serde(skip_serializing)]
+    #[serde(skip)]
     pub skips_initial_values: bool,
     /// It asked for an axis that a shape lacks.
-    #[serde(skip_serializing)]
+    #[serde(skip)]
     pub read_past_rank: bool,
     /// What it printed.
     #[serde(skip)]

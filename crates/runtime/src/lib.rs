@@ -6,7 +6,6 @@ extern crate asctwin_library;
 mod cpu_debug;
 mod host_access;
 mod loading;
-mod operator;
 mod overflow;
 mod printing;
 mod raw_access;

@@ -8,7 +8,6 @@ use asctwin_model::Span;
 use asctwin_session::is_device_address;
 
 use crate::host_access;
-use crate::operator::tiling;
 
 #[inline(always)]
 fn touch(pointer: *const c_void, bytes: usize, write: bool) {
@@ -21,7 +20,7 @@ fn touch(pointer: *const c_void, bytes: usize, write: bool) {
 #[inline(never)]
 fn touch_device(address: u64, bytes: u64, write: bool) {
     let on_core = try_on_core(|core| {
-        if !tiling::intercepts_access(core, Span::at(address, bytes), write) {
+        if !asctwin_aclnn::intercepts_access(core, Span::at(address, bytes), write) {
             core.touch(address, bytes, write);
         }
         if write {

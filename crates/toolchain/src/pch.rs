@@ -18,13 +18,11 @@ use crate::source::{Sources, directives, included_name, words};
 use crate::{BuildOptions, Error, Result, Toolchain, Tree};
 
 /// What is precompiled for a source, by the first of these headers that it includes.
-const OUR_HEADERS: [(&str, &str); 6] = [
+const OUR_HEADERS: [(&str, &str); 4] = [
     ("kernel_operator.h", "asctwin/precompiled.h"),
     ("tikicpulib.h", "asctwin/precompiled.h"),
     ("register/op_def_registry.h", "asctwin/operator/precompiled.h"),
     ("register/op_impl_registry.h", "asctwin/operator/precompiled.h"),
-    ("asctwin/operator/planner.h", "asctwin/operator/precompiled.h"),
-    ("asctwin/operator/aclnn.h", "asctwin/operator/precompiled.h"),
 ];
 const STANDARD_HEADERS: [&str; 22] = [
     "algorithm",

@@ -34,6 +34,12 @@ struct TilingArgument : Pointer {
     }
 };
 
+ASCTWIN_API TilingArgument Tiling(uint64_t address)
+{
+    abi::asctwin_enter_with_tiling(address);
+    return {{address}};
+}
+
 template <typename T>
 ASCTWIN_API T Scalar(uint64_t bits)
 {

@@ -1,15 +1,16 @@
-// Packs a kernel's template arguments into a tiling key.
+// The declarations of a kernel's template arguments, from which the runtime makes a tiling key.
 #pragma once
 
-#include <algorithm>
+#include <algorithm> // Operators count on it.
 #include <cstdint>
-#include <vector>
 
 #include "asctwin/operator/log.h"
+#include "asctwin/operator/records.h"
 
 constexpr uint64_t INVALID_TILING_KEY = ~uint64_t{0};
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 /// Stands in a declaration for whatever type or format a tensor has.
 constexpr uint64_t kOfTensor = ~uint64_t{0};
@@ -19,64 +20,31 @@ struct KeyValue {
     uint64_t number;
 
     template <typename T>
-    KeyValue(T value) : number(static_cast<uint64_t>(value)) // NOLINT(google-explicit-constructor): its purpose.
+    KeyValue(T value) : number(static_cast<uint64_t>(value))
     {}
-    operator uint64_t() const { return number; } // NOLINT(google-explicit-constructor): the same.
+    operator uint64_t() const { return number; }
 };
 
-struct KeyField {
-    const char* name;
-    uint32_t bits;
-    /// Whether the key holds the place of a value among `values`, and not the value.
-    bool indexed;
-    std::vector<uint64_t> values;
+class KeyField {
+public:
+    KeyField(const char* name, abi::KeyCoding coding, std::initializer_list<KeyValue> numbers)
+        : name_(name), coding_(coding), numbers_(numbers.begin(), numbers.end())
+    {}
 
-    static KeyField ByValue(const char* name, uint32_t bits, std::initializer_list<KeyValue> values)
-    {
-        return {name, bits, false, std::vector<uint64_t>(values.begin(), values.end())};
-    }
+    abi::KeyFieldRecord Record() const { return {name_, coding_, ListOf(numbers_)}; }
 
-    /// Unless `mode` is that of a plain list, `numbers` opens with a count of ranges, and their ends.
-    static KeyField ByIndex(const char* name, uint32_t bits, int mode, std::initializer_list<KeyValue> numbers)
-    {
-        const std::vector<uint64_t> written(numbers.begin(), numbers.end());
-        KeyField field{name, bits, true, {}};
-        size_t next = 0;
-        if (mode != ASCENDC_TPL_UI_LIST) {
-            for (next = 1; next < 2 * written[0] && next + 1 < written.size(); next += 2) {
-                for (uint64_t value = written[next]; value <= written[next + 1]; ++value) {
-                    field.values.push_back(value);
-                }
-            }
-        }
-        field.values.insert(field.values.end(), written.begin() + next, written.end());
-        return field;
-    }
+private:
+    const char* name_;
+    abi::KeyCoding coding_;
+    std::vector<uint64_t> numbers_;
 };
 
 template <typename... Arguments>
-uint64_t EncodeKey(const char* file, int line, const std::vector<KeyField>& fields, Arguments... arguments)
+uint64_t EncodeKey(abi::LogOrigin origin, const std::vector<KeyField>& fields, Arguments... arguments)
 {
-    const std::vector<uint64_t> given{static_cast<uint64_t>(arguments)...};
-    if (given.size() != fields.size()) {
-        Log(LogLevel::Error, file, line, "%zu template arguments are given, but %zu are declared", given.size(),
-            fields.size());
-        return INVALID_TILING_KEY;
-    }
-    uint64_t key = 0;
-    uint32_t shift = 0;
-    for (size_t index = 0; index < fields.size(); ++index) {
-        const KeyField& field = fields[index];
-        const auto place = std::find(field.values.begin(), field.values.end(), given[index]);
-        if (place == field.values.end() && std::count(field.values.begin(), field.values.end(), kOfTensor) == 0) {
-            Log(LogLevel::Error, file, line, "%lu is not a declared value of the template argument %s", given[index],
-                field.name);
-            return INVALID_TILING_KEY;
-        }
-        key |= (field.indexed ? place - field.values.begin() : given[index]) << shift;
-        shift += field.bits;
-    }
-    return key;
+    const std::vector<uint64_t> values{static_cast<uint64_t>(arguments)...};
+    return abi::asctwin_encode_key(origin, ListOf(RecordsOf(fields)), ListOf(values));
 }
 
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin

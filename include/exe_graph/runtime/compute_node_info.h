@@ -10,66 +10,66 @@
 namespace gert {
 
 /// Where the tensors of one declared parameter lie among those that were passed.
-struct AnchorInstanceInfo {
-    size_t start = 0;
-    size_t count = 0;
+class AnchorInstanceInfo {
+public:
+    size_t GetInstanceStart() const { return instances_.start; }
+    size_t GetInstanceNum() const { return instances_.count; }
 
-    size_t GetInstanceStart() const { return start; }
-    size_t GetInstanceNum() const { return count; }
+private:
+    asctwin::abi::NodeInstances instances_{};
 };
 
 } // namespace gert
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
-/// The inputs, or the outputs. An absent optional tensor takes no place in `tensors`, and a list takes several.
-struct Ports {
-    std::vector<gert::Tensor> tensors;
-    std::vector<gert::AnchorInstanceInfo> declared;
-
-    void BeginParameter() { declared.push_back({tensors.size(), 0}); }
-
-    void Add(const gert::Tensor& tensor)
+/// The inputs, or the outputs. Each accessor gives null for what is not there.
+struct Ports : abi::NodePorts {
+    gert::Tensor* At(size_t index) const
     {
-        tensors.push_back(tensor);
-        ++declared.back().count;
+        return index < tensor_count ? ViewAs<gert::Tensor>(tensors + index) : nullptr;
     }
 
-    gert::Tensor* At(size_t index) { return index < tensors.size() ? &tensors[index] : nullptr; }
-
-    gert::Tensor* Of(size_t parameter, size_t instance)
+    gert::Tensor* Of(size_t parameter, size_t instance) const
     {
-        const bool present = parameter < declared.size() && instance < declared[parameter].count;
-        return present ? &tensors[declared[parameter].start + instance] : nullptr;
+        const gert::AnchorInstanceInfo* place = Parameter(parameter);
+        const bool present = place != nullptr && instance < place->GetInstanceNum();
+        return present ? At(place->GetInstanceStart() + instance) : nullptr;
     }
 
     const gert::AnchorInstanceInfo* Parameter(size_t index) const
     {
-        return index < declared.size() ? &declared[index] : nullptr;
+        return index < declared.count ? ViewAs<const gert::AnchorInstanceInfo>(declared.items + index) : nullptr;
     }
 };
 
-} // namespace asctwin::op
+inline const Ports& PortsOf(const abi::NodePorts& ports) { return *ViewAs<const Ports>(&ports); }
+
+} // namespace op
+} // namespace asctwin
 
 namespace gert {
 
-struct ComputeNodeInfo {
-    std::string type;
-    mutable asctwin::op::Ports inputs;
-    mutable asctwin::op::Ports outputs;
-    RuntimeAttrs attrs;
+class ComputeNodeInfo {
+public:
+    const char* GetNodeType() const { return node_.op_type; }
+    const char* GetNodeName() const { return node_.op_type; }
+    size_t GetInputsNum() const { return Inputs().tensor_count; }
+    size_t GetOutputsNum() const { return Outputs().tensor_count; }
+    size_t GetIrInputsNum() const { return Inputs().declared.count; }
+    size_t GetIrOutputsNum() const { return Outputs().declared.count; }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return Inputs().Parameter(index); }
+    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return Outputs().Parameter(index); }
+    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return Inputs().At(index); }
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return Outputs().At(index); }
+    const RuntimeAttrs* GetAttrs() const { return asctwin::op::ViewAs<const RuntimeAttrs>(&node_.attributes); }
 
-    const char* GetNodeType() const { return type.c_str(); }
-    const char* GetNodeName() const { return type.c_str(); }
-    size_t GetInputsNum() const { return inputs.tensors.size(); }
-    size_t GetOutputsNum() const { return outputs.tensors.size(); }
-    size_t GetIrInputsNum() const { return inputs.declared.size(); }
-    size_t GetIrOutputsNum() const { return outputs.declared.size(); }
-    const AnchorInstanceInfo* GetInputInstanceInfo(size_t index) const { return inputs.Parameter(index); }
-    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return outputs.Parameter(index); }
-    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return inputs.At(index); }
-    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return outputs.At(index); }
-    const RuntimeAttrs* GetAttrs() const { return &attrs; }
+private:
+    const asctwin::op::Ports& Inputs() const { return asctwin::op::PortsOf(node_.inputs); }
+    const asctwin::op::Ports& Outputs() const { return asctwin::op::PortsOf(node_.outputs); }
+
+    asctwin::abi::NodeView node_{};
 };
 
 } // namespace gert

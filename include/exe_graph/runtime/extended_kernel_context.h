@@ -5,39 +5,43 @@
 
 namespace gert {
 
+/// Only the runtime makes one. No class that derives from it may add a member.
 class ExtendedKernelContext {
 public:
-    explicit ExtendedKernelContext(ComputeNodeInfo& node) : node_(node) {}
+    const ComputeNodeInfo* GetComputeNodeInfo() const
+    {
+        return asctwin::op::ViewAs<const ComputeNodeInfo>(&record_.node);
+    }
+    const char* GetNodeType() const { return GetComputeNodeInfo()->GetNodeType(); }
+    const char* GetNodeName() const { return GetComputeNodeInfo()->GetNodeName(); }
+    const RuntimeAttrs* GetAttrs() const { return GetComputeNodeInfo()->GetAttrs(); }
+    size_t GetComputeNodeInputNum() const { return GetComputeNodeInfo()->GetInputsNum(); }
+    size_t GetComputeNodeOutputNum() const { return GetComputeNodeInfo()->GetOutputsNum(); }
+    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return Inputs().Parameter(index); }
+    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return Outputs().Parameter(index); }
 
-    const ComputeNodeInfo* GetComputeNodeInfo() const { return &node_; }
-    const char* GetNodeType() const { return node_.GetNodeType(); }
-    const char* GetNodeName() const { return node_.GetNodeName(); }
-    const RuntimeAttrs* GetAttrs() const { return node_.GetAttrs(); }
-    size_t GetComputeNodeInputNum() const { return node_.GetInputsNum(); }
-    size_t GetComputeNodeOutputNum() const { return node_.GetOutputsNum(); }
-    const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t index) const { return node_.inputs.Parameter(index); }
-    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t index) const { return node_.outputs.Parameter(index); }
-
-    const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return node_.inputs.At(index); }
-    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return node_.outputs.At(index); }
-    const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return node_.inputs.Of(index, 0); }
-    const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return node_.inputs.Of(index, 0); }
+    const CompileTimeTensorDesc* GetInputDesc(size_t index) const { return Inputs().At(index); }
+    const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Outputs().At(index); }
+    const CompileTimeTensorDesc* GetRequiredInputDesc(size_t index) const { return Inputs().Of(index, 0); }
+    const CompileTimeTensorDesc* GetOptionalInputDesc(size_t index) const { return Inputs().Of(index, 0); }
 
     const CompileTimeTensorDesc* GetDynamicInputDesc(size_t index, size_t instance) const
     {
-        return node_.inputs.Of(index, instance);
+        return Inputs().Of(index, instance);
     }
 
-    const Tensor* GetInputTensor(size_t index) const { return node_.inputs.At(index); }
-    const Tensor* GetRequiredInputTensor(size_t index) const { return node_.inputs.Of(index, 0); }
-    const Tensor* GetOptionalInputTensor(size_t index) const { return node_.inputs.Of(index, 0); }
-    const Tensor* GetDynamicInputTensor(size_t index, size_t instance) const
-    {
-        return node_.inputs.Of(index, instance);
-    }
+    const Tensor* GetInputTensor(size_t index) const { return Inputs().At(index); }
+    const Tensor* GetRequiredInputTensor(size_t index) const { return Inputs().Of(index, 0); }
+    const Tensor* GetOptionalInputTensor(size_t index) const { return Inputs().Of(index, 0); }
+    const Tensor* GetDynamicInputTensor(size_t index, size_t instance) const { return Inputs().Of(index, instance); }
 
 protected:
-    ComputeNodeInfo& node_;
+    ExtendedKernelContext() = default;
+
+    const asctwin::op::Ports& Inputs() const { return asctwin::op::PortsOf(record_.node.inputs); }
+    const asctwin::op::Ports& Outputs() const { return asctwin::op::PortsOf(record_.node.outputs); }
+
+    mutable asctwin::abi::NodeContext record_;
 };
 
 } // namespace gert

@@ -10,48 +10,40 @@ namespace gert {
 
 class InferShapeContext : public ExtendedKernelContext {
 public:
-    using ExtendedKernelContext::ExtendedKernelContext;
-
-    const Shape* GetInputShape(size_t index) const { return ShapeOf(node_.inputs.At(index)); }
+    const Shape* GetInputShape(size_t index) const { return ShapeOf(Inputs().At(index)); }
     const Shape* GetRequiredInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const Shape* GetOptionalInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const Shape* GetDynamicInputShape(size_t index, size_t instance) const
     {
-        return ShapeOf(node_.inputs.Of(index, instance));
+        return ShapeOf(Inputs().Of(index, instance));
     }
 
     Shape* GetOutputShape(size_t index)
     {
-        touchedOutputs_ = true;
-        return ShapeOf(node_.outputs.At(index));
+        record_.touched_outputs = true;
+        return ShapeOf(Outputs().At(index));
     }
 
-    /// False after a function that was left empty, as projects that are called only through aclnn leave it.
-    bool TouchedOutputs() const { return touchedOutputs_; }
-    const Shape* GetOutputShape(size_t index) const { return ShapeOf(node_.outputs.At(index)); }
+    const Shape* GetOutputShape(size_t index) const { return ShapeOf(Outputs().At(index)); }
 
 private:
     static Shape* ShapeOf(Tensor* tensor) { return tensor == nullptr ? nullptr : &tensor->MutableOriginShape(); }
-
-    bool touchedOutputs_ = false;
 };
 
 class InferDataTypeContext : public ExtendedKernelContext {
 public:
-    using ExtendedKernelContext::ExtendedKernelContext;
-
-    ge::DataType GetInputDataType(size_t index) const { return TypeOf(node_.inputs.At(index)); }
+    ge::DataType GetInputDataType(size_t index) const { return TypeOf(Inputs().At(index)); }
     ge::DataType GetRequiredInputDataType(size_t index) const { return GetDynamicInputDataType(index, 0); }
     ge::DataType GetOptionalInputDataType(size_t index) const { return GetDynamicInputDataType(index, 0); }
     ge::DataType GetDynamicInputDataType(size_t index, size_t instance) const
     {
-        return TypeOf(node_.inputs.Of(index, instance));
+        return TypeOf(Inputs().Of(index, instance));
     }
-    ge::DataType GetOutputDataType(size_t index) const { return TypeOf(node_.outputs.At(index)); }
+    ge::DataType GetOutputDataType(size_t index) const { return TypeOf(Outputs().At(index)); }
 
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType type)
     {
-        Tensor* output = node_.outputs.At(index);
+        Tensor* output = Outputs().At(index);
         if (output == nullptr) {
             return ge::GRAPH_FAILED;
         }

@@ -5,18 +5,16 @@
 #include <initializer_list>
 #include <limits>
 
-namespace asctwin::op {
+#include "asctwin/abi.h"
 
-/// Set once host code asks for an axis that a shape lacks: it was written for another rank.
-inline bool readPastRank = false;
-
-} // namespace asctwin::op
+// A program that only makes shapes of its own links no library for them.
+extern "C" __attribute__((weak)) void asctwin_read_past_rank();
 
 namespace gert {
 
 class Shape {
 public:
-    static constexpr size_t kMaxDimNum = 25;
+    static constexpr size_t kMaxDimNum = sizeof(asctwin::abi::NodeShape::dims) / sizeof(int64_t);
     static constexpr int64_t kInvalidDimValue = std::numeric_limits<int64_t>::min();
 
     Shape() = default;
@@ -28,44 +26,44 @@ public:
         }
     }
 
-    size_t GetDimNum() const { return rank_; }
-    void SetDimNum(size_t rank) { rank_ = rank; }
-    bool IsScalar() const { return rank_ == 0; }
-    void SetScalar() { rank_ = 0; }
+    size_t GetDimNum() const { return shape_.rank; }
+    void SetDimNum(size_t rank) { shape_.rank = rank; }
+    bool IsScalar() const { return shape_.rank == 0; }
+    void SetScalar() { shape_.rank = 0; }
 
     int64_t GetDim(size_t axis) const
     {
-        asctwin::op::readPastRank |= axis >= rank_;
-        return axis < kMaxDimNum ? dims_[axis] : kInvalidDimValue;
+        NoteRead(axis);
+        return axis < kMaxDimNum ? shape_.dims[axis] : kInvalidDimValue;
     }
 
     void SetDim(size_t axis, int64_t size)
     {
         if (axis < kMaxDimNum) {
-            dims_[axis] = size;
-            rank_ = axis < rank_ ? rank_ : axis + 1;
+            shape_.dims[axis] = size;
+            shape_.rank = axis < shape_.rank ? shape_.rank : axis + 1;
         }
     }
 
     Shape& AppendDim(int64_t size)
     {
-        SetDim(rank_, size);
+        SetDim(shape_.rank, size);
         return *this;
     }
 
     const int64_t& operator[](size_t axis) const
     {
-        asctwin::op::readPastRank |= axis >= rank_;
-        return dims_[axis];
+        NoteRead(axis);
+        return shape_.dims[axis];
     }
 
-    int64_t& operator[](size_t axis) { return dims_[axis]; }
+    int64_t& operator[](size_t axis) { return shape_.dims[axis]; }
 
     int64_t GetShapeSize() const
     {
         int64_t size = 1;
-        for (size_t axis = 0; axis < rank_; ++axis) {
-            if (__builtin_mul_overflow(size, dims_[axis], &size)) {
+        for (size_t axis = 0; axis < shape_.rank; ++axis) {
+            if (__builtin_mul_overflow(size, shape_.dims[axis], &size)) {
                 return kInvalidDimValue;
             }
         }
@@ -74,14 +72,21 @@ public:
 
     bool operator==(const Shape& other) const
     {
-        return rank_ == other.rank_ && __builtin_memcmp(dims_, other.dims_, rank_ * sizeof(int64_t)) == 0;
+        return shape_.rank == other.shape_.rank &&
+               __builtin_memcmp(shape_.dims, other.shape_.dims, shape_.rank * sizeof(int64_t)) == 0;
     }
 
     bool operator!=(const Shape& other) const { return !(*this == other); }
 
 private:
-    size_t rank_ = 0;
-    int64_t dims_[kMaxDimNum] = {};
+    void NoteRead(size_t axis) const
+    {
+        if (axis >= shape_.rank && &asctwin_read_past_rank != nullptr) {
+            asctwin_read_past_rank();
+        }
+    }
+
+    asctwin::abi::NodeShape shape_{};
 };
 
 class StorageShape {

@@ -32,7 +32,7 @@ private:
     StorageFormat format_;
 };
 
-/// Only an input that is declared value-dependent has data on the host.
+/// Laid out as an `abi::NodeTensor`. Only an input that is declared value-dependent has data on the host.
 class Tensor : public CompileTimeTensorDesc {
 public:
     const StorageShape& GetShape() const { return shape_; }

@@ -11,23 +11,23 @@ namespace gert {
 
 class TilingData {
 public:
-    size_t GetCapacity() const { return bytes_.size(); }
-    size_t GetDataSize() const { return size_; }
-    void SetDataSize(size_t size) { size_ = size; }
-    void* GetData() { return bytes_.data(); }
-    const void* GetData() const { return bytes_.data(); }
+    size_t GetCapacity() const { return buffer_.capacity; }
+    size_t GetDataSize() const { return buffer_.size; }
+    void SetDataSize(size_t size) { buffer_.size = size; }
+    void* GetData() { return buffer_.bytes; }
+    const void* GetData() const { return buffer_.bytes; }
 
     template <typename T>
     ge::graphStatus Append(const T* values, size_t count)
     {
-        if (size_ + count * sizeof(T) > GetCapacity()) {
+        if (buffer_.size + count * sizeof(T) > GetCapacity()) {
             return ge::GRAPH_FAILED;
         }
-        std::memcpy(bytes_.data() + size_, values, count * sizeof(T));
+        std::memcpy(buffer_.bytes + buffer_.size, values, count * sizeof(T));
         for (size_t index = 0; index < count; ++index) {
-            asctwin::op::NoteStruct(reinterpret_cast<const T*>(bytes_.data() + size_) + index, true);
+            asctwin::op::NoteStruct(reinterpret_cast<const T*>(buffer_.bytes + buffer_.size) + index, true);
         }
-        size_ += count * sizeof(T);
+        buffer_.size += count * sizeof(T);
         return ge::GRAPH_SUCCESS;
     }
 
@@ -38,105 +38,85 @@ public:
     }
 
 private:
-    static constexpr size_t kCapacity = size_t{64} * 1024;
-
-    std::vector<uint8_t> bytes_ = std::vector<uint8_t>(kCapacity);
-    size_t size_ = 0;
+    asctwin::abi::TilingBuffer buffer_{};
 };
 
 /// Runs once before tiling, to fill the operator's own record of the chip.
 class TilingParseContext : public ExtendedKernelContext {
 public:
-    TilingParseContext(ComputeNodeInfo& node, void* compileInfo)
-        : ExtendedKernelContext(node), compileInfo_(compileInfo)
-    {}
-
-    fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
+    fe::PlatFormInfos* GetPlatformInfo() const { return asctwin::op::ViewAs<fe::PlatFormInfos>(&record_.platform); }
     /// Only operators that are written for TBE have facts there.
     const char* GetCompiledJson() const { return "{}"; }
 
     template <typename T>
     T* GetCompiledInfo()
     {
-        return static_cast<T*>(compileInfo_);
+        return static_cast<T*>(record_.compile_info);
     }
-
-private:
-    mutable fe::PlatFormInfos platform_;
-    void* compileInfo_;
 };
 
 class TilingContext : public ExtendedKernelContext {
 public:
-    using ExtendedKernelContext::ExtendedKernelContext;
-
-    const StorageShape* GetInputShape(size_t index) const { return ShapeOf(node_.inputs.At(index)); }
+    const StorageShape* GetInputShape(size_t index) const { return ShapeOf(Inputs().At(index)); }
     bool InputIsView(ASCTWIN_UNUSED("a tensor that is not contiguous is refused") size_t index) const { return false; }
     const StorageShape* GetRequiredInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const StorageShape* GetOptionalInputShape(size_t index) const { return GetDynamicInputShape(index, 0); }
     const StorageShape* GetDynamicInputShape(size_t index, size_t instance) const
     {
-        return ShapeOf(node_.inputs.Of(index, instance));
+        return ShapeOf(Inputs().Of(index, instance));
     }
-    const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(node_.outputs.At(index)); }
+    const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(Outputs().At(index)); }
 
-    fe::PlatFormInfos* GetPlatformInfo() const { return &platform_; }
+    fe::PlatFormInfos* GetPlatformInfo() const { return asctwin::op::ViewAs<fe::PlatFormInfos>(&record_.platform); }
     int32_t GetDeterministic() const { return GetDeterministicLevel() > 0 ? 1 : 0; }
-    int32_t GetDeterministicLevel() const { return asctwin::abi::asctwin_deterministic_level(); }
-    void SetCompileInfo(std::shared_ptr<void> info) { compileInfo_ = std::move(info); }
+    int32_t GetDeterministicLevel() const { return record_.deterministic_level; }
 
     template <typename T = void>
     const T* GetCompileInfo() const
     {
-        return static_cast<const T*>(compileInfo_.get());
+        return static_cast<const T*>(record_.compile_info);
     }
 
-    TilingData* GetRawTilingData() { return &data_; }
+    TilingData* GetRawTilingData() { return asctwin::op::ViewAs<TilingData>(&record_.tiling.data); }
 
     template <typename T>
     T* GetTilingData()
     {
-        if (sizeof(T) > data_.GetCapacity()) {
+        TilingData& data = *GetRawTilingData();
+        if (sizeof(T) > data.GetCapacity()) {
             return nullptr;
         }
-        data_.SetDataSize(sizeof(T));
-        asctwin::op::NoteStruct(static_cast<const T*>(data_.GetData()), false);
-        return static_cast<T*>(data_.GetData());
+        data.SetDataSize(sizeof(T));
+        asctwin::op::NoteStruct(static_cast<const T*>(data.GetData()), false);
+        return static_cast<T*>(data.GetData());
     }
 
     size_t* GetWorkspaceSizes(size_t count)
     {
-        if (count > kMaxWorkspaces) {
+        if (count > sizeof(record_.tiling.workspaces) / sizeof(size_t)) {
             return nullptr;
         }
-        workspaceCount_ = count;
-        return workspaces_;
+        record_.tiling.workspace_count = count;
+        return record_.tiling.workspaces;
     }
 
-    size_t GetWorkspaceNum() const { return workspaceCount_; }
-    size_t FirstWorkspaceBytes() const { return workspaces_[0]; }
-    bool HasFurtherWorkspaces() const
-    {
-        return std::any_of(workspaces_ + 1, std::end(workspaces_), [](size_t bytes) { return bytes > 0; });
-    }
+    size_t GetWorkspaceNum() const { return record_.tiling.workspace_count; }
 
-    ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return Set(blocks_, blocks); }
+    ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return Set(record_.tiling.blocks, blocks); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return SetSimdNumBlocks(blocks); }
-    ge::graphStatus SetTilingKey(uint64_t key) { return Set(key_, key); }
-    ge::graphStatus SetNeedAtomic(bool needed) { return Set(needAtomic_, needed); }
-    ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(scheduleMode_, mode); }
+    ge::graphStatus SetTilingKey(uint64_t key) { return Set(record_.tiling.key, key); }
+    ge::graphStatus SetNeedAtomic(bool needed) { return Set(record_.tiling.needs_atomic, needed); }
+    ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(record_.tiling.schedule_mode, mode); }
     /// It is for kernels of SIMT, which no chip of the twin runs.
-    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return Set(localMemoryBytes_, bytes); }
-    uint32_t GetSimdNumBlocks() const { return blocks_; }
-    uint32_t GetBlockDim() const { return blocks_; }
-    uint64_t GetTilingKey() const { return key_; }
-    bool NeedAtomic() const { return needAtomic_; }
-    uint32_t GetScheduleMode() const { return scheduleMode_; }
-    uint32_t GetLocalMemorySize() const { return localMemoryBytes_; }
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return Set(record_.tiling.local_memory_bytes, bytes); }
+    uint32_t GetSimdNumBlocks() const { return record_.tiling.blocks; }
+    uint32_t GetBlockDim() const { return record_.tiling.blocks; }
+    uint64_t GetTilingKey() const { return record_.tiling.key; }
+    bool NeedAtomic() const { return record_.tiling.needs_atomic; }
+    uint32_t GetScheduleMode() const { return record_.tiling.schedule_mode; }
+    uint32_t GetLocalMemorySize() const { return record_.tiling.local_memory_bytes; }
 
 private:
-    static constexpr size_t kMaxWorkspaces = 16;
-
     static const StorageShape* ShapeOf(const Tensor* tensor)
     {
         return tensor == nullptr ? nullptr : &tensor->GetShape();
@@ -148,17 +128,6 @@ private:
         field = value;
         return ge::GRAPH_SUCCESS;
     }
-
-    mutable fe::PlatFormInfos platform_;
-    std::shared_ptr<void> compileInfo_;
-    TilingData data_;
-    size_t workspaces_[kMaxWorkspaces] = {};
-    size_t workspaceCount_ = 0;
-    uint32_t blocks_ = 0;
-    uint64_t key_ = 0;
-    bool needAtomic_ = false;
-    uint32_t scheduleMode_ = 0;
-    uint32_t localMemoryBytes_ = 0;
 };
 
 } // namespace gert

@@ -44,38 +44,27 @@ public:
 
     void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const
     {
-        size = type < CoreMemType::RESERVED ? facts_.memory_bytes[static_cast<int>(type)] : 0;
-        size = type == CoreMemType::UB ? facts_.usable_ub_bytes - reservedUb_ : size;
-        size = type == CoreMemType::L1 ? facts_.usable_l1_bytes : size;
+        size = type < CoreMemType::RESERVED ? facts_.usable_bytes[static_cast<int>(type)] : 0;
     }
 
     /// In bytes per cycle and core.
     void GetCoreMemBw(const CoreMemType& type, uint64_t& bandwidth) const
     {
-        bandwidth = type == CoreMemType::L2 ? facts_.l2_bytes_per_cycle : 0;
-        bandwidth = type == CoreMemType::HBM ? facts_.gm_bytes_per_cycle : bandwidth;
+        bandwidth = type < CoreMemType::RESERVED ? facts_.bytes_per_cycle[static_cast<int>(type)] : 0;
     }
 
-    void ReserveLocalMemory(ReservedSize size) { reservedUb_ = uint64_t{8192} << static_cast<int>(size); }
+    void ReserveLocalMemory(ReservedSize size)
+    {
+        asctwin::abi::asctwin_reserve_ub(&facts_, static_cast<uint32_t>(size));
+    }
 
     uint32_t GetLibApiWorkSpaceSize() const { return facts_.system_workspace_bytes; }
     uint32_t GetResGroupBarrierWorkSpaceSize() const { return facts_.group_workspace_bytes; }
     uint32_t GetResCubeGroupWorkSpaceSize() const { return facts_.group_workspace_bytes; }
 
-    /// A block of a mixed kernel takes one cube core and its share of the vector cores.
     uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
     {
-        if (cubeCores == 0 || vectorCores < cubeCores) {
-            return slices;
-        }
-        const uint32_t vectorsPerBlock = vectorCores / cubeCores;
-        const uint32_t blocks = (slices + vectorsPerBlock - 1) / vectorsPerBlock;
-        if (vectorsPerBlock == 2 && blocks > cubeCores) {
-            ASCTWIN_LOG(Error, "CalcTschNumBlocks gives 0, since %u slices take more than %u cube cores", slices,
-                        cubeCores);
-            return 0;
-        }
-        return blocks;
+        return asctwin::abi::asctwin_blocks_for_slices(ASCTWIN_HERE, slices, cubeCores, vectorCores);
     }
 
     uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
@@ -85,7 +74,6 @@ public:
 
 private:
     asctwin::abi::Platform facts_;
-    uint64_t reservedUb_ = 0;
 };
 
 class PlatformAscendCManager {

@@ -10,6 +10,7 @@ pub fn tests() -> Vec<Trial> {
         a_run_script_uses_the_cpu_debug_library,
         a_run_script_launches_from_a_kernel_library,
         the_compiler_can_be_called_by_hand,
+        libraries_share_one_registry_of_operators_while_they_are_loaded,
     ]
 }
 
@@ -55,4 +56,17 @@ fn the_compiler_can_be_called_by_hand() {
     folder.shell(&format!("bisheng '{}' -o demo --npu-arch=dav-2201 -O2 -s", example.display())).exits_with(0);
     folder.shell("eval \"$(asctwin env --json report.json)\"; ./demo").exits_with(1);
     assert_eq!(folder.json("report.json")["findings"][0]["code"], "race-raw");
+}
+
+fn libraries_share_one_registry_of_operators_while_they_are_loaded() {
+    let script = r#"
+        cd 算子*
+        build() { c++ -std=c++17 -Wall -Werror "$@" -I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64" -lnnopbase; }
+        build library.cpp -shared -fPIC -o first.so
+        cp first.so second.so
+        build main.cpp -ldl -o demo
+        ./demo"#;
+    let run = copy_of("registry").shell(script).exits_with(1);
+    run.says("own 11 22, latest 22\nleft 11\nnone 561003")
+        .says("aclnnShared: the operator registers no tiling function");
 }

@@ -3,7 +3,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use asctwin_model::Chip;
-use asctwin_operator::{Package, Scoped, chip_named};
+use asctwin_opdef::chip_named;
+use asctwin_operator::{Package, Scoped};
 use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use asctwin_operator::{chip_named, family};
+use asctwin_opdef::{chip_named, family};
 use clap::Parser;
 
 use self::skeleton::write_skeleton;

@@ -19,7 +19,7 @@ pub use self::device::read_config;
 pub use self::options::{asctwin_deterministic_level, asctwin_set_deterministic};
 pub use self::status::{Failure, Status, answer};
 pub use self::streams::{is_captured, submit};
-pub use self::types::{bytes_of, dtype_of};
+pub use self::types::{aclFloat16ToFloat, bytes_of};
 
 /// Names a stream, an event, a context or a captured model. 0 is the null handle.
 pub type Handle = usize;

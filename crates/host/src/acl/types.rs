@@ -1,6 +1,5 @@
 //! Data types.
 
-use asctwin_model::DType;
 use half::f16;
 
 /// ACL knows no infinity and no NaN: it takes the highest exponent as any other.
@@ -36,14 +35,6 @@ fn bits_of(data_type: i32) -> u64 {
 
 pub fn bytes_of(data_type: i32, count: u64) -> u64 {
     count.saturating_mul(bits_of(data_type)).div_ceil(8)
-}
-
-/// `None` for a type that is no plain number.
-pub fn dtype_of(data_type: i32) -> Option<DType> {
-    use DType::*;
-    let codes = [(0, F32), (1, F16), (2, I8), (3, I32), (4, U8), (6, I16), (7, U16), (8, U32), (9, I64), (10, U64)];
-    let mut codes = codes.into_iter().chain([(11, F64), (12, Bool), (27, Bf16)]);
-    codes.find(|&(code, _)| code == data_type).map(|(_, dtype)| dtype)
 }
 
 #[unsafe(no_mangle)]

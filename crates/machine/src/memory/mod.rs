@@ -37,6 +37,8 @@ pub struct Memory {
     window: Span,
     /// Device addresses for the runtime's own use, so that raw accesses to them reach its hooks.
     pub spare: Span,
+    /// Global memory whose raw loads the runtime judges itself.
+    pub watched: Span,
     _cube_memories: Option<Mapping>,
     arena: Arc<Arena>,
     /// Present while this view may touch global memory.
@@ -90,6 +92,7 @@ impl Memory {
             local: Default::default(),
             window: Span::default(),
             spare: Span::default(),
+            watched: Span::default(),
             _cube_memories: None,
             arena,
             global: None,

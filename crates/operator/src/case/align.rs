@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 use asctwin_compare::Shape;
+use asctwin_opdef::{Port, Prototype};
 
 use super::{Case, Parameter, TensorSpec};
-use crate::prototype::{Port, Prototype};
 
 fn names(ports: &[Port]) -> String {
     ports.iter().map(|port| port.name.as_str()).collect::<Vec<_>>().join(", ")

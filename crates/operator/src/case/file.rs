@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use asctwin_compare::{Shape, parse_dtype};
+use asctwin_opdef::codes::parse_format;
 use serde_json::Value;
 
 use super::json::{Document, Node};
 use super::{BareKernel, Case, Data, DataScript, Parameter, Setting, TensorSpec};
-use crate::codes::parse_format;
 use crate::workdir::WorkDir;
 
 const CASE_KEYS: &[&str] =

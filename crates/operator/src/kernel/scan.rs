@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::{Context, Result, bail};
-
-use crate::codes::code_of;
+use asctwin_opdef::codes::code_of;
 
 /// The user's own part of the preprocessor's output.
 pub struct Scan {

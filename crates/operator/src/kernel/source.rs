@@ -4,11 +4,11 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 use asctwin_model::{DType, KernelType};
+use asctwin_opdef::codes::{self, dtype_macro, dtype_of, format_macro};
+use asctwin_opdef::{Signature, TilingClass};
 
 use super::template_key::Instance;
 use super::{Facts, KernelSpec};
-use crate::codes::{CODES, dtype_macro, dtype_of, format_macro};
-use crate::prototype::{Signature, TilingClass};
 
 /// How one word of a launch becomes an argument.
 #[derive(Clone, Debug)]
@@ -34,13 +34,13 @@ impl Passing {
             Self::Pointer(_) => format!("::asctwin::op::Pointer{{{word}}}"),
             Self::Value(_, dtype) => format!("::asctwin::op::Scalar<{dtype}>({word})"),
             Self::Workspace => format!("::asctwin::op::UserWorkspace({word})"),
-            Self::Tiling => format!("::asctwin::op::TilingArgument{{{{{word}}}}}"),
+            Self::Tiling => format!("::asctwin::op::Tiling({word})"),
         }
     }
 }
 
 fn type_macros(spec: &KernelSpec, signature: &Signature) -> String {
-    let mut text: String = CODES.iter().map(|(name, code)| format!("#define {name} {code}\n")).collect();
+    let mut text: String = codes::all().map(|(name, code)| format!("#define {name} {code}\n")).collect();
     let is_identifier = |name: &&String| name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     for (place, port) in spec.ports.iter().enumerate().filter(|(_, port)| is_identifier(port)) {
         // An output that has the name of an input is that input.
@@ -53,7 +53,7 @@ fn type_macros(spec: &KernelSpec, signature: &Signature) -> String {
             text += &format!("#define DTYPE_{port} {namespace}{dtype}\n");
         }
         text += &format!("#define ORIG_DTYPE_{port} {}\n", dtype_macro(dtype));
-        if !CODES.iter().any(|(name, _)| *name == format!("FORMAT_{port}")) {
+        if !codes::all().any(|(name, _)| name == format!("FORMAT_{port}")) {
             text += &format!("#define FORMAT_{port} {}\n", format_macro(signature.formats[place]));
         }
     }

@@ -2,23 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
+use asctwin_opdef::Signature;
+use asctwin_opdef::codes::{dtype_macro, dtype_of};
+use asctwin_opdef::key::{KeyCoding, KeyField, KeyLayout};
 
 use super::scan::{Scan, Tokens, spell, split_call};
-use crate::codes::{dtype_macro, dtype_of};
-use crate::prototype::Signature;
 
-/// `ASCENDC_TPL_UI_LIST`; the other modes open with ranges.
-const PLAIN_LIST: u64 = 1;
 /// The value of `ASCENDC_TPL_MIX_AIV_1_0`. From it on, a type is 2 more than its `KernelMetaType`.
 const FIRST_MIXED_TYPE: u64 = 4;
-
-struct Field {
-    name: String,
-    kind: String,
-    bits: u64,
-    values: Vec<u64>,
-}
 
 /// One `ASCENDC_TPL_ARGS_SEL`.
 #[derive(Default)]
@@ -29,7 +21,9 @@ struct Selection {
 }
 
 pub struct TemplateKeys {
-    fields: Vec<Field>,
+    layout: KeyLayout,
+    /// For each field, the word in the name of its macro, such as `DATATYPE`.
+    kinds: Vec<String>,
     selections: Vec<Selection>,
 }
 
@@ -47,6 +41,14 @@ fn item<'a>(tokens: Tokens<'a>, suffix: &str) -> Result<(&'a str, Vec<Tokens<'a>
     let kind = tokens[0].strip_prefix("ASCENDC_TPL_").and_then(|name| name.strip_suffix(suffix));
     let arguments = split_call(tokens).map(|(arguments, _)| arguments).filter(|arguments| !arguments.is_empty());
     kind.zip(arguments).with_context(|| format!("`{}` should be an ASCENDC_TPL_*{suffix}(...)", spell(tokens)))
+}
+
+fn coding_of(kind: &str) -> KeyCoding {
+    match kind {
+        "UINT" => KeyCoding::Index,
+        "BOOL" => KeyCoding::Flag,
+        _ => KeyCoding::Code,
+    }
 }
 
 struct Reader<'a> {
@@ -67,30 +69,14 @@ impl Reader<'_> {
         code.map(|&code| code.into()).with_context(|| format!("{} names no tensor of the operator", spell(tokens)))
     }
 
-    fn values(&self, kind: &str, arguments: &[Tokens]) -> Result<Vec<u64>> {
-        let numbers = arguments.iter().map(|tokens| self.value(kind, tokens)).collect::<Result<Vec<_>>>()?;
-        match numbers[..] {
-            _ if kind != "UINT" => Ok(numbers),
-            [PLAIN_LIST, ref list @ ..] => Ok(list.to_vec()),
-            [_, ranges, ref rest @ ..] if rest.len() as u64 / 2 >= ranges => {
-                let (ends, list) = rest.split_at(2 * ranges as usize);
-                Ok(ends.chunks(2).flat_map(|range| range[0]..=range[1]).chain(list.iter().copied()).collect())
-            }
-            _ => bail!("an ASCENDC_TPL_UINT list has fewer ranges than it counts"),
-        }
+    fn numbers(&self, kind: &str, arguments: &[Tokens]) -> Result<Vec<u64>> {
+        arguments.iter().map(|tokens| self.value(kind, tokens)).collect()
     }
 
-    fn field(&self, tokens: Tokens) -> Result<Field> {
+    fn field(&self, tokens: Tokens) -> Result<(KeyField, String)> {
         let (kind, arguments) = item(tokens, "_DECL")?;
-        let (bits, values) = match (kind, &arguments[1..]) {
-            ("UINT", [bits, values @ ..]) => (self.scan.number(bits)?, values),
-            ("BOOL", values) => (1, values),
-            (_, values) => (8, values),
-        };
-        let (name, values) = (spell(arguments[0]), self.values(kind, values)?);
-        let fits = kind != "UINT" || values.len() as u128 <= 1 << bits.min(64);
-        ensure!(fits, "the template argument {name} has {} values, too many for its {bits} bits", values.len());
-        Ok(Field { name, kind: kind.to_owned(), bits, values })
+        let numbers = self.numbers(kind, &arguments[1..])?;
+        Ok((KeyField::new(spell(arguments[0]), coding_of(kind), &numbers)?, kind.to_owned()))
     }
 
     fn selection(&self, tokens: Tokens) -> Result<Selection> {
@@ -101,7 +87,8 @@ impl Reader<'_> {
                 ("TILING_STRUCT", arguments) => selection.tiling_struct = Some(spell(arguments[0])),
                 ("DETERMINISTIC", _) => {}
                 (kind, arguments) => {
-                    drop(selection.values.insert(spell(arguments[0]), self.values(kind, &arguments[1..])?))
+                    let values = coding_of(kind).values(&self.numbers(kind, &arguments[1..])?)?;
+                    selection.values.insert(spell(arguments[0]), values);
                 }
             }
         }
@@ -114,43 +101,30 @@ impl TemplateKeys {
     pub fn read(scan: &Scan, signature: &Signature, inputs: usize) -> Result<Option<Self>> {
         let Some(declaration) = scan.calls("ASCENDC_TPL_ARGS_DECL").next() else { return Ok(None) };
         let reader = Reader { scan, signature, inputs };
-        let fields: Vec<_> = declaration.iter().skip(1).map(|tokens| reader.field(tokens)).collect::<Result<_>>()?;
-        ensure!(
-            fields.iter().map(|field| field.bits).sum::<u64>() <= 64,
-            "the template arguments take more than 64 bits"
-        );
+        let (fields, kinds) = declaration.iter().skip(1).map(|tokens| reader.field(tokens)).collect::<Result<_>>()?;
+        let layout = KeyLayout(fields);
+        layout.check()?;
         let selections = scan.calls("ASCENDC_TPL_SEL").flatten().map(|tokens| reader.selection(tokens));
-        Ok(Some(Self { fields, selections: selections.collect::<Result<_>>()? }))
+        Ok(Some(Self { layout, kinds, selections: selections.collect::<Result<_>>()? }))
     }
 
     /// Every selected key, but for those that need a data type which `signature` lacks.
     pub fn selected(&self, signature: &Signature) -> Vec<u64> {
-        let keys_of = |selection: &Selection| {
-            self.fields.iter().rev().fold(vec![0], |keys: Vec<u64>, field| {
+        let codes_of = |selection: &Selection| {
+            self.layout.0.iter().zip(&self.kinds).fold(vec![Vec::new()], |rows, (field, kind)| {
                 let values = selection.values.get(&field.name).into_iter().flatten();
-                let codes = values.filter_map(|&value| match field.kind.as_str() {
-                    "UINT" => field.values.iter().position(|&known| known == value).map(|place| place as u64),
-                    "DATATYPE" => signature.dtypes.contains(&(value as u32)).then_some(value),
-                    _ => Some(value),
-                });
-                codes.flat_map(|code| keys.iter().map(move |key| key.unbounded_shl(field.bits as u32) | code)).collect()
+                let values = values.filter(|&&value| kind != "DATATYPE" || signature.dtypes.contains(&(value as u32)));
+                let codes = Vec::from_iter(values.filter_map(|&value| field.code(value)));
+                rows.iter().flat_map(|row| codes.iter().map(|&code| [&row[..], &[code]].concat())).collect()
             })
         };
-        self.selections.iter().flat_map(keys_of).collect()
+        self.selections.iter().flat_map(codes_of).map(|codes| self.layout.pack(&codes)).collect()
     }
 
     /// The error says why the device would have no kernel for the key.
     pub fn instance(&self, key: u64) -> Result<Instance> {
-        let mut rest = u128::from(key);
-        let mut chosen = Vec::new();
-        for field in &self.fields {
-            let code = (rest & ((1 << field.bits) - 1)) as u64;
-            rest >>= field.bits;
-            let value = if field.kind == "UINT" { field.values.get(code as usize).copied() } else { Some(code) };
-            chosen.push((field, value.with_context(|| format!("it picks no declared value of {}", field.name))?));
-        }
-        ensure!(rest == 0, "it has more bits than the declared template arguments");
-
+        let values = self.layout.decode(key)?;
+        let chosen = Vec::from_iter(self.layout.0.iter().zip(&values));
         let allows = |selection: &&Selection| {
             chosen
                 .iter()
@@ -160,15 +134,15 @@ impl TemplateKeys {
             let values: Vec<_> = chosen.iter().map(|(field, value)| format!("{} = {value}", field.name)).collect();
             format!("no ASCENDC_TPL_ARGS_SEL selects {}", values.join(", "))
         })?;
-        let argument = |&(field, value): &(&Field, u64)| match field.kind.as_str() {
+        let argument = |(kind, &value): (&String, &u64)| match kind.as_str() {
             "DATATYPE" => dtype_of(value as u32)
                 .map(|dtype| dtype.name().to_owned())
                 .with_context(|| format!("the twin lacks the type {}", dtype_macro(value as u32))),
             _ => Ok(value.to_string()),
         };
-        let shared_type = chosen.iter().find(|(field, _)| field.kind == "KERNEL_TYPE").map(|(_, value)| *value);
+        let shared_type = self.kinds.iter().position(|kind| kind == "KERNEL_TYPE").map(|place| values[place]);
         Ok(Instance {
-            arguments: chosen.iter().map(argument).collect::<Result<_>>()?,
+            arguments: self.kinds.iter().zip(&values).map(argument).collect::<Result<_>>()?,
             kernel_type: shared_type
                 .or(selection.kernel_type)
                 .map(|kind| if kind >= FIRST_MIXED_TYPE { kind - 2 } else { kind }),

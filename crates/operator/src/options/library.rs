@@ -4,11 +4,11 @@
 use std::path::Path;
 
 use anyhow::Result;
+use asctwin_opdef::family;
 
 use super::cmake::Command;
 use super::{Stated, Subject, shown};
 use crate::case::json::{Document, Node};
-use crate::prototype::family;
 
 const CONFIG_FILES: [&str; 2] = ["scripts/kernel/binary_config/ascendc_config.json", "ascendc_config.json"];
 pub const KEYWORDS: [&str; 6] = ["KERNEL_SRC", "SIMPLIFIED_KEY", "AUTO_SYNC", "IMPL_MODE", "COMPUTE_UNITS", "OPTIONS"];

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use asctwin_opdef::{chip_named, family};
+
 use super::cmake::value::is_known;
 use super::cmake::{Command, LANGUAGE_FLAGS};
 use super::mentions::settings_in;
 use super::{Stated, Subject, library};
-use crate::prototype::{chip_named, family};
 
 const SCOPES: [&str; 6] = ["PRIVATE", "PUBLIC", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"];
 const KEYWORDS: [&str; 3] = ["OP_NAME", "COMPUTE_UNIT", "OPTIONS"];

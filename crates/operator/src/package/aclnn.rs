@@ -1,14 +1,12 @@
-//! Writes an operator's `aclnn` functions: their header, and definitions that hand over to `asctwin/operator/aclnn.h`.
+//! Writes an operator's `aclnn` functions: their header, and definitions that hand an `abi::OperatorCall` to the runtime.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
 use asctwin_model::DType;
-
-use crate::attribute::{Attribute, AttributeKind};
-use crate::codes::dtype_of;
-use crate::prototype::{AttributeDef, Port, Prototype, Signature};
+use asctwin_opdef::codes::dtype_of;
+use asctwin_opdef::{Attribute, AttributeDef, AttributeKind, Port, Prototype, Signature};
 
 const PLANNED: &str = "uint64_t* workspaceSize, aclOpExecutor** executor";
 const LAUNCHED: &str = "void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream";
@@ -20,10 +18,7 @@ pub struct Variant {
     pub launchers: Vec<(u64, String)>,
 }
 
-fn joined(items: impl IntoIterator<Item = impl ToString>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
+/// That of a list is its items, with no braces.
 fn literal(value: &Attribute) -> String {
     match value {
         Attribute::Bool(flag) => flag.to_string(),
@@ -32,33 +27,45 @@ fn literal(value: &Attribute) -> String {
         Attribute::String(text) => {
             format!("\"{}\"", text.bytes().map(|byte| format!("\\{byte:03o}")).collect::<String>())
         }
-        Attribute::List(items) => format!("{{{}}}", joined(items.iter().map(literal))),
+        Attribute::List(items) => items.iter().map(literal).collect::<Vec<_>>().join(", "),
     }
 }
 
+/// Defines `k<operator>Variants`, an array of `abi::CallVariant`, after those that it points at.
 fn table(prototype: &Prototype, variants: &[Variant]) -> String {
-    let row = |Variant { signature, is_keyed, launchers }: &Variant| {
-        let initial_values = prototype.ports().enumerate();
-        let initial_values = initial_values
-            .filter_map(|(place, port)| Some(format!("{{{place}, {}UL}}", port.initial_value(signature)?)));
-        let kernels = launchers.iter().map(|(key, launcher)| format!("{{{key}UL, {launcher}}}"));
-        format!(
-            "    {{{{{}}}, {{{}}}, {}, {{{}}}, {{{}}}, {is_keyed}}},\n",
-            joined(&signature.dtypes),
-            joined(&signature.formats),
-            signature.deterministic,
-            joined(initial_values),
-            joined(kernels)
-        )
-    };
     let launchers: BTreeSet<_> = variants.iter().flat_map(|variant| &variant.launchers).map(|(_, name)| name).collect();
     let declare = |name| format!("extern \"C\" void {name}(const uint64_t*, uint32_t, void*);\n");
-    let (declarations, rows): (String, String) =
-        (launchers.into_iter().map(declare).collect(), variants.iter().map(row).collect());
-    format!(
-        "{declarations}static const std::vector<asctwin::op::Variant> k{}Variants = {{\n{rows}}};\n",
-        prototype.name
-    )
+    let mut text = String::from_iter(launchers.into_iter().map(declare));
+    let mut array = |of_type: &str, name: String, items: Vec<String>| {
+        text += &format!("static const asctwin::abi::{of_type} {name}[] = {{{}}};\n", items.join(", "));
+        format!("{{{name}, {}}}", items.len())
+    };
+    let op_type = &prototype.name;
+    let row = |(number, Variant { signature, is_keyed, launchers }): (usize, &Variant)| {
+        let tensor = |(place, port): (usize, &Port)| {
+            let (dtype, format, word) =
+                (signature.dtypes[place], signature.formats[place], port.initial_value(signature));
+            format!(
+                "{{.dtype = {dtype}, .format = {format}, .has_initial_value = {}, .initial_value = {}UL}}",
+                word.is_some(),
+                word.unwrap_or(0)
+            )
+        };
+        let kernel = |(key, launcher): &(u64, String)| format!("{{.key = {key}UL, .launch = {launcher}}}");
+        format!(
+            "\n    {{.tensors = {}, .kernels = {}, .is_keyed = {is_keyed}, .deterministic = {}}}",
+            array(
+                "CallTensor",
+                format!("k{op_type}Tensors{number}"),
+                prototype.ports().enumerate().map(tensor).collect()
+            ),
+            array("CallKernel", format!("k{op_type}Kernels{number}"), launchers.iter().map(kernel).collect()),
+            signature.deterministic
+        )
+    };
+    let rows = variants.iter().enumerate().map(row).collect();
+    array("CallVariant", format!("k{op_type}Variants"), rows);
+    text
 }
 
 /// A `GetWorkspaceSize` function in the making. What a later version added is left out of its parameters.
@@ -67,7 +74,9 @@ struct Planner<'a> {
     signature: &'a Signature,
     version: u32,
     parameters: Vec<String>,
-    body: String,
+    /// The initialisers of its `abi::CallPort`s and `abi::CallAttribute`s.
+    ports: Vec<String>,
+    attributes: Vec<String>,
 }
 
 impl Planner<'_> {
@@ -80,17 +89,22 @@ impl Planner<'_> {
         name
     }
 
-    fn add_port(&mut self, side: &str, port: &Port, object: &str) -> Result<()> {
-        let (name, optional, list, computed) = (&port.name, port.is_optional(), port.is_list(), port.computed_shape);
-        let is_scalar = side == "Input" && (port.scalar || port.scalar_list);
+    fn add_port(&mut self, port: &Port, object: &str, is_scalar: bool) -> Result<()> {
+        let name = &port.name;
         let leader = port.to_input.as_ref().map(|to| {
             let place = self.prototype.inputs.iter().position(|input| input.name == *to);
             place.with_context(|| format!("`{name}` is converted to the type of `{to}`, which is no input"))
         });
-        let to_input = leader.transpose()?.map_or(-1, |place| place as i64);
-        let to_dtype = port.to_dtype.map_or(-1, i64::from);
-        let traits = format!("\"{name}\", {optional}, {list}, {computed}, {is_scalar}, {to_dtype}, {to_input}");
-        Ok(writeln!(self.body, "    asctwinCall.{side}({{{traits}}}, {object});")?)
+        self.ports.push(format!(
+            "\n        {{.name = \"{name}\", .object = {object}, .is_optional = {}, .is_list = {}, .has_computed_shape = {}, \
+             .is_scalar = {is_scalar}, .to_input = {}, .to_dtype = {}}}",
+            port.is_optional(),
+            port.is_list(),
+            port.computed_shape,
+            leader.transpose()?.map_or(-1, |place| place as i64),
+            port.to_dtype.map_or(-1, i64::from)
+        ));
+        Ok(())
     }
 
     fn is_in_place(&self, name: &str) -> bool {
@@ -113,42 +127,60 @@ impl Planner<'_> {
         };
         let object =
             self.parameter(port.version, &format!("{constant}{kind}*"), format!("{}{suffix}", port.name), "nullptr");
-        self.add_port("Input", port, &object)
+        self.add_port(port, &object, port.scalar || port.scalar_list)
     }
 
     fn output(&mut self, port: &Port) -> Result<()> {
         if self.is_in_place(&port.name) {
-            return self.add_port("Output", port, &format!("{}Ref", port.name));
+            return self.add_port(port, &format!("{}Ref", port.name), false);
         }
         let kind = if port.is_list() { "const aclTensorList*" } else { "const aclTensor*" };
         let is_alone =
             self.prototype.outputs.len() == 1 && self.prototype.inputs.iter().all(|input| input.name != "out");
         let name = if is_alone { "out".to_owned() } else { format!("{}Out", port.name) };
         let object = self.parameter(port.version, kind, name, "nullptr");
-        self.add_port("Output", port, &object)
+        self.add_port(port, &object, false)
     }
 
     fn attribute(&mut self, attribute: &AttributeDef) -> Result<()> {
         let default = literal(&attribute.default_value().unwrap_or(attribute.kind.zero()));
-        let (kind, method) = match attribute.kind {
-            AttributeKind::Bool => ("bool", "Attribute"),
-            AttributeKind::Int => ("int64_t", "Attribute"),
-            AttributeKind::Float => ("double", "Attribute"),
-            AttributeKind::String => ("const char*", "Attribute"),
-            AttributeKind::ListBool => ("const aclBoolArray*", "ListAttribute<bool>"),
-            AttributeKind::ListInt => ("const aclIntArray*", "ListAttribute<int64_t>"),
-            AttributeKind::ListFloat => ("const aclFloatArray*", "ListAttribute<float>"),
+        // The type of the parameter, that of its value, and the field for a pointer, which may be null.
+        let (kind, value_type, pointer_field) = match attribute.kind {
+            AttributeKind::Bool => ("bool", "bool", None),
+            AttributeKind::Int => ("int64_t", "int64_t", None),
+            AttributeKind::Float => ("double", "float", None),
+            AttributeKind::String => ("const char*", "std::string", Some("text")),
+            AttributeKind::ListBool => ("const aclBoolArray*", "std::vector<bool>", Some("array")),
+            AttributeKind::ListInt => ("const aclIntArray*", "std::vector<int64_t>", Some("array")),
+            AttributeKind::ListFloat => ("const aclFloatArray*", "std::vector<float>", Some("array")),
             AttributeKind::ListListInt => bail!("an aclnn call cannot take the list of lists `{}`", attribute.name),
         };
-        let is_pointer = kind.ends_with('*');
-        let value = self.parameter(
-            attribute.version,
-            kind,
-            attribute.name.clone(),
-            if is_pointer { "nullptr" } else { &default },
-        );
-        let fallback = if is_pointer { format!(", {default}") } else { String::new() };
-        Ok(writeln!(self.body, "    asctwinCall.{method}({value}{fallback});")?)
+        let absent = if pointer_field.is_some() { "nullptr" } else { &default };
+        let given = self.parameter(attribute.version, kind, attribute.name.clone(), absent);
+        let (value, pointer) = match pointer_field {
+            Some(field) => (&default, format!(", .{field} = {given}")),
+            None => (&given, String::new()),
+        };
+        self.attributes
+            .push(format!("\n        {{.value = asctwin::op::Value({value_type}{{{value}}}).Record(){pointer}}}"));
+        Ok(())
+    }
+
+    /// One statement, since the lists live no longer.
+    fn body(&self, variants: usize) -> String {
+        let Prototype { name, launches_empty, strict_formats, inputs, .. } = self.prototype;
+        let list = |of_type, items: &[String]| {
+            format!("asctwin::op::ListOf<asctwin::abi::{of_type}>({{{}}})", items.join(","))
+        };
+        let (inputs, outputs) = self.ports.split_at(inputs.len());
+        format!(
+            "return asctwin::op::PlanCall({{.op_type = \"{name}\", .launches_empty = {launches_empty}, \
+             .strict_formats = {strict_formats},\n    .inputs = {},\n    .attributes = {},\n    .outputs = {},\n    \
+             .variants = {{k{name}Variants, {variants}}}}}, workspaceSize, executor);",
+            list("CallPort", inputs),
+            list("CallAttribute", &self.attributes),
+            list("CallPort", outputs)
+        )
     }
 }
 
@@ -162,7 +194,14 @@ pub fn generate(prototype: &Prototype, variants: &[Variant]) -> Result<(String, 
     let versions = prototype.ports().map(|port| port.version).chain(prototype.attributes.iter().map(|it| it.version));
     for version in versions.chain([0]).collect::<BTreeSet<_>>() {
         let signature = &variants[0].signature;
-        let mut planner = Planner { prototype, signature, version, parameters: Vec::new(), body: String::new() };
+        let mut planner = Planner {
+            prototype,
+            signature,
+            version,
+            parameters: Vec::new(),
+            ports: Vec::new(),
+            attributes: Vec::new(),
+        };
         prototype.inputs.iter().enumerate().try_for_each(|(place, port)| planner.input(place, port))?;
         prototype.attributes.iter().try_for_each(|attribute| planner.attribute(attribute))?;
         prototype.outputs.iter().try_for_each(|port| planner.output(port))?;
@@ -174,13 +213,10 @@ pub fn generate(prototype: &Prototype, variants: &[Variant]) -> Result<(String, 
         // Without debug information, a finding's stack goes on to the user's call.
         writeln!(
             definitions,
-            "ACL_API __attribute__((nodebug)) {plan}\n{{\n    asctwin::op::Call asctwinCall(\"{op_type}\", {}, {});\n{}    \
-             return asctwinCall.Plan(k{op_type}Variants, workspaceSize, executor);\n}}\n\
+            "ACL_API __attribute__((nodebug)) {plan}\n{{\n    {}\n}}\n\
              ACL_API __attribute__((nodebug)) {launch}\n{{\n    \
              return asctwin::abi::asctwin_execute(workspace, workspaceSize, reinterpret_cast<size_t>(executor), stream);\n}}",
-            prototype.launches_empty(),
-            prototype.strict_formats,
-            planner.body
+            planner.body(variants.len())
         )?;
     }
     Ok((header, definitions))

@@ -1,6 +1,5 @@
 // Template keys: a tiling key that packs the template arguments of the kernel, from bit 0 in declared order.
-// The host encodes it here. The build of the kernel reads the declarations out of the preprocessed source, and decodes
-// it.
+// The host hands the declarations to the runtime. The build of the kernel reads them out of the preprocessed source.
 #pragma once
 
 #include "graph/c_types.h"
@@ -36,18 +35,20 @@
 #define ASCENDC_TPL_INPUT(index) ::asctwin::op::kOfTensor
 #define ASCENDC_TPL_OUTPUT(index) ::asctwin::op::kOfTensor
 
-#define ASCENDC_TPL_DTYPE_DECL(name, ...) ::asctwin::op::KeyField::ByValue(#name, 8, {__VA_ARGS__})
-#define ASCENDC_TPL_DATATYPE_DECL(name, ...) ::asctwin::op::KeyField::ByValue(#name, 8, {__VA_ARGS__})
-#define ASCENDC_TPL_FORMAT_DECL(name, ...) ::asctwin::op::KeyField::ByValue(#name, 8, {__VA_ARGS__})
-#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) ::asctwin::op::KeyField::ByValue(#name, 8, {__VA_ARGS__})
-#define ASCENDC_TPL_BOOL_DECL(name, ...) ::asctwin::op::KeyField::ByValue(#name, 1, {__VA_ARGS__})
-#define ASCENDC_TPL_UINT_DECL(name, bits, mode, ...) ::asctwin::op::KeyField::ByIndex(#name, bits, mode, {__VA_ARGS__})
+#define ASCTWIN_KEY_FIELD(name, coding, ...) \
+    ::asctwin::op::KeyField(name, ::asctwin::abi::KeyCoding::coding, {__VA_ARGS__})
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Code, __VA_ARGS__)
+#define ASCENDC_TPL_DATATYPE_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Code, __VA_ARGS__)
+#define ASCENDC_TPL_FORMAT_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Code, __VA_ARGS__)
+#define ASCENDC_TPL_KERNEL_TYPE_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Code, __VA_ARGS__)
+#define ASCENDC_TPL_BOOL_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Flag, __VA_ARGS__)
+#define ASCENDC_TPL_UINT_DECL(name, ...) ASCTWIN_KEY_FIELD(#name, Index, __VA_ARGS__)
 
 #define ASCENDC_TPL_ARGS_DECL(type, ...) \
     static const std::vector<::asctwin::op::KeyField> g_tilingDeclareParams { __VA_ARGS__ }
 // Whether a key is among those selected is checked when its kernel is looked up.
 #define ASCENDC_TPL_SEL(...)
 
-#define GET_TPL_TILING_KEY(...) ::asctwin::op::EncodeKey(__FILE_NAME__, __LINE__, g_tilingDeclareParams, __VA_ARGS__)
+#define GET_TPL_TILING_KEY(...) ::asctwin::op::EncodeKey(ASCTWIN_HERE, g_tilingDeclareParams, __VA_ARGS__)
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #endif

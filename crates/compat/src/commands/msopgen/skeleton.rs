@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use asctwin_compare::parse_dtype;
-use asctwin_operator::codes::{dtype_code, dtype_macro, format_macro, parse_format};
-use asctwin_operator::{Attribute, AttributeKind, Document, Node, snake_case};
+use asctwin_opdef::codes::{dtype_code, dtype_macro, format_macro, parse_format};
+use asctwin_opdef::{Attribute, AttributeKind, snake_case};
+use asctwin_operator::{Document, Node};
 
 const PROJECT_FILES: [(&str, &str); 4] = [
     ("CMakeLists.txt", include_str!("skeleton/project.cmake.in")),

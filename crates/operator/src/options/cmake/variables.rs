@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use asctwin_model::Chip;
+use asctwin_opdef::family;
 
 use super::syntax::{Argument, Quoting};
 use super::value::{doubted, is_known, is_unset, unknown, unset};
 use crate::case::json::Document;
-use crate::prototype::family;
 
 /// Where the vendor's toolkit is. They stay unknown, so that its headers never take the place of the twin's.
 const TOOLKIT: [&str; 7] = [

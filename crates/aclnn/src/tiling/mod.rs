@@ -8,5 +8,5 @@ mod describe;
 mod host;
 mod kernel;
 
-pub use self::host::written;
+pub use self::host::Recording;
 pub use self::kernel::{StagedTiling, intercepts_access};

@@ -1,15 +1,15 @@
 //! The scalars of an `aclnn` call, as its kernel gets them.
 
-use std::ffi::c_void;
-use std::ptr;
-
 use asctwin_model::DType;
+use asctwin_opdef::codes::{self, dtype_code};
 use half::{bf16, f16};
 
-use super::objects::{Object, of_values};
-use asctwin_host::dtype_of;
+use crate::objects::Object;
 
-const FLOAT: i32 = 0;
+/// `None` for a type that is no plain number of whole bytes.
+fn dtype_of(code: i32) -> Option<DType> {
+    codes::dtype_of(code as u32).filter(|&dtype| dtype != DType::I4)
+}
 
 #[derive(Clone, Copy)]
 enum Number {
@@ -49,41 +49,45 @@ fn write(number: Number, dtype: DType) -> impl Iterator<Item = u8> {
     bits.to_le_bytes().into_iter().take(dtype.size() as usize)
 }
 
+/// The bits of the nearest `op::fp16_t`, which has one NaN of each sign.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_half_bits(value: f32) -> u16 {
-    f16::from_f32(value).to_bits()
+    f16::from_f32(value).to_bits() | if value.is_nan() { 0x7fff } else { 0 }
 }
 
-/// A new tensor on the host that holds a scalar, or those of a list, as `to`. With a negative `to` they keep the first
-/// one's type, though a double becomes a float. Null if there is no such conversion.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_half_value(bits: u16) -> f32 {
+    f16::from_bits(bits).to_f32()
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_half_as_finite(bits: u16) -> f32 {
+    asctwin_host::aclFloat16ToFloat(bits)
+}
+
+/// A tensor on the host that holds a scalar, or those of a list, as `to`. With a negative `to` they keep the first one's
+/// type, though a double becomes a float. `None` if there is no such conversion.
 ///
 /// # Safety
-/// `handle` is a live scalar, or a list of them.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_converted_scalars(handle: *const c_void, to: i32) -> *mut c_void {
-    // SAFETY: the caller's promise.
-    let object = unsafe { &*handle.cast::<Object>() };
+/// The members of a list are live.
+pub unsafe fn converted(object: &Object, to: i32) -> Option<Object> {
     let (scalars, shape): (Vec<_>, _) = match object.on_host {
-        Some(_) => (vec![Some(object)], Vec::new()),
+        Some(_) => (vec![object], Vec::new()),
         // SAFETY: the caller's promise.
-        None => (object.members.iter().map(|member| unsafe { member.as_ref() }).collect(), vec![object.members.len()]),
+        None => (unsafe { object.members() }.collect::<Option<_>>()?, vec![object.members.len()]),
     };
-    let convert = || {
-        let own = scalars.first().copied()??.dtype;
-        let code = match to {
-            0.. => to,
-            _ if dtype_of(own) == Some(DType::F64) => FLOAT,
-            _ => own,
-        };
-        let mut bytes = Vec::new();
-        for &scalar in &scalars {
-            match scalar? {
-                Object { dtype, on_host: Some(value), .. } if *dtype == code => bytes.extend(value),
-                other => bytes.extend(write(read(other)?, dtype_of(code)?)),
-            }
+    let own = scalars.first()?.dtype;
+    let code = match to {
+        0.. => to,
+        _ if dtype_of(own) == Some(DType::F64) => dtype_code(DType::F32) as i32,
+        _ => own,
+    };
+    let mut bytes = Vec::new();
+    for scalar in scalars {
+        match scalar {
+            Object { dtype, on_host: Some(value), .. } if *dtype == code => bytes.extend(value),
+            other => bytes.extend(write(read(other)?, dtype_of(code)?)),
         }
-        // SAFETY: there is a value of this type for each element of the shape.
-        Some(unsafe { of_values(bytes.as_ptr(), code, shape) })
-    };
-    convert().map_or(ptr::null_mut(), <*mut Object>::cast)
+    }
+    Some(Object::of_values(bytes, code, shape))
 }

@@ -5,7 +5,11 @@ use asctwin_model::{Site, Space, Span};
 use asctwin_session::current;
 use asctwin_settings::tiling::TilingData;
 
-use super::tiling::StagedTiling;
+use crate::tiling::StagedTiling;
+
+#[derive(Debug, thiserror::Error)]
+#[error("the device has no room for {0} bytes")]
+pub struct NoRoom(u64);
 
 /// It is freed when dropped.
 #[derive(Default)]
@@ -16,23 +20,23 @@ pub struct Staging {
 
 impl Staging {
     /// Undefined memory. An empty tensor still has an address.
-    pub fn allocate(&mut self, bytes: u64) -> u64 {
+    pub fn allocate(&mut self, bytes: u64) -> Result<u64, NoRoom> {
         self.place(&[], bytes, POISON)
     }
 
-    pub fn upload(&mut self, bytes: &[u8]) -> u64 {
+    pub fn upload(&mut self, bytes: &[u8]) -> Result<u64, NoRoom> {
         self.place(bytes, bytes.len() as u64, POISON)
     }
 
     /// Zeros follow it, which count as undefined.
-    pub fn tiling(&mut self, data: &TilingData) -> u64 {
-        let address = self.place(&data.bytes, data.bytes.len() as u64 + StagedTiling::SLACK, 0);
+    pub fn tiling(&mut self, data: &TilingData) -> Result<u64, NoRoom> {
+        let address = self.place(&data.bytes, data.bytes.len() as u64 + StagedTiling::SLACK, 0)?;
         self.tiling = Some(StagedTiling::new(address, data.clone()));
-        address
+        Ok(address)
     }
 
     /// An allocation of `bytes` that starts with `contents`.
-    fn place(&mut self, contents: &[u8], bytes: u64, filler: u8) -> u64 {
+    fn place(&mut self, contents: &[u8], bytes: u64, filler: u8) -> Result<u64, NoRoom> {
         let address = current().with_device_at(Site::UNKNOWN, |device, site| {
             let address = device.allocate(bytes.max(1), filler, site)?;
             if !contents.is_empty() {
@@ -41,14 +45,13 @@ impl Staging {
             }
             Some(address)
         });
-        let address = address
-            .unwrap_or_else(|| asctwin_process::refuse(format_args!("the device has no room for {bytes} bytes")));
+        let address = address.ok_or(NoRoom(bytes))?;
         self.allocations.push(address);
-        address
+        Ok(address)
     }
 
     /// A tensor list: the offset of the addresses, each tensor's rank and index with its dimensions, the addresses.
-    pub fn list<'a>(&mut self, tensors: impl Iterator<Item = (u64, &'a [usize])>) -> u64 {
+    pub fn list<'a>(&mut self, tensors: impl Iterator<Item = (u64, &'a [usize])>) -> Result<u64, NoRoom> {
         let (mut words, mut addresses) = (vec![0], Vec::new());
         for (index, (address, shape)) in (0_u64..).zip(tensors) {
             words.push(shape.len() as u64 | index << 32);

@@ -1,9 +1,10 @@
 //! The chip, as a tiling function sees it.
 
-use std::ffi::{CStr, c_char};
-
 use asctwin_model::{Chip, Code, Evidence, Space};
 use asctwin_session::{current, host_site};
+
+use crate::foreign::HostText;
+use crate::log::{ERROR, LogOrigin};
 
 /// `None` if the chip has no such instruction.
 fn instruction_types(chip: &Chip, name: &str) -> Option<&'static str> {
@@ -34,25 +35,30 @@ pub struct Platform {
     pub group_workspace_bytes: u32,
     /// In the order of `platform_ascendc::CoreMemType`.
     pub memory_bytes: [u64; 9],
-    pub usable_ub_bytes: u64,
-    pub usable_l1_bytes: u64,
-    pub l2_bytes_per_cycle: u64,
-    pub gm_bytes_per_cycle: u64,
+    /// In the same order, what is left of each for a kernel, and what a core moves through it in a cycle.
+    pub usable_bytes: [u64; 9],
+    pub bytes_per_cycle: [u64; 9],
 }
 
-/// # Safety
-/// `soc` is a C string, or null for the chip of this run.
+impl Platform {
+    /// On a chip with extra vector cores, only those go by that name.
+    fn named_vector_cores(&self) -> u32 {
+        if self.extra_vector_cores > 0 { self.extra_vector_cores } else { self.vector_cores }
+    }
+}
+
+/// With no name, the chip of this run.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_platform(soc: *const c_char) -> Platform {
-    // SAFETY: the caller's promise.
-    let name = (!soc.is_null()).then(|| unsafe { CStr::from_ptr(soc) }.to_string_lossy());
-    let chip = name.map_or_else(
-        || current().chip(),
-        |name| Chip::named(&name).unwrap_or_else(|cause| asctwin_process::refuse(cause)),
-    );
+pub extern "C" fn asctwin_platform(soc: HostText) -> Platform {
+    let named = soc.c_str().and_then(|_| Chip::named(&soc.get()).map_err(|cause| current().refuse(cause)).ok());
+    platform_of(named.unwrap_or_else(|| current().chip()))
+}
+
+pub fn platform_of(chip: &Chip) -> Platform {
     let [l0a, l0b, l0c, l1, ub, fixpipe, bias] =
         [Space::L0A, Space::L0B, Space::L0C, Space::L1, Space::Ub, Space::Fb, Space::Bt]
             .map(|space| chip.size_of(space));
+    let [usable_l1, usable_ub] = [Space::L1, Space::Ub].map(|space| chip.arch.memory(space).usable_bytes().into());
     let host = &chip.arch.host;
     Platform {
         chip: Chip::all().iter().position(|known| known.name == chip.name).unwrap_or_default(),
@@ -65,11 +71,44 @@ pub unsafe extern "C" fn asctwin_platform(soc: *const c_char) -> Platform {
         system_workspace_bytes: host.library_workspace_bytes,
         group_workspace_bytes: host.group_workspace_bytes.unwrap_or(u32::MAX),
         memory_bytes: [l0a, l0b, l0c, l1, chip.l2_bytes, ub, chip.gm_bytes, fixpipe, bias],
-        usable_ub_bytes: chip.arch.memory(Space::Ub).usable_bytes().into(),
-        usable_l1_bytes: chip.arch.memory(Space::L1).usable_bytes().into(),
-        l2_bytes_per_cycle: host.l2_bytes_per_cycle.into(),
-        gm_bytes_per_cycle: chip.gm_bytes_per_cycle.into(),
+        usable_bytes: [l0a, l0b, l0c, usable_l1, chip.l2_bytes, usable_ub, chip.gm_bytes, fixpipe, bias],
+        bytes_per_cycle: [0, 0, 0, 0, host.l2_bytes_per_cycle.into(), 0, chip.gm_bytes_per_cycle.into(), 0, 0],
     }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_cores_of_type(platform: &Platform, of_type: HostText) -> u32 {
+    match &*of_type.get() {
+        "VectorCore" | "AIV" => platform.named_vector_cores(),
+        _ => platform.cube_cores,
+    }
+}
+
+/// `ReserveLocalMemory`, where `size` is the number of a `ReservedSize`. It takes the place of an earlier call.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_reserve_ub(platform: &mut Platform, size: u32) {
+    const UB: usize = 5;
+    const LEAST_BYTES: u64 = 8 << 10;
+    let whole = platform_of(&Chip::all()[platform.chip]).usable_bytes[UB];
+    platform.usable_bytes[UB] = whole.saturating_sub(LEAST_BYTES.unbounded_shl(size));
+}
+
+/// A block of a mixed kernel takes one cube core and its share of the vector cores.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_blocks_for_slices(origin: LogOrigin, slices: u32, cube_cores: u32, vector_cores: u32) -> u32 {
+    if cube_cores == 0 || vector_cores < cube_cores {
+        return slices;
+    }
+    let vectors_per_block = vector_cores / cube_cores;
+    let blocks = slices.div_ceil(vectors_per_block);
+    if vectors_per_block == 2 && blocks > cube_cores {
+        origin.log(
+            ERROR,
+            &format!("CalcTschNumBlocks gives 0, since {slices} slices take more than {cube_cores} cube cores"),
+        );
+        return 0;
+    }
+    blocks
 }
 
 #[repr(C)]
@@ -78,19 +117,14 @@ pub struct PlatformText {
 }
 
 /// Writes an entry of the vendor's platform file into `text`; false if the chip's file has none.
-///
-/// # Safety
-/// `section` and `key` are C strings.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_platform_entry(
+pub extern "C" fn asctwin_platform_entry(
     platform: &Platform,
-    section: *const c_char,
-    key: *const c_char,
+    section: HostText,
+    key: HostText,
     text: &mut PlatformText,
 ) -> bool {
-    // SAFETY: the caller's promise.
-    let [section, key] = [section, key].map(|name| unsafe { CStr::from_ptr(name) }.to_string_lossy());
-    let Some(value) = entry(platform, &section, &key) else { return false };
+    let Some(value) = entry(platform, &section.get(), &key.get()) else { return false };
     text.letters.fill(0);
     text.letters[..value.len()].copy_from_slice(value.as_bytes());
     true
@@ -105,8 +139,7 @@ fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
         ("version", "Short_SoC_version") => &chip.family,
         ("version", "NpuArch") => &chip.arch.number,
         ("SoCInfo", "ai_core_cnt" | "cube_core_cnt") => &chip.cube_cores,
-        ("SoCInfo", "vector_core_cnt") if chip.extra_vector_cores > 0 => &chip.extra_vector_cores,
-        ("SoCInfo", "vector_core_cnt") => &chip.vector_cores,
+        ("SoCInfo", "vector_core_cnt") => &platform.named_vector_cores(),
         ("SoCInfo", "core_type_list") if chip.arch.cube_core.is_some() => &"CubeCore,VectorCore",
         ("SoCInfo", "cube_vector_combine") if chip.arch.cube_core.is_some() => &"split",
         ("SoCInfo", "l2_size") => &l2,
@@ -119,8 +152,8 @@ fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
         ("AICoreSpec", "ub_size") => &ub,
         ("AICoreSpec", "fb0_size") => &fixpipe,
         ("AICoreSpec", "bt_size") => &bias,
-        ("AICoreMemoryRates", "l2_rate") => &platform.l2_bytes_per_cycle,
-        ("AICoreMemoryRates", "ddr_rate") => &platform.gm_bytes_per_cycle,
+        ("AICoreMemoryRates", "l2_rate") => &chip.arch.host.l2_bytes_per_cycle,
+        ("AICoreMemoryRates", "ddr_rate") => &chip.gm_bytes_per_cycle,
         ("AICoreintrinsicDtypeMap", _) if instruction.is_some() => &instruction_types(chip, instruction?)?,
         _ => {
             let message = || {

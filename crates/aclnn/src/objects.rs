@@ -7,18 +7,15 @@ use std::ffi::c_void;
 use std::{ptr, slice};
 
 use asctwin_host::{Status, answer, bytes_of};
-
-const FLOAT: i32 = 0;
-const INT64: i32 = 9;
-const BOOL: i32 = 12;
-const FORMAT_ND: i32 = 2;
+use asctwin_model::DType;
+use asctwin_opdef::codes::{FORMAT_ND, dtype_code};
 
 #[derive(Clone, Default)]
 pub struct Object {
     pub dtype: i32,
-    format: i32,
+    pub format: i32,
     pub shape: Vec<usize>,
-    is_contiguous: bool,
+    pub is_contiguous: bool,
     /// Where the storage starts on the device, and the view within it.
     storage: u64,
     offset: u64,
@@ -28,21 +25,31 @@ pub struct Object {
     pub members: Vec<*mut Object>,
 }
 
-/// What generated code needs to know of an object to run the tiling function.
-#[repr(C)]
-pub struct ObjectFacts {
-    pub dtype: i32,
-    pub format: i32,
-    pub is_contiguous: bool,
-    pub rank: usize,
-    pub dims: *const usize,
-    /// Null unless the values are on the host.
-    pub values: *const u8,
-    pub member_count: usize,
-    pub members: *const *const c_void,
-}
-
 impl Object {
+    /// # Safety
+    /// `handle` is null, or came from one of the functions below and has not been destroyed.
+    pub unsafe fn at<'a>(handle: *const c_void) -> Option<&'a Self> {
+        // SAFETY: the caller's promise.
+        unsafe { handle.cast::<Self>().as_ref() }
+    }
+
+    pub fn of_values(values: Vec<u8>, dtype: i32, shape: Vec<usize>) -> Self {
+        Self { dtype, format: FORMAT_ND as i32, shape, is_contiguous: true, on_host: Some(values), ..Self::default() }
+    }
+
+    /// `None` for one that is null.
+    ///
+    /// # Safety
+    /// None of them has been destroyed.
+    pub unsafe fn members(&self) -> impl Iterator<Item = Option<&Self>> {
+        // SAFETY: the caller's promise.
+        self.members.iter().map(|member| unsafe { member.as_ref() })
+    }
+
+    pub fn elements(&self) -> usize {
+        self.shape.iter().fold(1, |count, &dim| count.saturating_mul(dim))
+    }
+
     pub fn address(&self) -> u64 {
         self.storage + self.offset
     }
@@ -53,12 +60,12 @@ impl Object {
 }
 
 /// Null is the empty list.
-pub(super) unsafe fn items<'a, T>(first: *const T, count: u64) -> &'a [T] {
+unsafe fn items<'a, T>(first: *const T, count: u64) -> &'a [T] {
     // SAFETY: the program vouches for the count.
     if first.is_null() { &[] } else { unsafe { slice::from_raw_parts(first, count as usize) } }
 }
 
-/// The calls that are generated for an operator give its tiling function the view's shape as the storage shape too.
+/// No call reads the shape of the storage.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn aclCreateTensor(
     dims: *const i64,
@@ -80,11 +87,10 @@ pub unsafe extern "C" fn aclCreateTensor(
     Object { dtype, format, shape, is_contiguous, storage, offset, ..Object::default() }.into_handle()
 }
 
-pub(super) unsafe fn of_values(values: *const u8, dtype: i32, shape: Vec<usize>) -> *mut Object {
+unsafe fn of_values(values: *const u8, dtype: i32, shape: Vec<usize>) -> *mut Object {
     let bytes = bytes_of(dtype, shape.iter().product::<usize>() as u64);
     // SAFETY: the program vouches for the count.
-    let on_host = Some(unsafe { items(values, bytes) }.to_vec());
-    Object { dtype, format: FORMAT_ND, shape, is_contiguous: true, on_host, ..Object::default() }.into_handle()
+    Object::of_values(unsafe { items(values, bytes) }.to_vec(), dtype, shape).into_handle()
 }
 
 #[unsafe(no_mangle)]
@@ -122,12 +128,12 @@ macro_rules! arrays {
         #[unsafe(no_mangle)]
         pub unsafe extern "C" fn $create(values: *const u8, count: usize) -> *mut Object {
             // SAFETY: the program vouches for the count.
-            unsafe { of_values(values, $dtype, vec![count]) }
+            unsafe { of_values(values, dtype_code(DType::$dtype) as i32, vec![count]) }
         }
     )*};
 }
 
-arrays!(aclCreateIntArray: INT64, aclCreateFloatArray: FLOAT, aclCreateBoolArray: BOOL);
+arrays!(aclCreateIntArray: I64, aclCreateFloatArray: F32, aclCreateBoolArray: Bool);
 
 macro_rules! destructors {
     ($($destroy:ident),*) => {$(
@@ -183,22 +189,4 @@ pub extern "C" fn aclGetRawTensorAddr(tensor: Option<&mut Object>, address: &mut
 #[unsafe(no_mangle)]
 pub extern "C" fn aclSetRawTensorAddr(tensor: Option<&mut Object>, address: u64) -> i32 {
     with_object(tensor, |tensor| tensor.storage = address)
-}
-
-/// # Safety
-/// `handle` came from one of the functions above.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_object_facts(handle: *const c_void) -> ObjectFacts {
-    // SAFETY: the caller's promise.
-    let object = unsafe { &*handle.cast::<Object>() };
-    ObjectFacts {
-        dtype: object.dtype,
-        format: object.format,
-        is_contiguous: object.is_contiguous,
-        rank: object.shape.len(),
-        dims: object.shape.as_ptr(),
-        values: object.on_host.as_ref().map_or(ptr::null(), |values| values.as_ptr()),
-        member_count: object.members.len(),
-        members: object.members.as_ptr().cast(),
-    }
 }

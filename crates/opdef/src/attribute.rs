@@ -1,11 +1,11 @@
 //! Attribute values: read as the prototype types them, and sent to the planner.
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// In the order of `asctwin::op::Request::AttributeKind`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum AttributeKind {
     Bool,
     Int,
@@ -17,13 +17,26 @@ pub enum AttributeKind {
     ListListInt,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Attribute {
     Bool(bool),
     Int(i64),
-    Float(f32),
+    Float(#[serde(with = "by_bits")] f32),
     String(String),
     List(Vec<Attribute>),
+}
+
+/// JSON has no infinity and no NaN.
+mod by_bits {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(number: &f32, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_u32(number.to_bits())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<f32, D::Error> {
+        u32::deserialize(from).map(f32::from_bits)
+    }
 }
 
 impl AttributeKind {
@@ -84,20 +97,6 @@ impl AttributeKind {
 }
 
 impl Attribute {
-    /// A string or a list goes as its length and then its items.
-    pub fn push_words(&self, words: &mut Vec<u64>) {
-        match self {
-            Self::Bool(flag) => words.push((*flag).into()),
-            Self::Int(number) => words.push(*number as u64),
-            Self::Float(number) => words.push(number.to_bits().into()),
-            Self::String(text) => push_bytes(words, text.as_bytes()),
-            Self::List(items) => {
-                words.push(items.len() as u64);
-                items.iter().for_each(|item| item.push_words(words));
-            }
-        }
-    }
-
     /// As Python's `json` reads it, which takes infinities and NaN too.
     pub fn to_python_json(&self) -> String {
         match self {
@@ -108,11 +107,6 @@ impl Attribute {
             Self::List(items) => format!("[{}]", items.iter().map(Self::to_python_json).collect::<Vec<_>>().join(",")),
         }
     }
-}
-
-pub fn push_bytes(words: &mut Vec<u64>, bytes: &[u8]) {
-    words.push(bytes.len() as u64);
-    words.extend(bytes.iter().map(|&byte| u64::from(byte)));
 }
 
 #[cfg(test)]
@@ -129,5 +123,11 @@ mod tests {
         assert_eq!(AttributeKind::Float.read(&json!(2)).unwrap(), Attribute::Float(2.0));
         assert_eq!(AttributeKind::Bool.read(&json!("True")).unwrap(), Attribute::Bool(true));
         assert!(AttributeKind::Int.read(&json!(1.5)).is_err());
+    }
+
+    #[test]
+    fn an_infinity_survives_the_way_to_the_host_code() {
+        let value = Attribute::List(vec![Attribute::Float(f32::NEG_INFINITY), Attribute::Float(0.1)]);
+        assert_eq!(serde_json::from_str::<Attribute>(&serde_json::to_string(&value).unwrap()).unwrap(), value);
     }
 }
