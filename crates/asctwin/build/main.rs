@@ -40,9 +40,17 @@ fn main() -> Result<()> {
         sdk.to_rust()?,
         library.to_rust()?,
         abi.calls,
-        Tree::of_folder(&workspace.join("crates/toolchain/src"))?.hash()?
+        recipe(&workspace)?
     );
     Ok(fs::write(out_dir.join("bundle.rs"), bundle)?)
+}
+
+/// Stands for the code that decides what an object in the cache holds.
+fn recipe(workspace: &Path) -> Result<String> {
+    ["crates/toolchain/src", "crates/cxx/src"]
+        .iter()
+        .map(|folder| Tree::of_folder(&workspace.join(folder))?.hash())
+        .collect()
 }
 
 #[expect(clippy::disallowed_macros, reason = "cargo reads it")]

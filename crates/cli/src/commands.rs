@@ -11,6 +11,7 @@ mod dump;
 mod env;
 mod explain;
 mod kernel;
+mod kernel_names;
 mod package;
 mod profile;
 mod run;
@@ -28,6 +29,7 @@ pub enum Command {
     Debug(Box<debug::Args>),
     Profile(profile::Args),
     Kernel(kernel::Args),
+    KernelNames(kernel_names::Args),
     Sweep(sweep::Args),
     Compare(compare::Args),
     Ascendebug(ascendebug::Args),
@@ -54,6 +56,7 @@ impl Command {
             Self::Profile(args) => profile::run(args, bundle),
             Self::Msprof(args) => msprof::run(args),
             Self::Kernel(args) => kernel::run(args, bundle),
+            Self::KernelNames(args) => kernel_names::run(args),
             Self::Sweep(args) => sweep::run(args, bundle),
             Self::Compare(args) => compare::run(args),
             Self::Ascendebug(args) => ascendebug::run(args, bundle),

@@ -128,7 +128,7 @@ impl<'a> Kernel<'a> {
                 eprint!("{}", String::from_utf8_lossy(&output.stderr));
                 return Err(Error::Compile(source.clone()).into());
             }
-            let scan = Scan::new(&String::from_utf8_lossy(&output.stdout));
+            let scan = Scan::new(&output.stdout);
             let entry = scan.entry(name).with_context(|| format!("{} defines no kernel `{name}`", source.display()))?;
             let template_keys =
                 TemplateKeys::read(&scan, signature, *inputs).with_context(|| source.display().to_string())?;

@@ -4,12 +4,11 @@ mod library;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, OnceLock};
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_cxx::{Call, calls, code, may_mention, spell};
 use asctwin_model::Chip;
 use asctwin_opdef::family;
-use regex_lite::Regex;
 use walkdir::WalkDir;
 
 use self::library::Library;
@@ -19,12 +18,6 @@ const SOURCE_EXTENSIONS: [&str; 4] = ["cpp", "cc", "cxx", "asc"];
 const SKIPPED_FOLDERS: [&str; 9] =
     ["build", "build_out", "debug_workspace", "framework", "op_api", "op_kernel_aicpu", "test", "tests", "third_party"];
 const REGISTRATIONS: [&str; 4] = ["OP_ADD", "IMPL_OP", "IMPL_OP_OPTILING", "IMPL_OP_INFERSHAPE"];
-/// Comments, literals and directives.
-static NOT_CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let literals = r#"R"\(.*?\)"|"(\\.|[^"\\\n])*"|'(\\.|[^'\\])'"#;
-    Regex::new(&format!(r"(?s)//[^\r\n]*|/\*.*?\*/|{literals}|#(\\\r?\n|/\*.*?\*/|[^\r\n])*"))
-        .expect("it is well formed")
-});
 
 pub struct Project {
     pub op_type: String,
@@ -39,36 +32,32 @@ pub struct Project {
 
 struct Source {
     path: PathBuf,
-    text: String,
-    /// Made only for the few files, of a library's thousands, that need it.
-    code: OnceLock<String>,
-}
-
-fn is_of_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
+    text: Vec<u8>,
 }
 
 impl Source {
     fn read(path: PathBuf) -> Result<Self> {
-        let bytes = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Self { text: String::from_utf8_lossy(&bytes).into_owned(), path, code: OnceLock::new() })
+        Ok(Self { text: fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?, path })
     }
 
     /// The first argument of each use of a macro, or of a function.
-    fn arguments_of<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        let strip = || NOT_CODE.replace_all(&self.text, " ").into_owned();
-        let code = if self.has_word(name) { self.code.get_or_init(strip).as_str() } else { "" };
-        code.match_indices(name).filter(|(at, _)| !code[..*at].ends_with(is_of_word)).filter_map(|(at, _)| {
-            let arguments = code[at + name.len()..].trim_start().strip_prefix('(')?;
-            arguments.split([',', ')']).next().map(str::trim)
-        })
+    fn arguments_of(&self, name: &str) -> impl Iterator<Item = String> + use<> {
+        // Only a few files, of a library's thousands, need to be taken apart.
+        let code = if may_mention(&self.text, &[name]) { code(&self.text) } else { Vec::new() };
+        let first = |call: Call| call.arguments.first().copied().map(spell).unwrap_or_default();
+        calls(&code, name).map(first).collect::<Vec<_>>().into_iter()
     }
 
     fn has_word(&self, word: &str) -> bool {
-        self.text.contains(word) && self.text.split(|letter| !is_of_word(letter)).any(|found| found == word)
+        asctwin_cxx::mentions(&self.text, &[word])
     }
 
-    fn registered(&self) -> impl Iterator<Item = &str> {
+    /// As a word, or as a string.
+    fn names(&self, op_type: &str) -> bool {
+        asctwin_cxx::mentions(&self.text, &[op_type, &format!("\"{op_type}\"")])
+    }
+
+    fn registered(&self) -> impl Iterator<Item = String> {
         REGISTRATIONS.iter().flat_map(|name| self.arguments_of(name))
     }
 
@@ -117,10 +106,10 @@ impl Project {
         let sources = sources_under(&folder, Some(chip))?;
         let defined: Vec<_> =
             sources.iter().flat_map(|source| source.arguments_of("OP_ADD").map(|name| (name, &*source.path))).collect();
-        let wanted: Vec<_> = defined.iter().filter(|(name, _)| op_type.is_none_or(|wanted| wanted == *name)).collect();
-        let names = || defined.iter().map(|(name, _)| *name).take(20).collect::<Vec<_>>().join(", ");
+        let wanted: Vec<_> = defined.iter().filter(|(name, _)| op_type.is_none_or(|wanted| wanted == name)).collect();
+        let names = || defined.iter().map(|(name, _)| name.as_str()).take(20).collect::<Vec<_>>().join(", ");
         let (op_type, definition) = match (&wanted[..], op_type) {
-            ([one], _) => **one,
+            ([(name, path)], _) => (name.as_str(), *path),
             _ if defined.is_empty() => bail!(
                 "no source under {} defines an operator with OP_ADD\nhelp: give the folder that holds op_host and op_kernel with --repo-path",
                 folder.display()
@@ -146,7 +135,7 @@ impl Project {
         let shared_dirs: Vec<_> = library.dependencies.iter().map(|operator| operator.join("op_host")).collect();
         for folder in [host_dir].into_iter().chain(shared_dirs.iter().map(PathBuf::as_path)) {
             // Another operator's helper may add a tiling strategy to this one, by name.
-            let helps = |source: &Source| source.is_helper() && (folder == host_dir || source.has_word(op_type));
+            let helps = |source: &Source| source.is_helper() && (folder == host_dir || source.names(op_type));
             let needed = sources_under(folder, Some(chip))?.into_iter();
             let needed = needed.filter(|source| source.registers(op_type) || helps(source));
             host_sources.extend(needed.map(|source| source.path));
@@ -217,7 +206,7 @@ mod tests {
             ("op_host/b.cpp", "OP_ADD(B);\n// OP_ADD(A);\n/*\nOP_ADD(A);\n*/ f(\"OP_ADD(A)\"); MY_OP_ADD(A);"),
             ("op_host/b_tiling.cpp", "#define ADD(x) \\\n OP_ADD(x)\nnamespace t { IMPL_OP_OPTILING(B).Tiling(f); }"),
             ("op_host/tool.cpp", "int\nmain () {}"),
-            ("op_host/helper.cpp", "int help();"),
+            ("op_host/helper.cpp", "int help(); // for the __global__ function"),
             ("op_host/arch22/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
             ("op_host/arch35/a_tiling.cpp", "IMPL_OP_OPTILING(A).Tiling(f);"),
             ("op_host/op_api/a.cpp", ""),

@@ -4,7 +4,6 @@
 //! [`Report`] holds the result. No file is opened until a stack is asked about, so a clean run pays nothing.
 
 mod allow;
-mod call;
 mod code_names;
 mod locator;
 mod names;

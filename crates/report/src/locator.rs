@@ -1,13 +1,12 @@
 //! Finds the user's line for a site, and the user's name for a tensor there.
 
-use std::ops::Range;
-
+use asctwin_cxx::{Call, spells};
 use asctwin_model::{Finding, Pipe, Site, Subject};
 
 use crate::allow::Allowance;
-use crate::call::Call;
 use crate::names::{UserCall, on_one_line};
 use crate::report::Excerpt;
+use crate::sources::Snippet;
 use crate::{Diagnostic, Frame, Place, RelatedPlace, Sources, Symbolizer};
 
 /// How far a call is followed when it goes on over several lines.
@@ -53,7 +52,7 @@ impl Locator {
     }
 
     fn call_at(&mut self, frame: &Frame) -> Option<UserCall<'_>> {
-        user_call(self.sources.lines(&frame.file, frame.line, CALL_LINES), frame)
+        user_call(&self.sources.snippet(&frame.file, frame.line, CALL_LINES), frame)
     }
 
     /// Whether a comment allows it, at its line or at a call that leads there. One that is misspelt goes into the help.
@@ -78,16 +77,14 @@ impl Locator {
 
     /// The name of the subject, or of the object that is called, and the source to show.
     fn read(&mut self, frame: &Frame, subject: Option<Subject>) -> Option<(Option<String>, Excerpt)> {
-        let text = self.sources.lines(&frame.file, frame.line, CALL_LINES);
-        let line = text.split(|&byte| byte == b'\n').next().filter(|line| !line.trim_ascii().is_empty())?;
-        let call = user_call(text, frame);
+        let snippet = self.sources.snippet(&frame.file, frame.line, CALL_LINES);
+        let (text, statement, call) = (snippet.text, snippet.statement()?, user_call(&snippet, frame));
         let argument = call.as_ref().zip(subject).and_then(|(call, subject)| call.subject(&subject));
-        let call = call.map(|user| user.call);
         // The object of a call such as `mm.IterateAll` is none of the tensors that its instructions touch.
         let is_object = subject.is_none_or(|subject| subject.pipe == Pipe::S);
         let named = argument.clone().or(call.as_ref().and_then(|call| call.receiver.clone()).filter(|_| is_object));
-        let whole = call.map(|call| call.whole.start..call.whole.end.min(line.trim_ascii_end().len()));
-        let marked = argument.or(whole).unwrap_or_else(|| statement(line));
+        let whole = call.map(|call| call.whole.start..call.whole.end.min(snippet.end_of_line(0)));
+        let marked = argument.or(whole).unwrap_or(statement);
 
         let decode = |bytes| String::from_utf8_lossy(bytes).into_owned();
         let name = named.map(|range| on_one_line(&text[range]));
@@ -97,23 +94,13 @@ impl Locator {
     }
 }
 
-/// `text` starts with the frame's line.
-fn user_call<'a>(text: &'a [u8], frame: &Frame) -> Option<UserCall<'a>> {
-    let line = text.split(|&byte| byte == b'\n').next()?;
+/// `snippet` starts with the frame's line.
+fn user_call<'a>(snippet: &Snippet<'a>, frame: &Frame) -> Option<UserCall<'a>> {
+    let line = snippet.first_line();
     // A launch is compiled from rewritten text, whose columns are not the file's.
-    let is_launch = line.windows(3).any(|letters| letters == b"<<<");
-    let column = (frame.column as usize).checked_sub(1).filter(|&column| column < line.len() && !is_launch)?;
+    let is_launch = (0..line.len()).any(|at| spells(line, at, "<<<"));
+    let start = line.iter().position(|token| token.start + 1 == frame.column as usize).filter(|_| !is_launch)?;
     // The store of `tensor(i) = x` is placed at its operator.
-    let assigned = || {
-        let call = Call::at(text, statement(line).start)?;
-        text.get(call.whole.end..column)?.trim_ascii().is_empty().then_some(call)
-    };
-    Some(UserCall { text, call: Call::at(text, column).or_else(assigned)? })
-}
-
-/// A line without its indentation and its comment.
-fn statement(line: &[u8]) -> Range<usize> {
-    let start = line.len() - line.trim_ascii_start().len();
-    let comment = line.windows(2).position(|letters| letters == b"//").filter(|&comment| comment > start);
-    start..line[..comment.unwrap_or(line.len())].trim_ascii_end().len()
+    let assigned = || Call::at(&snippet.tokens, 0).filter(|call| call.whole.len() == start);
+    UserCall::new(snippet.text, &Call::at(&snippet.tokens, start).or_else(assigned)?)
 }

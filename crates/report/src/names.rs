@@ -2,27 +2,36 @@
 
 use std::ops::Range;
 
+use asctwin_cxx::{Call, span_of};
 use asctwin_model::Subject;
 
-use crate::call::Call;
 use crate::signatures::Signatures;
 
 /// The names that most instructions have for their tensors. They mean nothing to someone who passed `x`.
 const USUAL_TENSORS: [&str; 4] = ["dst", "src", "src0", "src1"];
 
-/// A call in the user's source.
+/// A call in the user's source, as ranges of `text`.
 pub struct UserCall<'a> {
-    pub text: &'a [u8],
-    pub call: Call,
+    text: &'a [u8],
+    name: Range<usize>,
+    arguments: Vec<Range<usize>>,
+    pub receiver: Option<Range<usize>>,
+    pub whole: Range<usize>,
 }
 
 pub fn on_one_line(text: &[u8]) -> String {
     String::from_utf8_lossy(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-impl UserCall<'_> {
+impl<'a> UserCall<'a> {
+    pub fn new(text: &'a [u8], call: &Call) -> Option<Self> {
+        let arguments = call.arguments.iter().copied().filter_map(span_of).collect();
+        let receiver = call.receiver.and_then(span_of);
+        Some(Self { text, name: call.name.span(), arguments, receiver, whole: span_of(call.whole)? })
+    }
+
     fn name(&self) -> String {
-        on_one_line(&self.text[self.call.name.clone()])
+        on_one_line(&self.text[self.name.clone()])
     }
 
     /// Whether it calls a function of ours, and not a macro or a tensor of the user's. `api` is known to be one.
@@ -33,23 +42,20 @@ impl UserCall<'_> {
 
     /// `tensor(i)`, which a finding knows as `GetValue` or `SetValue`.
     fn is_element(&self, subject: &Subject) -> bool {
-        matches!(subject.api, "GetValue" | "SetValue")
-            && self.call.arguments.len() == 1
-            && !self.is_ours(Some(subject.api))
+        matches!(subject.api, "GetValue" | "SetValue") && self.arguments.len() == 1 && !self.is_ours(Some(subject.api))
     }
 
     fn argument(&self, api: Option<&str>, parameter: &str) -> Option<Range<usize>> {
-        let place = self
-            .is_ours(api)
-            .then(|| Signatures::ours().place_of(&self.name(), self.call.arguments.len(), parameter))?;
-        self.call.arguments.get(place?).cloned()
+        let place =
+            self.is_ours(api).then(|| Signatures::ours().place_of(&self.name(), self.arguments.len(), parameter))?;
+        self.arguments.get(place?).cloned()
     }
 
     /// Where in the text it names the subject.
     pub fn subject(&self, subject: &Subject) -> Option<Range<usize>> {
         match subject.parameter {
-            "" if self.is_element(subject) => Some(self.call.name.clone()),
-            "" if matches!(subject.api, "GetValue" | "SetValue") => self.call.receiver.clone(),
+            "" if self.is_element(subject) => Some(self.name.clone()),
+            "" if matches!(subject.api, "GetValue" | "SetValue") => self.receiver.clone(),
             "" => None,
             parameter => self.argument(Some(subject.api), parameter),
         }
@@ -72,7 +78,7 @@ impl UserCall<'_> {
     pub fn name_call(&self, message: &mut String, from: usize, subject: &Subject) -> usize {
         let Some(at) = message[from..].find(&format!("`{}`", subject.api)).map(|at| from + at + 1) else { return from };
         let name = match self.name() {
-            _ if self.is_element(subject) => on_one_line(&self.text[self.call.whole.clone()]),
+            _ if self.is_element(subject) => on_one_line(&self.text[self.whole.clone()]),
             name if self.is_ours(None) && !subject.api.ends_with(&format!("::{name}")) => name,
             _ => subject.api.to_owned(),
         };

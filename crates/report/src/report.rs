@@ -146,12 +146,6 @@ impl Diagnostic {
 }
 
 impl Place {
-    /// The code on its line, without comments.
-    pub fn code(&self) -> &str {
-        let line = self.excerpt.as_ref().and_then(|excerpt| excerpt.text.lines().next()).unwrap_or_default();
-        line.split("//").next().unwrap_or_default().trim()
-    }
-
     pub fn line(&self) -> Option<(&str, u32)> {
         self.frame.as_ref().map(|frame| (frame.file.as_str(), frame.line))
     }

@@ -5,9 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
 
+use asctwin_cxx::{Call, Function, spell, tokens};
 use walkdir::WalkDir;
-
-use crate::call::{Call, is_word};
 
 /// What the calls that a macro declares begin with.
 const USUAL_PARAMETERS: [&str; 3] = ["dst", "src0", "src1"];
@@ -16,7 +15,7 @@ static FOLDER: OnceLock<PathBuf> = OnceLock::new();
 static DECLARED: LazyLock<Signatures> = LazyLock::new(|| {
     let mut signatures = Signatures::default();
     for entry in FOLDER.get().into_iter().flat_map(WalkDir::new).flatten() {
-        signatures.read(&fs::read_to_string(entry.path()).unwrap_or_default());
+        signatures.read(&fs::read(entry.path()).unwrap_or_default());
     }
     signatures
 });
@@ -42,38 +41,26 @@ fn stem(parameter: &str) -> &str {
     if bare == "src0" { "src" } else { bare }
 }
 
-fn last_word(text: &str) -> &str {
-    text.trim_end().rsplit(|letter: char| !letter.is_ascii() || !is_word(letter as u8)).next().unwrap_or_default()
-}
-
 impl Signatures {
     pub fn ours() -> &'static Self {
         &DECLARED
     }
 
-    fn read(&mut self, header: &str) {
-        let call_at = |start| Call::at(header.as_bytes(), start);
-        for (at, _) in header.match_indices("ASCTWIN_API ") {
-            let Some(open) = header[at..].find('(').map(|open| at + open) else { continue };
-            let name = last_word(&header[at..open]);
-            let Some(call) = call_at(open - name.len()) else { continue };
-            // A comma among a type's template arguments ends no parameter.
-            let list = call.arguments.first().map_or(0, |first| first.start);
-            let is_whole =
-                |end: usize| header[list..end].matches('<').count() <= header[list..end].matches('>').count();
-            let parameters = call.arguments.into_iter().filter(|parameter| is_whole(parameter.end));
-            let parameters = parameters.map(|parameter| header[parameter].trim_end_matches(['\\', ' ']));
-            let name_of =
-                |parameter: &str| last_word(parameter.split(['=', '[']).next().unwrap_or_default()).to_owned();
-            let required = parameters.clone().take_while(|parameter| !parameter.contains('=')).count();
-            let overload = Overload { parameters: parameters.map(name_of).collect(), required };
-            self.0.entry(name.to_owned()).or_default().push(overload);
+    fn read(&mut self, header: &[u8]) {
+        let tokens = tokens(header);
+        for Function { name, parameters, .. } in Function::marked(&tokens, &["ASCTWIN_API"]) {
+            let required = parameters.iter().take_while(|parameter| !parameter.has_default).count();
+            let names =
+                parameters.iter().map(|it| it.name.map(|name| name.spelling().into_owned()).unwrap_or_default());
+            self.0.entry(name.spelling().into()).or_default().push(Overload { parameters: names.collect(), required });
         }
-        for call in header.match_indices("\nASCTWIN_").filter_map(|(at, _)| call_at(at + 1)) {
-            call.arguments
-                .first()
-                .into_iter()
-                .for_each(|name| _ = self.0.entry(header[name.clone()].to_owned()).or_default());
+        // Our macros that declare a call begin a line, and take its name first.
+        let declares =
+            |&at: &usize| tokens[at].text.starts_with(b"ASCTWIN_") && header[..tokens[at].start].ends_with(b"\n");
+        for call in (0..tokens.len()).filter(declares).filter_map(|at| Call::at(&tokens, at)) {
+            if let Some(name) = call.arguments.first() {
+                self.0.entry(spell(name)).or_default();
+            }
         }
     }
 
@@ -104,7 +91,7 @@ mod tests {
     fn the_number_of_arguments_picks_the_overload() {
         let mut signatures = Signatures::default();
         signatures.read(
-            "ASCTWIN_API void Norm(const Tensor<A, B>& dstLocal, const Tensor<T>& src, int n = f(1, 2)) {}\n\
+            b"ASCTWIN_API void Norm(const Tensor<A, B>& dstLocal, const Tensor<T>& src, int n = f(1, 2)) {}\n\
              ASCTWIN_API void Norm(Tensor& dst, Tensor& mean, Tensor& srcTensor, const int mask[]) {}\n\
              ASCTWIN_BINARY(Add, half)",
         );

@@ -8,13 +8,14 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use asctwin_cxx::{Lexer, directives};
 use asctwin_model::CoreKind;
 
 use crate::cache::Key;
 use crate::depends::{Inputs, dependency_flags, read_dependencies};
 use crate::error::At;
 use crate::flags::header_folders;
-use crate::source::{Sources, directives, included_name, words};
+use crate::source::{Sources, header_name};
 use crate::{BuildOptions, Error, Result, Toolchain, Tree};
 
 /// What is precompiled for a source, by the first of these headers that it includes.
@@ -122,7 +123,10 @@ fn relevant(flags: &[OsString], matters: impl Fn(&[u8]) -> bool) -> Vec<OsString
         match flag.as_bytes() {
             [b'-', b'D' | b'U', joined @ ..] => {
                 let value = if joined.is_empty() { flags.next() } else { None };
-                if words(value.map_or(joined, |value| value.as_bytes())).next().is_some_and(&matters) {
+                if Lexer::new(value.map_or(joined, |value| value.as_bytes()))
+                    .next()
+                    .is_some_and(|name| matters(name.text))
+                {
                     kept.extend([flag].into_iter().chain(value).cloned());
                 }
             }
@@ -137,15 +141,17 @@ fn relevant(flags: &[OsString], matters: impl Fn(&[u8]) -> bool) -> Vec<OsString
     kept
 }
 
-/// Collects the words of the conditions in one of our headers and in those that it includes.
+/// Collects the tokens of the conditions in one of our headers and in those that it includes.
 fn tested_macros(headers: &Tree, path: &Path, seen: &mut HashSet<&'static str>, tested: &mut HashSet<&'static [u8]>) {
     let Some(&(name, text)) = headers.files.iter().find(|(name, _)| Path::new(name) == path) else { return };
     if !seen.insert(name) {
         return;
     }
-    tested.extend(directives(text, "if").chain(directives(text, "elif")).flat_map(words));
-    for included in directives(text, "include").filter_map(included_name) {
-        tested_macros(headers, &included, seen, tested);
-        tested_macros(headers, &path.with_file_name(&included), seen, tested);
+    for directive in directives(text) {
+        tested.extend(directive.condition().into_iter().flatten().map(|token| token.text));
+        if let Some(included) = directive.included().map(header_name) {
+            tested_macros(headers, &included, seen, tested);
+            tested_macros(headers, &path.with_file_name(&included), seen, tested);
+        }
     }
 }

@@ -3,16 +3,15 @@
 mod arrays;
 mod casts;
 mod globals;
-mod lexer;
 mod rewrite;
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
+use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
+use asctwin_cxx::{directives, mentions};
 use serde_json::json;
 
 use crate::cache::Key;
@@ -21,12 +20,14 @@ use crate::flags::{flag_values, header_folders};
 use crate::{Error, Result};
 
 const LARGEST_SOURCE: u64 = 256 << 20;
-const PROBE: &str = "__has_include";
 
+#[derive(Default)]
 struct SourceFile {
     /// As clang will spell it, which may be through links and `..`.
     path: PathBuf,
     text: Vec<u8>,
+    includes: Vec<PathBuf>,
+    macros: Vec<Vec<u8>>,
 }
 
 /// A source file and the headers that it seems to include. Conditions are ignored, so there may be too many, and
@@ -51,10 +52,15 @@ impl Sources {
 
     fn add(&mut self, path: &Path, text: Vec<u8>) {
         self.seen.insert(normalized(path));
-        let probed = memmem::find_iter(&text, PROBE)
-            .filter_map(|at| text[at + PROBE.len()..].trim_ascii_start().strip_prefix(b"("));
-        let includes: Vec<PathBuf> = directives(&text, "include").chain(probed).filter_map(included_name).collect();
-        self.files.push(SourceFile { path: path.to_owned(), text });
+        let (mut file, mut probed) = (SourceFile { path: path.to_owned(), ..SourceFile::default() }, Vec::new());
+        for directive in directives(&text) {
+            file.includes.extend(directive.included().map(header_name));
+            probed.extend(directive.probed().map(header_name));
+            let set = directive.of(&["define", "undef"]).and_then(<[_]>::first);
+            file.macros.extend(set.map(|name| name.bytes().into_owned()));
+        }
+        let includes = [file.includes.clone(), probed].concat();
+        self.files.push(SourceFile { text, ..file });
         for name in includes {
             self.include(path.parent().unwrap_or(Path::new("")), &name);
         }
@@ -98,8 +104,7 @@ impl Sources {
 
     /// Whether any of the files has an `#include` of a header with this file name.
     pub fn includes(&self, header: &str) -> bool {
-        let mut names = self.files.iter().flat_map(|file| directives(&file.text, "include")).filter_map(included_name);
-        names.any(|name| name.ends_with(header))
+        self.files.iter().flat_map(|file| &file.includes).any(|name| name.ends_with(header))
     }
 
     fn contains(&self, path: &Path) -> bool {
@@ -119,17 +124,12 @@ impl Sources {
 
     /// Whether any of `words` occurs outside comments and literals.
     pub fn mention(&self, words: &[&str]) -> bool {
-        self.files.iter().any(|file| {
-            words.iter().any(|word| memmem::find(&file.text, word.as_bytes()).is_some())
-                && lexer::tokens(&file.text).iter().any(|token| words.iter().any(|word| token.is(word)))
-        })
+        self.files.iter().any(|file| mentions(&file.text, words))
     }
 
     /// The names that the files `#define` or `#undef`.
     pub fn macros(&self) -> impl Iterator<Item = &[u8]> {
-        let lines =
-            self.files.iter().flat_map(|file| directives(&file.text, "define").chain(directives(&file.text, "undef")));
-        lines.filter_map(|line| words(line).next())
+        self.files.iter().flat_map(|file| &file.macros).map(Vec::as_slice)
     }
 
     /// Writes the rewritten files into `folder`, and returns the flags that make clang read them under the user's names.
@@ -148,6 +148,10 @@ impl Sources {
             .at(&overlay)?;
         Ok(vec!["-ivfsoverlay".into(), overlay.into()])
     }
+}
+
+pub fn header_name(bytes: Vec<u8>) -> PathBuf {
+    OsString::from_vec(bytes).into()
 }
 
 fn input_error(path: &Path, problem: &str) -> Error {
@@ -186,21 +190,4 @@ fn normalized(path: &Path) -> PathBuf {
         }
     }
     result
-}
-
-/// The rest of each line that begins with `#` and `name`.
-pub fn directives<'a>(text: &'a [u8], name: &'a str) -> impl Iterator<Item = &'a [u8]> {
-    memchr::memchr_iter(b'#', text).filter_map(move |at| {
-        let rest = text[at + 1..].trim_ascii_start().strip_prefix(name.as_bytes())?;
-        Some(&rest[..memchr::memchr(b'\n', rest).unwrap_or(rest.len())])
-    })
-}
-
-pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(|&byte| !lexer::is_word(byte)).filter(|word| !word.is_empty())
-}
-
-pub fn included_name(line: &[u8]) -> Option<PathBuf> {
-    let [b'"' | b'<', rest @ ..] = line.trim_ascii_start() else { return None };
-    rest.split(|byte| matches!(byte, b'"' | b'>')).next().map(|name| OsStr::from_bytes(name).into())
 }

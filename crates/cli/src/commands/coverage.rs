@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{ExitCode, Stdio};
 
 use anyhow::ensure;
+use asctwin_cxx::{Preprocessed, Token, namespace_members};
 use asctwin_model::CoreKind;
 use asctwin_toolchain::{BuildOptions, Bundle, Toolchain};
 
@@ -74,7 +75,7 @@ pub fn run(_: Args, bundle: &'static Bundle) -> anyhow::Result<ExitCode> {
 }
 
 /// Gives each declared name to the first of our headers that declares it as a function or a type.
-fn by_header<'a>(declared: &'a str, preprocessed: &'a str, include_dir: &Path) -> BTreeMap<&'a str, BTreeSet<&'a str>> {
+fn by_header<'a>(declared: &'a str, preprocessed: &str, include_dir: &Path) -> BTreeMap<String, BTreeSet<&'a str>> {
     let public_name = |qualified: &'a str| match qualified.rsplit_once("::") {
         Some((namespace, name)) => NAMESPACES.contains(&namespace).then_some(name),
         None => Some(qualified),
@@ -84,62 +85,16 @@ fn by_header<'a>(declared: &'a str, preprocessed: &'a str, include_dir: &Path) -
         .filter_map(public_name)
         .filter(|name| !name.to_lowercase().starts_with("asctwin") && !name.starts_with('_'))
         .collect();
+    let ours = Preprocessed::new(preprocessed.as_bytes(), |marker| marker.path().starts_with(include_dir));
+    let is_public = |namespace: &[Token]| !namespace.iter().any(|name| name.is_any(&["asctwin", "detail"]));
     let mut headers = BTreeMap::<_, BTreeSet<_>>::new();
-    let (mut header, mut nesting) = (None, Nesting::default());
-    for line in preprocessed.lines() {
-        if line.starts_with('#') {
-            let marked_file = line.strip_prefix("# ").and_then(|marker| marker.split('"').nth(1));
-            if let Some(file) = marked_file {
-                header = Path::new(file).strip_prefix(include_dir).ok().and_then(Path::to_str);
-            }
-        } else if let Some(header) = header {
-            for name in declared_in(line, &mut nesting).into_iter().filter(|name| unplaced.remove(name)) {
-                headers.entry(header).or_default().insert(name);
-            }
+    for member in namespace_members(&ours.code, is_public) {
+        if let Some(name) = unplaced.take(&*member.spelling())
+            && let Some((marker, _)) = ours.place_of(&member)
+            && let Ok(header) = marker.path().strip_prefix(include_dir)
+        {
+            headers.entry(header.display().to_string()).or_default().insert(name);
         }
     }
     headers
-}
-
-/// How deep in the headers' text a line starts.
-#[derive(Default)]
-struct Nesting {
-    /// For each enclosing brace, whether it is that of a public namespace.
-    braces: Vec<bool>,
-    parentheses: usize,
-    /// The angle brackets that are open in the head of a template.
-    angles: usize,
-    is_in_template_head: bool,
-}
-
-/// The words of a line that stand at namespace level, before `(` or after `struct`, `class` or `using`.
-fn declared_in<'a>(line: &'a str, nesting: &mut Nesting) -> Vec<&'a str> {
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (mut names, mut previous, mut opens_namespace) = (Vec::new(), "", false);
-    for piece in line.split_inclusive(|c| !is_word(c)) {
-        let word = piece.trim_end_matches(|c| !is_word(c));
-        let is_declared = piece.ends_with('(') || ["struct", "class", "using"].contains(&previous);
-        let is_outermost = nesting.parentheses == 0 && nesting.braces.iter().all(|&is_namespace| is_namespace);
-        if is_declared && is_outermost && !nesting.is_in_template_head && !word.is_empty() {
-            names.push(word);
-        }
-        opens_namespace |= ["namespace", "extern"].contains(&word);
-        opens_namespace &= !["asctwin", "detail"].contains(&word);
-        nesting.is_in_template_head |= word == "template" && is_outermost;
-        match piece.chars().last() {
-            Some('{') => nesting.braces.push(std::mem::take(&mut opens_namespace)),
-            Some('}') => drop(nesting.braces.pop()),
-            Some('(') => (opens_namespace, nesting.parentheses) = (false, nesting.parentheses + 1),
-            Some(')') => nesting.parentheses = nesting.parentheses.saturating_sub(1),
-            Some(';') => opens_namespace = false,
-            Some('<') if nesting.is_in_template_head => nesting.angles += 1,
-            Some('>') if nesting.is_in_template_head => {
-                nesting.angles = nesting.angles.saturating_sub(1);
-                nesting.is_in_template_head = nesting.angles > 0;
-            }
-            _ => {}
-        }
-        previous = word;
-    }
-    names
 }

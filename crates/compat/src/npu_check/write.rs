@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use asctwin_files::{Kind, take_turn};
 use asctwin_model::{CoreId, CoreKind, LaunchInfo, Pipe, Severity};
-use asctwin_report::{Diagnostic, Report, Symbolizer, alias};
+use asctwin_report::{Diagnostic, Report, Sources, Symbolizer, alias};
 
 use super::{LOG_SUFFIX, error_name};
 
@@ -26,7 +26,7 @@ pub fn write_logs(report: &Report, launches: &[LaunchInfo]) -> io::Result<()> {
     for launch in launches {
         logs.extend(launch.cores.iter().map(|&core| (log_name(launch, core), String::new())));
     }
-    let mut symbolizer = Symbolizer::default();
+    let (mut symbolizer, mut sources) = (Symbolizer::default(), Sources::default());
     let is_logged = |finding: &&Diagnostic| finding.severity == Severity::Error || alias(finding.code).is_some();
     for finding in report.findings.iter().filter(is_logged) {
         let launch = launches.iter().find(|launch| Some(&launch.kernel) == finding.kernel.as_ref());
@@ -35,7 +35,7 @@ pub fn write_logs(report: &Report, launches: &[LaunchInfo]) -> io::Result<()> {
         if names.is_empty() {
             names.push(format!("host{LOG_SUFFIX}"));
         }
-        let entry = entry(finding, &mut symbolizer);
+        let entry = entry(finding, &mut symbolizer, &mut sources);
         names.into_iter().for_each(|name| logs.entry(name).or_default().push_str(&entry));
     }
 
@@ -60,8 +60,8 @@ fn log_name(launch: &LaunchInfo, core: CoreId) -> String {
     format!("{kernel}_{}_{}_{kind}{LOG_SUFFIX}", index / per_block, index % per_block)
 }
 
-fn entry(finding: &Diagnostic, symbolizer: &mut Symbolizer) -> String {
-    let call = finding.place.code();
+fn entry(finding: &Diagnostic, symbolizer: &mut Symbolizer, sources: &mut Sources) -> String {
+    let call = finding.place.line().map(|(file, line)| sources.statement(file, line)).unwrap_or_default();
     let pipe = finding.place.subject.map_or(Pipe::S, |subject| subject.pipe);
     let message = finding.message.replace('\n', " ");
     let mut entry = format!("### {call}\n[{pipe}] [{}] {message}\n ## BackTrace ##\n", error_name(finding.code));

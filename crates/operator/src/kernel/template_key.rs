@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use asctwin_cxx::{Call, spell};
 use asctwin_opdef::Signature;
 use asctwin_opdef::codes::{dtype_macro, dtype_of};
 use asctwin_opdef::key::{KeyCoding, KeyField, KeyLayout};
 
-use super::scan::{Scan, Tokens, spell, split_call};
+use super::scan::{Scan, Tokens};
 
 /// The value of `ASCENDC_TPL_MIX_AIV_1_0`. From it on, a type is 2 more than its `KernelMetaType`.
 const FIRST_MIXED_TYPE: u64 = 4;
@@ -38,8 +39,9 @@ pub struct Instance {
 
 /// Splits `ASCENDC_TPL_<KIND>_<suffix>(...)` into its kind and its arguments.
 fn item<'a>(tokens: Tokens<'a>, suffix: &str) -> Result<(&'a str, Vec<Tokens<'a>>)> {
-    let kind = tokens[0].strip_prefix("ASCENDC_TPL_").and_then(|name| name.strip_suffix(suffix));
-    let arguments = split_call(tokens).map(|(arguments, _)| arguments).filter(|arguments| !arguments.is_empty());
+    let name = str::from_utf8(tokens[0].text).unwrap_or_default();
+    let kind = name.strip_prefix("ASCENDC_TPL_").and_then(|name| name.strip_suffix(suffix));
+    let arguments = Call::at(tokens, 0).map(|call| call.arguments).filter(|arguments| !arguments.is_empty());
     kind.zip(arguments).with_context(|| format!("`{}` should be an ASCENDC_TPL_*{suffix}(...)", spell(tokens)))
 }
 
@@ -52,14 +54,14 @@ fn coding_of(kind: &str) -> KeyCoding {
 }
 
 struct Reader<'a> {
-    scan: &'a Scan,
+    scan: &'a Scan<'a>,
     signature: &'a Signature,
     inputs: usize,
 }
 
 impl Reader<'_> {
     fn value(&self, kind: &str, tokens: Tokens) -> Result<u64> {
-        let first_port = match tokens[0].as_str() {
+        let first_port = match &*tokens[0].spelling() {
             "ASCENDC_TPL_INPUT" => 0,
             "ASCENDC_TPL_OUTPUT" => self.inputs,
             _ => return self.scan.number(tokens),
@@ -163,7 +165,7 @@ mod tests {
     #[test]
     fn a_key_holds_the_type_the_index_of_the_number_and_the_flag() {
         let signature = Signature { dtypes: vec![27], formats: vec![2], column: 0, deterministic: false };
-        let keys = TemplateKeys::read(&Scan::new(SOURCE), &signature, 1).unwrap().unwrap();
+        let keys = TemplateKeys::read(&Scan::new(SOURCE.as_bytes()), &signature, 1).unwrap().unwrap();
         let key = |index: u64| 27 | index << 8 | 1 << 12;
         assert_eq!(keys.selected(&signature), [key(1), key(4)]);
         let instance = keys.instance(key(4)).unwrap();

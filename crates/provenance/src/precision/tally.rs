@@ -80,7 +80,7 @@ impl Tally {
         }
         let mut sources = Sources::default();
         let line_error = |((file, line), errors): ((String, u32), Errors)| {
-            let source = sources.line(&file, line).split("//").next().unwrap_or_default().trim().to_owned();
+            let source = sources.statement(&file, line);
             LineError { file, line, source, size: size(errors) }
         };
         let mut lines: Vec<_> = by_line.into_iter().map(line_error).collect();

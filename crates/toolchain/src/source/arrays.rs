@@ -1,7 +1,8 @@
 //! Finds the declarations of arrays in on-chip memory, which `asctwin/on_chip_array.h` turns into references.
 
-use super::lexer::{Kind, Token};
-use super::rewrite::{Edit, LONGEST_PART};
+use asctwin_cxx::{Kind, LONGEST_PART, Token};
+
+use super::rewrite::Edit;
 
 /// The qualifiers of on-chip memories, each with the initialiser that an array in it is given.
 pub const ON_CHIP: [(&str, &str); 5] = [
@@ -46,7 +47,7 @@ pub fn on_chip_arrays(tokens: &[Token], at: usize) -> Option<Vec<Edit<'static>>>
                 (name, has_bounds) = (token, false);
             }
             b":" if !has_bounds => {}
-            _ if SPECIFIERS.iter().any(|word| token.is(word)) => drop(outer.next_if(|next| next.is("("))),
+            _ if token.is_any(&SPECIFIERS) => drop(outer.next_if(|next| next.is("("))),
             _ if token.kind == Kind::Word && !has_bounds => name = token,
             _ => return None,
         }

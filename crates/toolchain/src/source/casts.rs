@@ -3,7 +3,8 @@
 //! A cast is also the usual way to say that cutting is meant, so only those in the place of an argument are taken, and
 //! those in a statement that speaks of strides or counts.
 
-use super::lexer::{Kind, Token};
+use asctwin_cxx::{Kind, Token};
+
 use super::rewrite::Edit;
 
 const NARROW_TYPES: [(&str, &str); 2] = [("uint8_t", "(AsctwinCut<uint8_t>)"), ("uint16_t", "(AsctwinCut<uint16_t>)")];
@@ -20,7 +21,9 @@ pub fn watched_cast(tokens: &[Token], at: usize) -> Option<Edit<'static>> {
             (cast.span(), "asctwin_cut")
         }
         [open, target, close, next, ..]
-            if open.is("(") && close.is(")") && (next.kind != Kind::Mark || next.is("(")) =>
+            if open.is("(")
+                && close.is(")")
+                && (matches!(next.kind, Kind::Word | Kind::Number | Kind::Quoted) || next.is("(")) =>
         {
             let (_, stand_in) = NARROW_TYPES.iter().find(|(name, _)| target.is(name))?;
             (close.end()..close.end(), *stand_in)
@@ -34,9 +37,9 @@ pub fn watched_cast(tokens: &[Token], at: usize) -> Option<Edit<'static>> {
     }
     let statement = tokens[..at].iter().rev().take(LONGEST_STATEMENT).take_while(|token| !token.is(";"));
     let names_field = |token: &Token| {
-        let word = String::from_utf8_lossy(token.text).to_ascii_lowercase();
+        let word = token.spelling().to_ascii_lowercase();
         FIELD_WORDS.iter().any(|field| word.contains(field))
     };
-    let is_meant = statement.clone().any(|token| MEANT_WORDS.iter().any(|word| token.is(word)));
+    let is_meant = statement.clone().any(|token| token.is_any(&MEANT_WORDS));
     (!is_meant && (is_argument || statement.clone().any(names_field))).then_some(edit)
 }

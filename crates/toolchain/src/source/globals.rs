@@ -1,7 +1,8 @@
 //! Finds the variables that are declared in global memory, which `asctwin/global_variable.h` makes known to the runtime.
 
-use super::lexer::{Kind, Token};
-use super::rewrite::{Edit, LONGEST_PART};
+use asctwin_cxx::{Kind, LONGEST_PART, Token};
+
+use super::rewrite::Edit;
 
 pub const GLOBAL: &str = "__gm__";
 

@@ -1,14 +1,14 @@
 # ascendc_library and its kin: a library of kernels, each with a header aclrtlaunch_<kernel>.h for the host.
 
+# Templates have no single entry to export; they are launched with <<<>>>.
 function(_asctwin_kernels_in source result)
-    file(READ "${source}" text)
-    string(REGEX REPLACE "/\\*([^*]|\\*+[^*/])*\\*+/|//[^\n]*" " " text "${text}")
-    # Templates have no single entry to export; they are launched with <<<>>>.
-    string(REGEX REPLACE "template[ \t\r\n]*<[^;{]*[;{]" " " text "${text}")
-    string(REGEX MATCHALL "__global__[^;{]*void[ \t\r\n]+[A-Za-z0-9_]+[ \t\r\n]*\\([^;{]*{" heads "${text}")
-    list(TRANSFORM heads REPLACE "^.*void[ \t\r\n]+([A-Za-z0-9_]+)[ \t\r\n]*\\(.*$" "\\1")
-    list(REMOVE_DUPLICATES heads)
-    set(${result} "${heads}" PARENT_SCOPE)
+    execute_process(COMMAND "${ASCTWIN_ROOT}/bin/asctwin" kernel-names "${source}"
+        OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_VARIABLE problem RESULT_VARIABLE status)
+    if(NOT status EQUAL 0)
+        message(FATAL_ERROR "asctwin could not list the kernels of ${source}: ${problem}")
+    endif()
+    string(REPLACE "\n" ";" names "${names}")
+    set(${result} "${names}" PARENT_SCOPE)
 endfunction()
 
 function(ascendc_library target)

@@ -1,7 +1,8 @@
+use asctwin_cxx::LONGEST_PART;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{LONGEST_PART, rewrite};
+use super::rewrite;
 
 fn squeezed(source: &str) -> Option<String> {
     rewrite(source.as_bytes()).map(|bytes| String::from_utf8(bytes).unwrap().replace(' ', ""))
@@ -78,6 +79,14 @@ fn is_not_misled_by_quotes_or_other_encodings() {
         let rewritten = rewrite(&[before, b"k<<<1>>>();"].concat()).unwrap();
         assert_eq!(rewritten, [before, b"ASCTWIN_LAUNCH(k)( 1)  ();"].concat());
     }
+}
+
+#[test]
+fn a_splice_inside_a_word_hides_nothing_and_moves_no_line() {
+    assert_eq!(
+        squeezed("sta\\\ntic __ub\\\nuf__ T x[8];").unwrap(),
+        "\\\n__ub\\\nuf__T(&x)[8]=ASCTWIN_ON_CHIP(__ubuf__);"
+    );
 }
 
 #[test]
