@@ -69,6 +69,9 @@ enum KernelMetaType : uint8_t {
 #define ASCTWIN_MARK(name, number) \
     __asm__ volatile(".weak " name "%c0\n.reloc ., BFD_RELOC_NONE, " name "%c0" : : "i"(static_cast<int>(number)))
 
+// Stands where a header leaves out work that the other kind of core does, so that the source is compiled for that too.
+#define ASCTWIN_HAS_OTHER_SIDE ASCTWIN_MARK("asctwin_has_other_side_", 1)
+
 #define KERNEL_TASK_TYPE_DEFAULT(type) ASCTWIN_MARK("asctwin_default_task_type_", type)
 // TILING_KEY_IS is a constant where an operator is compiled for one key, and only that key's mark is left.
 #define KERNEL_TASK_TYPE(key, type)                         \

@@ -9,6 +9,7 @@ use std::{env, fs, io, thread};
 use asctwin_model::CoreKind;
 
 use crate::cache::Key;
+use crate::core_tests::CoreTests;
 use crate::depends::{Inputs, dependency_flags, read_dependencies};
 use crate::elf::Elf;
 use crate::error::At;
@@ -127,7 +128,9 @@ impl Job<'_> {
         });
         let mut vector = self.finish(on_vector?, &mut dependencies)?;
         let mut cube = None;
-        if passes::needs_cube_pass(&vector, &self.sources, self.options, self.toolchain.bundle.calls) {
+        if passes::needs_cube_pass(&vector, self.options, self.toolchain.bundle.calls, || {
+            self.tests_for_core(&dependencies)
+        }) {
             let on_cube = on_cube.filter(|_| self.sources.paths() == scanned);
             let on_cube = on_cube.unwrap_or_else(|| self.attempt(CoreKind::Cube, true))?;
             cube = Some(self.finish(on_cube, &mut dependencies)?);
@@ -210,13 +213,23 @@ impl Job<'_> {
         Error::Compile(self.source.to_owned())
     }
 
+    fn users_files<'f>(&self, files: &'f [PathBuf]) -> impl Iterator<Item = &'f PathBuf> {
+        let is_system = |file: &PathBuf| SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder));
+        files.iter().filter(move |file| !is_system(file) && !file.starts_with(self.toolchain.cache.root()))
+    }
+
+    /// Whether the user's flags, or one of their files among those that clang has `read`, tell the kinds of core apart.
+    fn tests_for_core(&self, read: &[PathBuf]) -> bool {
+        let Ok(files) = self.users_files(read).map(fs::read).collect::<io::Result<Vec<_>>>() else { return true };
+        let flags = self.project_flags.iter().map(|flag| flag.as_encoded_bytes());
+        let texts = flags.chain(files.iter().map(Vec::as_slice));
+        CoreTests::of(self.options.chip.arch, &self.toolchain.bundle.headers).are_in(texts)
+    }
+
     /// Rewrites the headers that were included through a macro; says whether any needed it.
     fn rewrite_missed_headers(&mut self, read: &[PathBuf]) -> Result<bool> {
-        let is_users = |file: &&PathBuf| {
-            !SYSTEM_FOLDERS.iter().any(|folder| file.starts_with(folder))
-                && !file.starts_with(self.toolchain.cache.root())
-        };
-        let found = self.sources.add_missed(read.iter().filter(is_users));
+        let users: Vec<_> = self.users_files(read).collect();
+        let found = self.sources.add_missed(users.into_iter());
         if found {
             self.overlay = self.sources.overlay(self.work)?;
         }

@@ -22,6 +22,7 @@ pub const FACTS_PLACEHOLDER: &str = "asctwin_site_facts";
 pub const CUBE_PLACEHOLDER: &str = "asctwin_site_cube_entry";
 
 const POINTER_MARK: &str = "asctwin_launch_by_pointer_";
+const OTHER_SIDE_MARK: &str = "asctwin_has_other_side_1";
 const TYPE_SECTION: &str = ".text.asctwin.";
 const DEFAULT_TYPE_MARK: &str = "asctwin_default_task_type_";
 const KEYED_TYPE_MARK: &str = "asctwin_keyed_task_type_";
@@ -148,6 +149,11 @@ impl<'a> Evidence<'a> {
     /// A cube pass that also holds vector instructions is a vector kernel in which only some parts test for the core.
     fn only_signals(&self) -> bool {
         self.needs_any(&[Unit::Signal]) && !self.needs_any(&[Unit::Vector, Unit::Mixed])
+    }
+
+    /// Whether it calls something of ours that does other work on the other kind of core.
+    pub fn has_other_side(&self) -> bool {
+        self.calls.contains(&OTHER_SIDE_MARK)
     }
 
     pub fn has_cube_work(&self) -> bool {

@@ -9,6 +9,7 @@ mod bundle;
 mod cache;
 mod clang;
 mod compile;
+mod core_tests;
 mod depends;
 mod elf;
 mod error;

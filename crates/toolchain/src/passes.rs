@@ -5,6 +5,7 @@
 //! merges with its namesake. Each launch site of the vector pass is then pointed at its twin in the cube pass and at
 //! its kernel's type. A kernel exports its type as `<kernel>.facts`, for launches in other source files.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use asctwin_model::KernelType;
@@ -20,41 +21,34 @@ use crate::{BuildOptions, Calls};
 const FACTS_TABLE: &str = "asctwin_kernel_facts";
 const FACTS_SIZE: u64 = 2;
 
-/// Words by which source code can differ between the passes.
-const PASS_TESTS: [&str; 14] = [
-    "EngineType",
-    "ASCEND_IS_AIC",
-    "ASCEND_IS_AIV",
-    "ASCEND_IS_NOT_AIC",
-    "ASCEND_IS_NOT_AIV",
-    "g_coreType",
-    "__DAV_CUBE__",
-    "__DAV_VEC__",
-    "__DAV_C220_CUBE__",
-    "__DAV_C220_VEC__",
-    "Mmad",
-    "asc_mmad",
-    "REGIST_MATMUL_OBJ",
-    "MatmulImpl",
-];
+/// Left by a launch that gives its kernel a type with cube cores, whatever the kernel says: see `operator/entry.h`.
+const RETYPE_MARK: &str = "asctwin_retyped_for_cube_1";
 
-/// A guess from the source's words, so that both passes can start at once. `needs_cube_pass` decides.
+/// A guess from the source's words, which only lets both passes start at once. `needs_cube_pass` decides.
 pub fn expects_cube_pass(sources: &Sources, options: &BuildOptions) -> bool {
     options.chip.arch.cube_core.is_some()
         && (options.relocatable || sources.mention(&["__cube__", "__mix__", "Mmad", "REGIST_MATMUL_OBJ"]))
 }
 
-pub fn needs_cube_pass(vector: &Elf, sources: &Sources, options: &BuildOptions, calls: Calls) -> bool {
+/// `tests_for_core` says whether the user's text tells the kinds of core apart.
+pub fn needs_cube_pass(
+    vector: &Elf,
+    options: &BuildOptions,
+    calls: Calls,
+    tests_for_core: impl FnOnce() -> bool,
+) -> bool {
+    let tests_for_core = LazyCell::new(tests_for_core);
     let may_use_cube = |kernel: &Kernel| {
         let evidence = Evidence::of(vector, kernel, calls);
         match evidence.declared_type() {
-            Ok(None) => evidence.has_cube_work() || sources.mention(&PASS_TESTS),
+            Ok(None) => evidence.has_cube_work() || evidence.has_other_side() || *tests_for_core,
             declared => declared.is_ok_and(|declared| declared.is_some_and(uses_cube)),
         }
     };
     let is_defined_elsewhere = |site: &Site| site.kernel.is_some_and(|kernel| vector.symbols[kernel].is_undefined());
     options.chip.arch.cube_core.is_some()
         && (options.relocatable
+            || vector.find(RETYPE_MARK).is_some()
             || kernels::sites(vector).iter().any(is_defined_elsewhere)
             || kernels::kernels(vector).iter().any(may_use_cube))
 }

@@ -90,6 +90,8 @@ ASCTWIN_API void Async(Args... args)
 {
     if constexpr (g_coreType != (ENGINE == EngineType::AIC ? AIV : AIC)) {
         FUNCTION(args...);
+    } else {
+        ASCTWIN_HAS_OTHER_SIDE;
     }
 }
 

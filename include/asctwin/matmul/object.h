@@ -10,6 +10,8 @@
     do {                                                                  \
         if constexpr (IS_ACTIVE) {                                        \
             ::asctwin::abi::asctwin_matmul_##name(Handle(), __VA_ARGS__); \
+        } else {                                                          \
+            ASCTWIN_HAS_OTHER_SIDE;                                       \
         }                                                                 \
     } while (false)
 

@@ -75,6 +75,9 @@ ASCTWIN_API void Launch(const char* name, uint32_t blocks, void* stream, const u
             return static_cast<abi::KernelType>(TYPE);
         };
     }
+    if constexpr (TYPE >= 0 && TYPE != KERNEL_TYPE_AIV_ONLY && TYPE != KERNEL_TYPE_MIX_AIV_1_0) {
+        ASCTWIN_MARK("asctwin_retyped_for_cube_", 1);
+    }
     Words<COUNT> words{};
     __builtin_memcpy(words.at, arguments, COUNT * sizeof(uint64_t));
     detail::Launch(config, detail::Callee<0, false, Call>{call}, words);

@@ -7,6 +7,7 @@
 mod support;
 
 mod build_cache;
+mod cube_pass;
 mod debugger;
 mod embedding;
 mod explain;
@@ -41,6 +42,7 @@ fn main() -> ExitCode {
         process::tests(),
         embedding::tests(),
         build_cache::tests(),
+        cube_pass::tests(),
         projects::tests(),
         running::tests(),
         explain::tests(),

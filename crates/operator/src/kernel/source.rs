@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
-use asctwin_model::{DType, KernelType};
+use asctwin_model::DType;
 use asctwin_opdef::codes::{self, dtype_macro, dtype_of, format_macro};
 use asctwin_opdef::{Signature, TilingClass};
 
@@ -146,9 +146,6 @@ impl Variant<'_> {
 
         let preset = self.spec.kernel_type.filter(|_| !self.facts.states_type).map(|kind| kind as u64);
         let kernel_type = self.instance.kernel_type.or(preset).map_or(-1, |kind| kind as i64);
-        if kernel_type >= 0 && ![KernelType::AivOnly, KernelType::MixAiv10].iter().any(|&it| it as i64 == kernel_type) {
-            text += "static_assert(g_coreType >= 0); // Asks for the cube core's pass.\n";
-        }
         let (name, count) = (&self.spec.name, self.passing.len());
         let arguments: Vec<_> = self.passing.iter().enumerate().map(|(place, it)| it.expression(place)).collect();
         let template = if self.facts.entry.is_template {
