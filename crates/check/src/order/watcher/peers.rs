@@ -42,8 +42,9 @@ impl CoreWatcher {
                 None => self.share(memory, record, Role::Plain),
             }
         } else {
-            if self.has_peers {
-                self.stored.note(instruction, &record.footprint, cx.site, cx.memory);
+            // A watcher that traces gives advice, and judges no overlap.
+            if self.has_peers && self.trace.is_none() {
+                self.stored.note(instruction, &record.footprint, memory, cx);
             }
             let is_flag = polling::is_flag_copy(operand);
             if is_flag {
