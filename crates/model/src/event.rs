@@ -59,10 +59,10 @@ impl Flag {
     }
 }
 
-/// Who asked for a synchronisation.
+/// Who asked for a synchronisation or an instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
-    /// The kernel, in so many words: it could be deleted or narrowed.
+    /// The kernel, in so many words: such a synchronisation could be deleted or narrowed.
     User,
     /// A queue or a composite call.
     Library,
@@ -163,6 +163,8 @@ pub enum Mode {
     /// A call has left the mask of its own work in the register.
     MaskOfCall,
     Atomic(Option<AtomicOp>),
+    /// Every unit flag of L0C goes back to 0.
+    UnitFlagsCleared,
     /// Any other register, by the name of its setter.
     Other {
         setter: &'static str,

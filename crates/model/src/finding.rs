@@ -82,6 +82,8 @@ pub struct Subject {
     /// The call and its parameter, from which a report can find the user's name for the tensor.
     pub api: &'static str,
     pub parameter: &'static str,
+    /// It is one element of a tensor, which the scalar unit reaches by a member call or by `tensor(i)`.
+    pub is_element: bool,
     pub pipe: Pipe,
     pub write: bool,
     pub space: Space,

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use asctwin_arch::{Architecture, DType, Pipe, Space, VectorRate};
 
-use crate::{BufferId, Flow, Math, Region, Span};
+use crate::{Author, BufferId, Flow, Math, Region, Span};
 
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -142,6 +142,10 @@ pub struct Instruction<'a> {
     pub math: Math<'a>,
     /// Each lane of the result is the larger, or the smaller, of its sources' lanes.
     pub picks_extreme: bool,
+    /// Its results have only a few right bits, as those of `Reciprocal` do.
+    pub is_estimate: bool,
+    /// `Author::Library` if it is a step that software takes on a tensor of the kernel's, as `Matmul` does.
+    pub author: Author,
     pub work: Work,
     pub unit_flag: UnitFlag,
     /// It is complete before the next instruction of its pipe starts, as a large `Mmad` is.
@@ -163,6 +167,8 @@ impl<'a> Instruction<'a> {
             flow: Flow::Bitwise,
             math: Math::Move,
             picks_extreme: false,
+            is_estimate: false,
+            author: Author::User,
             work: Work::Transfer,
             unit_flag: UnitFlag::Off,
             self_ordering: false,

@@ -28,6 +28,7 @@ struct Place {
 struct OwnedSubject {
     api: String,
     parameter: String,
+    is_element: bool,
     pipe: Pipe,
     write: bool,
     space: Space,
@@ -60,17 +61,18 @@ impl Parcel {
 
 impl Place {
     fn of(Related { site, label, subject }: Related) -> Self {
-        let owned = |Subject { api, parameter, pipe, write, space, span }| {
+        let owned = |Subject { api, parameter, is_element, pipe, write, space, span }| {
             let (api, parameter) = (api.to_owned(), parameter.to_owned());
-            OwnedSubject { api, parameter, pipe, write, space, span: (span.start, span.end) }
+            OwnedSubject { api, parameter, is_element, pipe, write, space, span: (span.start, span.end) }
         };
         Self { words: label, stack: site.stack(), subject: subject.map(owned) }
     }
 
     fn into_related(self) -> Related {
-        let borrowed = |OwnedSubject { api, parameter, pipe, write, space, span: (start, end) }| Subject {
+        let borrowed = |OwnedSubject { api, parameter, is_element, pipe, write, space, span: (start, end) }| Subject {
             api: lasting(&api),
             parameter: lasting(&parameter),
+            is_element,
             pipe,
             write,
             space,

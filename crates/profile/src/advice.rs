@@ -98,7 +98,7 @@ pub fn for_launch(measured: &Measured, sync: &[SyncAdvice<Line>], lines: &mut Li
 
 fn synchronisation(sync: &SyncAdvice<Line>, groups: &[Calls]) -> Option<Candidate> {
     let mut sources = groups.iter().flat_map(|calls| &calls.sources);
-    let ran_here = sources.find(|source| source.role == Role::Sync && sync.sites.contains(&source.site))?;
+    sources.find(|source| source.role == Role::Sync && sync.sites.contains(&source.site))?;
     let (code, change, replacement) = match sync.change {
         SyncChange::Remove => ("needless-sync", Change::RemoveSync, None),
         SyncChange::Barrier(pipe) => {
@@ -115,7 +115,7 @@ fn synchronisation(sync: &SyncAdvice<Line>, groups: &[Calls]) -> Option<Candidat
     };
     let message = match &replacement {
         Some(call) => format!("for this input, this barrier on all pipes can be narrowed to `{call}`"),
-        None if ran_here.name.starts_with("PipeBarrier") => "for this input, this barrier can go".to_owned(),
+        None if sync.is_barrier => "for this input, this barrier can go".to_owned(),
         None => "for this input, this flag can go, with each of its sets and waits".to_owned(),
     };
     let advice = Advice { replacement, ..advice(code, sync.lines.iter().cloned(), message) };

@@ -24,13 +24,9 @@ use precision::Precision;
 use rounds::Shared;
 use trace::History;
 
-/// `Reciprocal` and `Rsqrt`, by their names in each API.
-const ESTIMATES: [&str; 6] = ["Reciprocal", "Rsqrt", "asc_rcp", "asc_rsqrt", "vrec", "vrsqrt"];
-
 /// The observers that a run's settings ask for.
 pub struct Provenance {
     output_names: Vec<String>,
-    has_estimates: bool,
     history: Option<Shared<History>>,
     non_finite: Option<Shared<NonFiniteWatch>>,
     precision: Option<Shared<Precision>>,
@@ -40,11 +36,10 @@ pub struct Provenance {
 impl Provenance {
     /// It fails if the dump's folder cannot be used.
     pub fn new(settings: &Settings) -> anyhow::Result<Self> {
-        let (has_estimates, settings) = (!settings.exact_reciprocals, &settings.values);
+        let settings = &settings.values;
         let traced = settings.trace.clone();
         Ok(Self {
             output_names: settings.output_names.clone(),
-            has_estimates,
             non_finite: (traced.is_some() || settings.precision).then(|| Shared::new(NonFiniteWatch::default())),
             precision: settings.precision.then(|| Shared::new(Precision::new(traced.clone().unwrap_or_default()))),
             history: traced.map(|traced| Shared::new(History::new(traced))),
@@ -64,14 +59,6 @@ impl Provenance {
         let mut explanation = Explanation { output_names: self.output_names.clone(), ..Explanation::default() };
         if let Some(history) = &self.history {
             lock(history).explain(&mut explanation, locator);
-        }
-        for element in explanation.elements.iter_mut().filter(|_| self.has_estimates) {
-            element.estimate = element.chain.iter().find_map(|step| match &step.maker {
-                Maker::Instruction(call) if ESTIMATES.contains(&call.api.trim_end_matches("_sync")) => {
-                    Some(call.clone())
-                }
-                _ => None,
-            });
         }
         if let Some(watch) = &self.non_finite {
             explanation.non_finite = lock(watch).births(locator);

@@ -36,8 +36,8 @@ impl Moment {
     /// What the source calls an operand, or else the parameter's name.
     pub fn name_of(&self, operand: &Operand, locator: &mut Locator) -> String {
         let Operand { name: parameter, space, access, .. } = *operand;
-        let subject =
-            Subject { api: self.api, parameter, pipe: Pipe::S, write: access.writes(), space, span: Span::default() };
+        let (api, write, span) = (self.api, access.writes(), Span::default());
+        let subject = Subject { api, parameter, is_element: false, pipe: Pipe::S, write, space, span };
         locator
             .place(self.site, Some(subject))
             .name

@@ -40,9 +40,9 @@ impl<'a> UserCall<'a> {
         api == Some(&name) || Signatures::ours().has(&name)
     }
 
-    /// `tensor(i)`, which a finding knows as `GetValue` or `SetValue`.
-    fn is_element(&self, subject: &Subject) -> bool {
-        matches!(subject.api, "GetValue" | "SetValue") && self.arguments.len() == 1 && !self.is_ours(Some(subject.api))
+    /// `tensor(i)`, which a finding knows by the name of the member call that does the same.
+    fn is_subscript(&self, subject: &Subject) -> bool {
+        subject.is_element && self.arguments.len() == 1 && !self.is_ours(Some(subject.api))
     }
 
     fn argument(&self, api: Option<&str>, parameter: &str) -> Option<Range<usize>> {
@@ -54,8 +54,8 @@ impl<'a> UserCall<'a> {
     /// Where in the text it names the subject.
     pub fn subject(&self, subject: &Subject) -> Option<Range<usize>> {
         match subject.parameter {
-            "" if self.is_element(subject) => Some(self.name.clone()),
-            "" if matches!(subject.api, "GetValue" | "SetValue") => self.receiver.clone(),
+            "" if self.is_subscript(subject) => Some(self.name.clone()),
+            "" if subject.is_element => self.receiver.clone(),
             "" => None,
             parameter => self.argument(Some(subject.api), parameter),
         }
@@ -78,7 +78,7 @@ impl<'a> UserCall<'a> {
     pub fn name_call(&self, message: &mut String, from: usize, subject: &Subject) -> usize {
         let Some(at) = message[from..].find(&format!("`{}`", subject.api)).map(|at| from + at + 1) else { return from };
         let name = match self.name() {
-            _ if self.is_element(subject) => on_one_line(&self.text[self.whole.clone()]),
+            _ if self.is_subscript(subject) => on_one_line(&self.text[self.whole.clone()]),
             name if self.is_ours(None) && !subject.api.ends_with(&format!("::{name}")) => name,
             _ => subject.api.to_owned(),
         };

@@ -21,6 +21,8 @@ pub struct LaneDeclaration {
     pub zero_absorbs: bool,
     /// The result is the larger, or the smaller, of the sources.
     pub picks_extreme: bool,
+    /// The device gives only the first few bits of the result.
+    pub is_estimate: bool,
     /// The types in which a repeat may read, as `src1`, what the repeat before it wrote.
     pub forwards: &'static [DType],
     pub spellings: &'static [Spelling],

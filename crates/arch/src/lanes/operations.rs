@@ -54,9 +54,9 @@ pub const DECLARATIONS: &[LaneDeclaration] = &[
         .spelt(&[names(Signature::Unary, &["Exp"], &["asc_exp"], &["vexp"])]),
     declare(LaneOp::Ln, Unary, FLOATS).at(Transcendental)
         .spelt(&[names(Signature::Unary, &["Ln"], &["asc_log"], &["vln"])]),
-    declare(LaneOp::Reciprocal, Unary, FLOATS)
+    declare(LaneOp::Reciprocal, Unary, FLOATS).estimated()
         .spelt(&[names(Signature::Unary, &["Reciprocal"], &["asc_rcp"], &["vrec"])]),
-    declare(LaneOp::Rsqrt, Unary, FLOATS).spelt(&[names(Signature::Unary, &["Rsqrt"], &["asc_rsqrt"], &["vrsqrt"])]),
+    declare(LaneOp::Rsqrt, Unary, FLOATS).estimated().spelt(&[names(Signature::Unary, &["Rsqrt"], &["asc_rsqrt"], &["vrsqrt"])]),
     declare(LaneOp::Sqrt, Unary, FLOATS).at(Transcendental)
         .spelt(&[names(Signature::Unary, &["Sqrt"], &["asc_sqrt"], &["vsqrt"])]),
     declare(LaneOp::Relu, Unary, &[F16, F32, I32])
@@ -137,6 +137,7 @@ const fn declare(op: LaneOp, form: LaneForm, sources: &'static [DType]) -> LaneD
         flow: LaneFlow::Lanes,
         zero_absorbs: false,
         picks_extreme: false,
+        is_estimate: false,
         forwards: &[],
         spellings: &[],
     }
@@ -161,6 +162,10 @@ impl LaneDeclaration {
 
     const fn picking_extreme(self) -> Self {
         Self { picks_extreme: true, ..self }
+    }
+
+    const fn estimated(self) -> Self {
+        Self { is_estimate: true, ..self }
     }
 
     const fn forwarding(self, forwards: &'static [DType]) -> Self {

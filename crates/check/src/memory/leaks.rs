@@ -80,7 +80,7 @@ impl Leaks {
     }
 
     fn check_used(&self, span: Span, site: Site, cx: &mut Context) {
-        // Programs must bring a system workspace, which the twin has no use for. What has no site is the twin's own.
+        // Programs bring a system workspace even if their kernels need none. What has no site is the twin's own.
         let is_exempt = span.len() == self.system_workspace_bytes || site == Site::UNKNOWN;
         if self.touched.remove(span.start) || self.cut_short || is_exempt {
             return;
@@ -93,7 +93,14 @@ impl Leaks {
 }
 
 pub(super) fn about(finding: &mut Finding, span: Span) -> &mut Finding {
-    finding.subject =
-        Some(Subject { api: "aclrtMalloc", parameter: "", pipe: Pipe::S, write: false, space: Space::Gm, span });
+    finding.subject = Some(Subject {
+        api: "aclrtMalloc",
+        parameter: "",
+        is_element: false,
+        pipe: Pipe::S,
+        write: false,
+        space: Space::Gm,
+        span,
+    });
     finding
 }

@@ -101,13 +101,14 @@ pub fn scalar_api(access: &ScalarAccess) -> &'static str {
 fn operand_touch(arch: &Architecture, instruction: &Instruction, operand: &Operand) -> Touch {
     let Operand { name, access, space, dtype, address, extent, raw, .. } = *operand;
     let (api, pipe, span) = (instruction.name, instruction.pipe, operand.region.bounds());
-    let subject = Subject { api, parameter: name, pipe, write: access.writes(), space, span };
+    let subject = Subject { api, parameter: name, is_element: false, pipe, write: access.writes(), space, span };
     Touch { subject, dtype, address, alignment: operand.alignment_on(arch), extent, raw }
 }
 
 fn scalar_touch(access: &ScalarAccess) -> Touch {
     let ScalarAccess { write, path, space, dtype, span, extent, .. } = *access;
-    let subject = Subject { api: scalar_api(access), parameter: "", pipe: Pipe::S, write, space, span };
+    let is_element = path == ScalarPath::Tensor;
+    let subject = Subject { api: scalar_api(access), parameter: "", is_element, pipe: Pipe::S, write, space, span };
     Touch { subject, dtype, address: span.start, alignment: 1, extent, raw: path == ScalarPath::Raw }
 }
 

@@ -19,6 +19,7 @@ impl Modes {
             // That is a matter of course. Only `SetVectorMask` is held to account.
             Mode::MaskOfCall => self.mask = None,
             Mode::Atomic(op) => self.atomic = op.map(|op| (op, site)),
+            Mode::UnitFlagsCleared => {}
             Mode::Other { setter, is_default } => {
                 self.others.retain(|(other, _)| *other != setter);
                 self.others.extend((!is_default).then_some((setter, site)));

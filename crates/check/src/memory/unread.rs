@@ -83,6 +83,7 @@ impl Unread {
             let by = Subject {
                 api: instruction.name,
                 parameter: name,
+                is_element: false,
                 pipe: instruction.pipe,
                 write: true,
                 space,

@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Access, Instruction, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span, Subject};
+use asctwin_model::{
+    Access, Author, Instruction, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span, Subject,
+};
 
 use super::clock::Tick;
+use crate::memory::scalar_api;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
@@ -34,6 +37,12 @@ pub enum Visibility {
     Hidden,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Means {
+    Instruction(Author),
+    Scalar(ScalarPath),
+}
+
 /// The call behind an access.
 #[derive(Clone, Copy, Debug, Eq)]
 pub struct Origin {
@@ -44,6 +53,7 @@ pub struct Origin {
     pub pipe: Pipe,
     pub effect: Effect,
     pub visibility: Visibility,
+    pub means: Means,
 }
 
 impl PartialEq for Origin {
@@ -65,20 +75,19 @@ impl Origin {
             Access::Write | Access::Update | Access::Spoil => Effect::Write,
         };
         let visibility = if operand.raw { Visibility::Hidden } else { Visibility::Seen };
-        Self { site, api: instruction.name, parameter: operand.name, pipe: instruction.pipe, effect, visibility }
+        let Instruction { name: api, pipe, author, .. } = *instruction;
+        Self { site, api, parameter: operand.name, pipe, effect, visibility, means: Means::Instruction(author) }
     }
 
     pub fn of_scalar(access: &ScalarAccess, site: Site) -> Self {
-        let (api, visibility) = match (access.path, access.write) {
-            (ScalarPath::Tensor, false) => ("GetValue", Visibility::Seen),
-            (ScalarPath::Tensor, true) if access.space == Space::Gm => ("SetValue", Visibility::Disputed),
-            (ScalarPath::Tensor, true) => ("SetValue", Visibility::Seen),
-            (ScalarPath::Raw, _) => ("", Visibility::Hidden),
-            (ScalarPath::Bypass, false) => ("ReadGmByPassDCache", Visibility::Hidden),
-            (ScalarPath::Bypass, true) => ("WriteGmByPassDCache", Visibility::Hidden),
+        let visibility = match access.path {
+            ScalarPath::Tensor if access.write && access.space == Space::Gm => Visibility::Disputed,
+            ScalarPath::Tensor => Visibility::Seen,
+            ScalarPath::Raw | ScalarPath::Bypass => Visibility::Hidden,
         };
         let effect = if access.write { Effect::Write } else { Effect::Read };
-        Self { site, api, parameter: "", pipe: Pipe::S, effect, visibility }
+        let (api, means) = (scalar_api(access), Means::Scalar(access.path));
+        Self { site, api, parameter: "", pipe: Pipe::S, effect, visibility, means }
     }
 
     #[inline]
@@ -87,7 +96,9 @@ impl Origin {
     }
 
     pub fn subject(&self, space: Space, span: Span) -> Subject {
-        Subject { api: self.api, parameter: self.parameter, pipe: self.pipe, write: self.writes(), space, span }
+        let Self { api, parameter, pipe, means, .. } = *self;
+        let is_element = means == Means::Scalar(ScalarPath::Tensor);
+        Subject { api, parameter, is_element, pipe, write: self.writes(), space, span }
     }
 }
 

@@ -31,6 +31,7 @@ pub enum SyncChange {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyncAdvice<Line> {
     pub change: SyncChange,
+    pub is_barrier: bool,
     pub lines: Vec<Line>,
     /// The call stacks under which those lines ran.
     pub sites: Vec<Site>,
@@ -123,7 +124,13 @@ impl SyncAdviser {
             };
             match group.candidates().into_iter().find(stands) {
                 Some(change) => {
-                    advice.push(SyncAdvice { change, lines: group.lines.into_iter().collect(), sites: group.sites })
+                    let is_barrier = !group.kinds.contains(&Kind::Flag);
+                    advice.push(SyncAdvice {
+                        change,
+                        is_barrier,
+                        lines: group.lines.into_iter().collect(),
+                        sites: group.sites,
+                    })
                 }
                 None => changes.retain(|site, _| !group.sites.contains(site)),
             }

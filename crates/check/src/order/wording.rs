@@ -1,8 +1,10 @@
 //! The words of race reports.
 
-use asctwin_model::{Code, CoreKind, DType, Evidence, Finding, Findings, Pipe, Position, Related, Site, Space, Span};
+use asctwin_model::{
+    Author, Code, CoreKind, DType, Evidence, Finding, Findings, Pipe, Position, Related, ScalarPath, Site, Space, Span,
+};
 
-use super::access::{Effect, Hit, Origin, Visibility};
+use super::access::{Effect, Hit, Means, Origin, Visibility};
 use super::cross_core::{Clash, Fault};
 use super::memories::Place;
 use super::pipes::{compiler_orders, has_event};
@@ -13,10 +15,10 @@ pub const CLEAN_LINE: &str = "`DataCacheCleanAndInvalid<T, CacheLine::SINGLE_CAC
 const SUM_NEEDS_ORDER: &str = "Deterministic mode is on, and a sum of floats depends on the order of its terms";
 
 pub fn call(origin: &Origin) -> String {
-    match (origin.api, origin.writes()) {
-        ("", false) => "a load through a pointer".to_owned(),
-        ("", true) => "a store through a pointer".to_owned(),
-        (api, _) => format!("`{api}`"),
+    match (origin.means, origin.writes()) {
+        (Means::Scalar(ScalarPath::Raw), false) => "a load through a pointer".to_owned(),
+        (Means::Scalar(ScalarPath::Raw), true) => "a store through a pointer".to_owned(),
+        _ => format!("`{}`", origin.api),
     }
 }
 
@@ -273,7 +275,9 @@ fn barrier_for(clash: &Clash) -> &'static str {
 fn race_help(clash: &Clash) -> String {
     let (reader, writer) = (clash.this, clash.other);
     // A cube core that serves a vector core runs none of the kernel's code, so it cannot be told to signal.
-    if writer.origin.parameter == "C" && reader.core.kind == CoreKind::Vector {
+    let is_librarys_product =
+        writer.origin.means == Means::Instruction(Author::Library) && writer.origin.pipe == Pipe::Fix;
+    if is_librarys_product && reader.core.kind == CoreKind::Vector {
         return "after an asynchronous call of a vector core's `Matmul`, put `WaitIterateAll()` or `WaitIterateBatch()` \
                 before the read. After a cube core's own call, put `CrossCoreSetFlag<2, PIPE_FIX>(id)` there, and \
                 `CrossCoreWaitFlag(id)` before the read"

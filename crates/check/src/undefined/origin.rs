@@ -81,6 +81,8 @@ pub struct Use {
     pub site: Site,
     pub api: &'static str,
     pub parameter: &'static str,
+    /// As in `Subject`.
+    pub is_element: bool,
     pub pipe: Pipe,
     pub space: Space,
     pub dtype: DType,
@@ -88,7 +90,8 @@ pub struct Use {
 
 impl Use {
     pub fn subject(&self, write: bool, span: Span) -> Subject {
-        Subject { api: self.api, parameter: self.parameter, pipe: self.pipe, write, space: self.space, span }
+        let Self { api, parameter, is_element, pipe, space, .. } = *self;
+        Subject { api, parameter, is_element, pipe, write, space, span }
     }
 }
 

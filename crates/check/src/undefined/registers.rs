@@ -22,7 +22,16 @@ impl Tracker {
         let mut undefined = Vec::new();
         self.memories.list_undefined(space, region, &mut undefined);
         let Some(&(_, taint)) = undefined.first() else { return };
-        let by = Use { actor: self.actor, site: cx.site, api, parameter: "", pipe: Pipe::S, space, dtype };
+        let by = Use {
+            actor: self.actor,
+            site: cx.site,
+            api,
+            parameter: "",
+            is_element: false,
+            pipe: Pipe::S,
+            space,
+            dtype,
+        };
         let (arrival, claim) =
             (Arrival::new(self.origins.origin(taint), Sink::Scalar), format!("`{api}` reads a value that comes"));
         wording::report_use(arrival, by, region.bounds(), &claim, cx);

@@ -43,7 +43,16 @@ impl Tracker {
         self.sort_leftovers(space, extent, &mut undefined, cx.memory);
         let worst = undefined.iter().filter(|(_, taint)| !taint.is_kept()).min_by_key(|(_, taint)| taint.mildness());
         let Some((bits, taint)) = worst else { return false };
-        let by = Use { actor: self.actor, site: cx.site, api, parameter: name, pipe: Pipe::V, space, dtype };
+        let by = Use {
+            actor: self.actor,
+            site: cx.site,
+            api,
+            parameter: name,
+            is_element: false,
+            pipe: Pipe::V,
+            space,
+            dtype,
+        };
         let span = bytes_of(bits);
         let claim = format!("`{api}` takes offsets in `{name}` ({})", elements(span, address, dtype));
         wording::report_use(Arrival::new(self.origins.origin(*taint), Sink::Scalar), by, span, &claim, cx)

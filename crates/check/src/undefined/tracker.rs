@@ -1,7 +1,7 @@
 //! Follows undefined bits through the instructions of one core.
 
 use asctwin_model::{
-    Access, Context, Extent, Instruction, Link, Operand, Pipe, Region, ScalarAccess, Site, Space, Span,
+    Access, Context, Extent, Instruction, Link, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span,
 };
 
 use super::global::{GlobalView, Store};
@@ -32,12 +32,14 @@ pub struct Tracker {
 impl Actor {
     pub(super) fn use_of(self, instruction: &Instruction, operand: &Operand, site: Site) -> Use {
         let Operand { name, space, dtype, .. } = *operand;
-        Use { actor: self, site, api: instruction.name, parameter: name, pipe: instruction.pipe, space, dtype }
+        let Instruction { name: api, pipe, .. } = *instruction;
+        Use { actor: self, site, api, parameter: name, is_element: false, pipe, space, dtype }
     }
 
     pub(super) fn scalar_use(self, access: &ScalarAccess, site: Site) -> Use {
-        let api = crate::memory::scalar_api(access);
-        Use { actor: self, site, api, parameter: "", pipe: Pipe::S, space: access.space, dtype: access.dtype }
+        let ScalarAccess { path, space, dtype, .. } = *access;
+        let (api, is_element) = (crate::memory::scalar_api(access), path == ScalarPath::Tensor);
+        Use { actor: self, site, api, parameter: "", is_element, pipe: Pipe::S, space, dtype }
     }
 }
 

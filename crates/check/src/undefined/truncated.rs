@@ -57,7 +57,16 @@ impl Tracker {
     pub fn truncated(&mut self, copy: &TruncatedCopy, cx: &mut Context) {
         let TruncatedCopy { api, pipe, count, ref dst, ref src } = *copy;
         let (space, span) = (dst.space, dst.region.bounds());
-        let by = Use { actor: self.actor, site: cx.site, api, parameter: dst.name, pipe, space, dtype: src.dtype };
+        let by = Use {
+            actor: self.actor,
+            site: cx.site,
+            api,
+            parameter: dst.name,
+            is_element: false,
+            pipe,
+            space,
+            dtype: src.dtype,
+        };
         let dropped = Some(Dropped { by, count });
         let outdated = Origin { dropped, ..Cause::Outdated.into() };
         // A count that is too large on purpose, so as to be rounded down, leaves out nothing of value.

@@ -2,7 +2,7 @@
 
 use asctwin_machine::{Core, Register, Step, Tensor, TensorKind, call};
 use asctwin_model::{
-    Access, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Pipe, Region, Space, Span, Work,
+    Access, Author, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Pipe, Region, Space, Span, Work,
 };
 use asctwin_numeric::cube::{self, Input, Product, Start};
 
@@ -188,6 +188,8 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
         flow: Flow::Links(&links),
         math: Math::Opaque,
         picks_extreme: false,
+        is_estimate: false,
+        author: Author::User,
         work: Work::Matrix {
             m: m.into(),
             n: n.into(),

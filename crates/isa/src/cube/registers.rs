@@ -118,7 +118,7 @@ pub fn set_quant_table(core: &mut Core, table: Option<&Tensor>, clear_unit_flags
     let place = table.map_or(0, |table| (table.address / table_unit(Space::Fb)) & 0xff);
     core.part::<CubeRegisters>().fixpipe_config = place << 8 | u64::from(clear_unit_flags) << 63;
     if clear_unit_flags {
-        core.announce_mode(Mode::Other { setter: "SetFixPipeConfig", is_default: true });
+        core.announce_mode(Mode::UnitFlagsCleared);
     }
 }
 

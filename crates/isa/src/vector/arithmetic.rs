@@ -50,7 +50,8 @@ pub fn arithmetic(
     let instruction = Instruction::vector(api, layout.operands(), layout.repeats(), rate(declared, layout.operands()))
         .with_flow(flow)
         .with_math(if is_followed { Math::Lane(&exact) } else { Math::Opaque });
-    let instruction = Instruction { picks_extreme: declared.picks_extreme, ..instruction };
+    let is_estimate = declared.is_estimate && !core.options.exact_estimates;
+    let instruction = Instruction { picks_extreme: declared.picks_extreme, is_estimate, ..instruction };
     let kernel =
         Kernel { op, dst: dst.dtype, src, overflow: core.overflow(), exact_reciprocals: core.options.exact_estimates };
     core.issue(&Instruction { takes_scalar: src1.is_none() && form != LaneForm::Unary, ..instruction }, |memory| {

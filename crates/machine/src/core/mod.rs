@@ -21,8 +21,8 @@ use std::sync::Arc;
 
 use asctwin_dump::Record;
 use asctwin_model::{
-    Access, Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, Instruction, LaunchInfo, Operand, Pipe,
-    Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
+    Access, Author, Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, Instruction, LaunchInfo,
+    Operand, Pipe, Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
 };
 
 pub use self::arguments::{Rejected, Step};
@@ -155,7 +155,7 @@ impl Core {
             Some(name) => {
                 operands =
                     Vec::from_iter(instruction.operands.iter().map(|operand| Operand { name, ..operand.clone() }));
-                renamed = Instruction { operands: &operands, ..*instruction };
+                renamed = Instruction { operands: &operands, author: Author::Library, ..*instruction };
                 &renamed
             }
         };

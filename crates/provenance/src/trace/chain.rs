@@ -9,7 +9,7 @@ use super::Read;
 use super::record::{Entry, Executed};
 use crate::moment::Moment;
 use crate::non_finite::MOST_INPUTS;
-use crate::{Birth, Cut, Maker, Step, Value};
+use crate::{Birth, Call, Cut, Maker, Step, Value};
 
 const MOST_STEPS: usize = 48;
 
@@ -33,7 +33,17 @@ enum Writer<'a> {
     Forgotten,
 }
 
-/// The chain behind an element of an output, and where it stopped being finite. `None` if there is no such element.
+/// What is behind an element of an output.
+#[derive(Default)]
+pub(super) struct Followed {
+    pub chain: Vec<Step>,
+    /// Where it stopped being finite.
+    pub birth: Option<Birth>,
+    /// The first call in the chain that gives only an estimate.
+    pub estimate: Option<Call>,
+}
+
+/// `None` if there is no such element.
 pub(super) fn follow(
     past: &[Entry],
     read: &Read,
@@ -41,14 +51,14 @@ pub(super) fn follow(
     index: u64,
     dtype: Option<DType>,
     locator: &mut Locator,
-) -> Option<(Vec<Step>, Option<Birth>)> {
+) -> Option<Followed> {
     let dtype = dtype.unwrap_or_else(|| stored_dtype(past, read.span));
     let bit = index.checked_mul(dtype.bits().into())?.checked_add(read.span.start * 8)?;
     let root = Node { past, reader: None, bit, dtype, value: Some(read.bytes.element(dtype, bit)?) };
-    let mut walk = Walk { locator, root: (name, index), steps: Vec::new(), seen: FxHashSet::default() };
+    let mut walk = Walk { locator, root: (name, index), steps: Vec::new(), estimate: None, seen: FxHashSet::default() };
     walk.descend(&root, 1, &mut Vec::new());
     let birth = (!root.is_finite()).then(|| walk.birth(root));
-    Some((walk.steps, birth))
+    Some(Followed { chain: walk.steps, birth, estimate: walk.estimate })
 }
 
 /// That of the last store to these bytes.
@@ -172,6 +182,7 @@ struct Walk<'a> {
     /// The name of the output, and the index in it.
     root: (String, u64),
     steps: Vec<Step>,
+    estimate: Option<Call>,
     /// Each by its writer's place in the history, and its bit.
     seen: FxHashSet<(usize, u64)>,
 }
@@ -197,6 +208,11 @@ impl Walk<'_> {
             cuts.into_iter().find_map(|(applies, cut)| applies.then_some(cut))
         });
         let step = Step { depth: path.len(), value: self.value(node), one_of, maker: self.maker(&writer), cut };
+        if let (Writer::Instruction { executed, .. }, Maker::Instruction(call)) = (&writer, &step.maker)
+            && executed.is_estimate
+        {
+            self.estimate.get_or_insert_with(|| call.clone());
+        }
         self.steps.push(step);
         let (Some((moment, _)), None) = (call, cut) else { return };
         path.push(moment.clone());

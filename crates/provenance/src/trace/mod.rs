@@ -14,6 +14,7 @@ use asctwin_settings::TracedElement;
 use crate::elements::Window;
 use crate::rounds::Mailbox;
 use crate::{Explanation, TracedValue};
+use chain::Followed;
 use record::{Entry, Recorder};
 
 /// The most bytes of history that are kept. Past its share, a core records only where it stores to global memory.
@@ -47,8 +48,8 @@ impl History {
         for &TracedElement { output, index, dtype } in &self.traced {
             let name = explanation.name_of(output);
             let walk = |read: &Read| chain::follow(&self.entries[..read.after], read, name, index, dtype, locator);
-            let (chain, birth) = self.reads.get(output).and_then(walk).unwrap_or_default();
-            explanation.elements.push(TracedValue { output, index, chain, birth, exact: None, estimate: None });
+            let Followed { chain, birth, estimate } = self.reads.get(output).and_then(walk).unwrap_or_default();
+            explanation.elements.push(TracedValue { output, index, chain, birth, exact: None, estimate });
         }
     }
 }

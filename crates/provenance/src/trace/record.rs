@@ -40,6 +40,7 @@ pub struct Executed {
     pub moment: Moment,
     pub operands: Vec<Operand>,
     pub links: Vec<Link>,
+    pub is_estimate: bool,
     /// Each operand as the instruction read it. `None` for a copy, whose sources have the values of its results.
     pub sources: Option<Vec<Window<'static>>>,
 }
@@ -129,7 +130,8 @@ impl CoreObserver for Recorder {
             _ => Window::default(),
         };
         let sources = (!is_copy(instruction)).then(|| operands.iter().map(keep).collect());
-        self.push(Entry::Instruction(Box::new(Executed { moment, operands: operands.to_vec(), links, sources })));
+        let (operands, is_estimate) = (operands.to_vec(), instruction.is_estimate);
+        self.push(Entry::Instruction(Box::new(Executed { moment, operands, links, is_estimate, sources })));
     }
 
     fn scalar(&mut self, access: &ScalarAccess, fits: bool, cx: &mut Context) {

@@ -301,7 +301,7 @@ impl CoreObserver for CoreWatcher {
     }
 
     fn mode(&mut self, mode: Mode, _: &mut Context) {
-        if let (Mode::Other { setter: "SetFixPipeConfig", .. }, Some(unit_flags)) = (mode, &mut self.unit_flags) {
+        if let (Mode::UnitFlagsCleared, Some(unit_flags)) = (mode, &mut self.unit_flags) {
             unit_flags.reset();
         }
     }
