@@ -12,7 +12,10 @@
 #define ASCTWIN_LAUNCH(...)                                                                                \
     ::asctwin::detail::Name<__LINE__>(                                                                     \
         #__VA_ARGS__, [=](auto&... asctwinArgs) __attribute__((nodebug)) { __VA_ARGS__(asctwinArgs...); }, \
-        [=](auto asctwinTag) -> decltype(::asctwin::detail::Signature(asctwinTag, __VA_ARGS__)) { return {}; })
+        [=](auto asctwinTag)                                                                               \
+            __attribute__((nodebug)) -> decltype(::asctwin::detail::Signature(asctwinTag, __VA_ARGS__)) {  \
+                return ::asctwin::detail::Signature(asctwinTag, __VA_ARGS__);                              \
+            })
 
 namespace asctwin::detail {
 
@@ -191,8 +194,15 @@ struct FunctionPointer {
     static constexpr bool BY_POINTER = true;
 };
 
+// Calling it leaves a reference to the kernel, by which the toolchain finds the kernel's type even if the kernel does
+// nothing and the optimiser drops its call.
 template <typename Tag, typename... Params>
-Parameters<Params...> Signature(Tag, void (&)(Params...));
+ASCTWIN_API Parameters<Params...> Signature(ASCTWIN_UNUSED("it only defers the choice") Tag tag,
+                                            void (&kernel)(Params...))
+{
+    __asm__ volatile("" : : "r"(&kernel));
+    return {};
+}
 template <typename Tag, typename Pointer, typename = char[IS_POINTER<Pointer> ? 1 : -1]>
 FunctionPointer Signature(Tag, const Pointer&);
 
@@ -253,11 +263,31 @@ struct Kernel {
     }
 };
 
+template <typename Known>
+constexpr bool NAMES_FUNCTION = false;
+template <typename... Params>
+constexpr bool NAMES_FUNCTION<Parameters<Params...>> = true;
+
+template <typename Known, typename Lambda, typename Probe>
+struct Caller {
+    Lambda lambda;
+    Probe probe;
+
+    template <typename... Args>
+    ASCTWIN_API void operator()(Args&... args)
+    {
+        if constexpr (NAMES_FUNCTION<Known>) {
+            probe(0);
+        }
+        lambda(args...);
+    }
+};
+
 template <int LINE, typename Lambda, typename Probe>
 ASCTWIN_API auto Name(const char* name, Lambda lambda, Probe probe)
 {
     using Known = decltype(ParametersOf(probe, 0));
-    return Kernel<Callee<LINE, Known::BY_POINTER, Lambda>, Known>{name, {lambda}};
+    return Kernel<Callee<LINE, Known::BY_POINTER, Caller<Known, Lambda, Probe>>, Known>{name, {{lambda, probe}}};
 }
 
 } // namespace asctwin::detail

@@ -39,7 +39,7 @@ pub struct Site {
     /// The function that a core starts in.
     pub entry: SymbolId,
     /// The kernel's symbol, which may be undefined. There is none if the launch is through a pointer that is no
-    /// constant, or if the kernel does nothing in this pass and the call was optimised away.
+    /// constant, or if an overloaded kernel does nothing in this pass and the call was optimised away.
     pub kernel: Option<SymbolId>,
     pub by_pointer: bool,
 }
