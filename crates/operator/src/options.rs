@@ -13,6 +13,7 @@ use anyhow::{Result, bail};
 use asctwin_model::Chip;
 use asctwin_toolchain::BuildOptions;
 
+pub(crate) use self::cmake::syntax::parse as cmake_commands;
 pub(crate) use self::cmake::value::words_in;
 use self::cmake::value::{is_known, is_unset, spelled};
 use crate::package::flags::{KEPT, WITH_VALUE};

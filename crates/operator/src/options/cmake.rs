@@ -5,7 +5,7 @@
 
 mod condition;
 mod implicit;
-mod syntax;
+pub mod syntax;
 pub mod value;
 mod variables;
 

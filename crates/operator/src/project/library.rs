@@ -1,11 +1,12 @@
 //! An operator's neighbours in one of the vendor's operator libraries, whose build lets operators share code.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use asctwin_toolchain::Toolchain;
 use walkdir::WalkDir;
+
+use crate::options::cmake_commands;
 
 /// Where a library keeps the headers that its operators share.
 const SHARED_HEADERS: [&str; 2] = ["common/inc", "common/include"];
@@ -23,14 +24,11 @@ pub struct Library {
 
 /// The names after `DEPENDENCIES` in an operator's CMake files.
 fn declared_dependencies(operator: &Path) -> Vec<String> {
-    let texts = ["CMakeLists.txt", "op_host/CMakeLists.txt"].map(|name| fs::read(operator.join(name)));
+    let files = ["CMakeLists.txt", "op_host/CMakeLists.txt"].map(|name| cmake_commands(&operator.join(name)));
     let mut names = Vec::new();
-    for text in texts.iter().flatten().map(|bytes| String::from_utf8_lossy(bytes)) {
-        let code: Vec<_> = text.lines().filter_map(|line| line.split('#').next()).collect();
-        for call in code.join(" ").split(')') {
-            let words = call.split_whitespace().skip_while(|word| *word != "DEPENDENCIES").skip(1);
-            names.extend(words.take_while(|word| word.contains(char::is_lowercase)).map(str::to_owned));
-        }
+    for command in files.into_iter().flatten().flatten() {
+        let words = command.arguments.into_iter().map(|it| it.text).skip_while(|word| word != "DEPENDENCIES").skip(1);
+        names.extend(words.take_while(|word| word.contains(char::is_lowercase)));
     }
     names
 }
