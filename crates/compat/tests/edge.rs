@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// The command, and the part of the runtime that writes a run's files.
-const OUTERMOST: [&str; 3] = ["cli", "process", "runtime"];
+const OUTERMOST: [&str; 2] = ["cli", "outputs"];
 
 #[test]
 fn only_the_outermost_crates_depend_on_this_one() {
