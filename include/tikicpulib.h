@@ -27,6 +27,7 @@ template <typename Launcher>
 ASCTWIN_API Launcher InKernelMode(Launcher launcher)
 {
     launcher.config.retype = kernelModeRule;
+    launcher.config.isBlocking = true;
     return launcher;
 }
 

@@ -6,6 +6,7 @@
 #define ACL_EVENT_SYNC 0x1U
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x2U
 #define ACL_EVENT_TIME_LINE 0x8U
+#define ACL_NOTIFY_DEFAULT 0x0U
 #define ACL_STREAM_FAST_LAUNCH 0x1U
 #define ACL_STREAM_FAST_SYNC 0x2U
 #define ACL_CONTINUE_ON_FAILURE 0x0U
@@ -46,6 +47,23 @@ typedef enum aclrtDevAttr {
     ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
 } aclrtDevAttr;
 
+typedef enum aclrtMemLocationType {
+    ACL_MEM_LOCATION_TYPE_HOST,
+    ACL_MEM_LOCATION_TYPE_DEVICE,
+    ACL_MEM_LOCATION_TYPE_UNREGISTERED,
+} aclrtMemLocationType;
+
+typedef struct aclrtMemLocation {
+    uint32_t id; // A copy's device is told from its address.
+    aclrtMemLocationType type;
+} aclrtMemLocation;
+
+typedef struct {
+    aclrtMemLocation dstLoc;
+    aclrtMemLocation srcLoc;
+    uint8_t rsv[16]; // Reserved.
+} aclrtMemcpyBatchAttr;
+
 typedef void (*aclrtHostFunc)(void* args);
 
 ACL_API aclError aclrtGetLastError(aclrtLastErrLevel level);
@@ -57,6 +75,10 @@ ACL_API aclError aclrtResetDeviceForce(int32_t deviceId);
 ACL_API aclError aclrtGetDevice(int32_t* deviceId);
 ACL_API aclError aclrtGetDeviceCount(uint32_t* count);
 ACL_API aclError aclrtGetDeviceInfo(uint32_t deviceId, aclrtDevAttr attr, int64_t* value);
+ACL_API aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId);
+ACL_API aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t flags);
+ACL_API aclError aclrtDeviceDisablePeerAccess(int32_t peerDeviceId);
+ACL_API aclError aclrtDevicePeerAccessStatus(int32_t deviceId, int32_t peerDeviceId, int32_t* status);
 ACL_API aclError aclrtGetRunMode(aclrtRunMode* runMode);
 ACL_API aclError aclrtGetHardwareSyncAddr(void** addr);
 ACL_API aclError aclrtSynchronizeDevice(void);
@@ -93,12 +115,19 @@ ACL_API aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t time
 ACL_API aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 ACL_API aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endEvent);
 
+ACL_API aclError aclrtCreateNotify(aclrtNotify* notify, uint64_t flag);
+ACL_API aclError aclrtDestroyNotify(aclrtNotify notify);
+ACL_API aclError aclrtRecordNotify(aclrtNotify notify, aclrtStream stream);
+ACL_API aclError aclrtWaitAndResetNotify(aclrtNotify notify, aclrtStream stream, uint32_t timeout);
+
 ACL_API aclError aclrtMalloc(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
 ACL_API aclError aclrtMallocAlign32(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
 ACL_API aclError aclrtMallocCached(void** devPtr, size_t size, aclrtMemMallocPolicy policy);
 ACL_API aclError aclrtFree(void* devPtr);
+ACL_API aclError aclrtFreeWithDevSync(void* devPtr);
 ACL_API aclError aclrtMallocHost(void** hostPtr, size_t size);
 ACL_API aclError aclrtFreeHost(void* hostPtr);
+ACL_API aclError aclrtFreeHostWithDevSync(void* hostPtr);
 ACL_API aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total);
 ACL_API aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count);
 ACL_API aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
@@ -109,3 +138,9 @@ ACL_API aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t
                                aclrtMemcpyKind kind);
 ACL_API aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
                                     size_t height, aclrtMemcpyKind kind, aclrtStream stream);
+ACL_API aclError aclrtMemcpyBatch(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                                  aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs,
+                                  size_t* failIndex);
+ACL_API aclError aclrtMemcpyBatchAsync(void** dsts, size_t* destMaxs, void** srcs, size_t* sizes, size_t numBatches,
+                                       aclrtMemcpyBatchAttr* attrs, size_t* attrsIndexes, size_t numAttrs,
+                                       size_t* failIndex, aclrtStream stream);

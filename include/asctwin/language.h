@@ -37,7 +37,6 @@
 #define __in_pipe__(...) _Pragma("GCC error \"asctwin does not implement __in_pipe__\"")
 #define __out_pipe__(...) _Pragma("GCC error \"asctwin does not implement __out_pipe__\"")
 #define __inout_pipe__(...) _Pragma("GCC error \"asctwin does not implement __inout_pipe__\"")
-#define __schedmode__(...)
 #define __kfc_workspace__
 // The toolchain puts this first in a kernel that marks a parameter so.
 #define ASCTWIN_SYSTEM_WORKSPACE(pointer) ::asctwin::detail::SplitWorkspace(pointer)
@@ -50,6 +49,8 @@
 #define __cube__ __attribute__((section(".text.asctwin.cube")))
 #define __mix__(cube, vector) \
     __attribute__((section(".text.asctwin.mix(" ASCTWIN_STRING(cube) "," ASCTWIN_STRING(vector) ")")))
+// It knows a kernel in batch mode by the alignment of that section.
+#define __schedmode__(mode) __attribute__((aligned((mode) == 1 ? 1024 : 16)))
 
 enum KernelMetaType : uint8_t {
     KERNEL_TYPE_AIV_ONLY,

@@ -32,15 +32,20 @@ constexpr bool IS_POINTER<T* const> = true;
 struct KernelFacts {
     abi::KernelType type;
     bool autoSync;
+    bool batchMode;
 };
 
 // Every combination, for the toolchain to point each kernel at its own.
+#define ASCTWIN_FACTS_OF(type)                                                                                         \
+    {abi::KernelType::type, false, false}, {abi::KernelType::type, false, true}, {abi::KernelType::type, true, false}, \
+    {                                                                                                                  \
+        abi::KernelType::type, true, true                                                                              \
+    }
 __attribute__((used)) static const KernelFacts KERNEL_FACTS[] __asm__("asctwin_kernel_facts") = {
-    {abi::KernelType::AivOnly, false},  {abi::KernelType::AivOnly, true},   {abi::KernelType::AicOnly, false},
-    {abi::KernelType::AicOnly, true},   {abi::KernelType::MixAiv10, false}, {abi::KernelType::MixAiv10, true},
-    {abi::KernelType::MixAic10, false}, {abi::KernelType::MixAic10, true},  {abi::KernelType::MixAic11, false},
-    {abi::KernelType::MixAic11, true},  {abi::KernelType::MixAic12, false}, {abi::KernelType::MixAic12, true},
+    ASCTWIN_FACTS_OF(AivOnly),  ASCTWIN_FACTS_OF(AicOnly),  ASCTWIN_FACTS_OF(MixAiv10),
+    ASCTWIN_FACTS_OF(MixAic10), ASCTWIN_FACTS_OF(MixAic11), ASCTWIN_FACTS_OF(MixAic12),
 };
+#undef ASCTWIN_FACTS_OF
 
 // Placeholders that nothing defines: the toolchain redirects each site's references to them.
 extern "C" __attribute__((weak)) const KernelFacts asctwin_site_facts;
@@ -59,6 +64,9 @@ struct LaunchConfig {
     void* stream;
     // If set, it has the last word on the kernel's type.
     abi::KernelType (*retype)(abi::KernelType);
+    // Batch mode, whatever the kernel says.
+    bool batchMode = false;
+    bool isBlocking = false;
 };
 
 // The arguments travel as bytes, as they do to the device, and each core gets a copy.
@@ -174,6 +182,8 @@ ASCTWIN_API void Launch(const LaunchConfig& config, Call call, Args... args)
     launch.name = config.name;
     launch.kernel_type = config.retype != nullptr ? config.retype(site->facts->type) : site->facts->type;
     launch.auto_sync = site->facts->autoSync;
+    launch.batch_mode = site->facts->batchMode || config.batchMode;
+    launch.is_blocking = config.isBlocking;
     launch.blocks = config.blocks;
     launch.stream = config.stream;
     launch.vector_entry = site->vectorEntry;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::sync::Mutex;
 
-use asctwin_host::{Failure, Handle, Status, answer, bytes_of, is_captured, new_handle, read_config};
+use asctwin_host::{Failure, Handle, Status, answer, bytes_of, new_handle, read_config, runs_at_once, wait_for_stream};
 use asctwin_model::{Code, Span, lock};
 use asctwin_opdef::question::TilingOutcome;
 use asctwin_session::{current, host_site};
@@ -14,6 +14,9 @@ use asctwin_settings::job::{SHAPE_SLOT_WORDS, computed_shape};
 use crate::KernelLauncher;
 use crate::objects::Object;
 use crate::staging::{NoRoom, Staging, peek};
+
+/// For `SetScheduleMode`.
+const BATCH_MODE: u32 = 1;
 
 /// An input or an output. It copies the objects, because a program may destroy them between the two halves.
 #[derive(Clone)]
@@ -102,14 +105,18 @@ pub unsafe extern "C" fn asctwin_execute(
             let message = format!("the call is given a workspace of {given} bytes, but needs {needed}");
             return Err(refuse(Status::InvalidArgument, Code::BadArgument, message));
         }
-        if is_captured(stream.addr())? {
-            let message = "the twin cannot capture an aclnn call into a model".to_owned();
+        if !runs_at_once(stream.addr())? {
+            let message = "the twin cannot put an aclnn call on a stream that is being captured, or is held".to_owned();
             return Err(refuse(Status::NotSupported, Code::Unsupported, message));
         }
         if let Some(launch) = executor.launch {
             // SAFETY: the caller's promise.
             let ran = unsafe { executor.run(launch, if needed > 0 { workspace as u64 } else { 0 }, stream) };
             ran.map_err(|cause| Status::OutOfMemory.because(current().refuse(cause).to_string()))?;
+            // The call returns with the shapes that the kernel has written.
+            if executor.arguments.iter().any(|argument| argument.computed_shape_for.is_some()) {
+                wait_for_stream(stream.addr())?;
+            }
         }
         Ok(())
     })
@@ -159,7 +166,7 @@ impl Executor {
         words.extend(slots.map(|slots| slots.start));
         words.extend([workspace, staging.tiling(&self.tiling.data)?]);
         // SAFETY: the launcher was generated for these arguments.
-        unsafe { launch(words.as_ptr(), self.tiling.blocks, stream) };
+        unsafe { launch(words.as_ptr(), self.tiling.blocks, self.tiling.schedule_mode == BATCH_MODE, stream) };
 
         let slots = slots.map(peek).unwrap_or_default();
         for (slot, output) in computed.into_iter().enumerate() {

@@ -58,7 +58,7 @@ unsafe fn run(job: &Job, launch: KernelLauncher) -> Result<()> {
     };
     let words = job.arguments.iter().map(word).collect::<Result<Vec<_>, _>>()?;
     // SAFETY: the caller's promise.
-    unsafe { launch(words.as_ptr(), job.blocks, ptr::null_mut()) };
+    unsafe { launch(words.as_ptr(), job.blocks, false, ptr::null_mut()) };
     save_results(job, &addresses)
 }
 

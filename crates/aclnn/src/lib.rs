@@ -32,4 +32,5 @@ use std::ffi::c_void;
 pub use tiling::intercepts_access;
 
 /// Launches one build of a kernel, given a word for each of its parameters.
-pub type KernelLauncher = unsafe extern "C" fn(arguments: *const u64, blocks: u32, stream: *mut c_void);
+pub type KernelLauncher =
+    unsafe extern "C" fn(arguments: *const u64, blocks: u32, batch_mode: bool, stream: *mut c_void);

@@ -22,6 +22,8 @@ pub struct Chip {
     pub gm_gb_per_s: u32,
     /// For one core, as tiling functions are told.
     pub gm_bytes_per_cycle: u32,
+    /// Whether a copy between two devices needs `aclrtDeviceEnablePeerAccess`.
+    pub copies_need_peer_access: bool,
     /// What is not published for this chip, and what stands in for it.
     pub assumed: Option<&'static str>,
 }

@@ -1,7 +1,7 @@
 //! Calls that synchronise cores, built on hardware flags and on words of global memory.
 
 use asctwin_machine::{CROSS_FLAG_IDS, Core, CoreFacts, Step, Tensor, WordCondition, call};
-use asctwin_model::{Author, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
+use asctwin_model::{Author, Code, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
 
 /// Software synchronisation gives each core 32 bytes of its workspace.
 const SLOT_BYTES: u64 = 32;
@@ -22,7 +22,7 @@ pub fn cross_core_set_flag(core: &mut Core, mode: u32, pipe: Pipe, all_pipes: bo
     // The signal is still sent, so that its wait does not add a deadlock to the report.
     core.require(usable.is_some(), || "the pipe of `CrossCoreSetFlag` cannot be PIPE_S or PIPE_ALL".to_owned()).ok();
     let pipe = usable.filter(|&pipe| core.has_pipe(pipe)).unwrap_or(Pipe::S);
-    core.set_cross_flag(mode as u8, pipe, flag_id(id));
+    core.set_cross_flag(mode as u8, pipe, flag_id(id), Author::User);
     Ok(())
 }
 
@@ -45,8 +45,8 @@ pub fn sync_all_vector_cores(core: &mut Core) {
 pub fn sync_all(core: &mut Core, vectors_only: bool) {
     core.barrier_all(Author::Library);
     let step = |core: &mut Core, mode: u8, set: u8, wait: u8| {
-        core.set_cross_flag(mode, Pipe::S, set);
-        core.wait_cross_flag("SyncAll", wait);
+        core.set_cross_flag(mode, Pipe::S, set, Author::Library);
+        wait_in_sync_all(core, wait);
     };
     match (core.id.kind, vectors_only) {
         // Cube cores that come here meet each other.
@@ -55,11 +55,21 @@ pub fn sync_all(core: &mut Core, vectors_only: bool) {
         (CoreKind::Cube, false) => {
             let has_vectors = matches!(core.launch().kernel_type, KernelType::MixAic11 | KernelType::MixAic12);
             if has_vectors {
-                core.wait_cross_flag("SyncAll", FLAG_VECTORS_TO_CUBE);
+                wait_in_sync_all(core, FLAG_VECTORS_TO_CUBE);
             }
             step(core, 0, FLAG_ALL_CUBES, FLAG_ALL_CUBES);
-            core.set_cross_flag(2, Pipe::S, FLAG_CUBE_TO_VECTORS);
+            core.set_cross_flag(2, Pipe::S, FLAG_CUBE_TO_VECTORS, Author::Library);
         }
+    }
+}
+
+fn wait_in_sync_all(core: &mut Core, id: u8) {
+    let Some(set_at) = core.wait_cross_flag("SyncAll", id) else { return };
+    let message =
+        || format!("`SyncAll` takes the kernel's own cross-core flag {id} for its signal, and passes too early");
+    if let Some(finding) = core.error(Code::BadArgument, message) {
+        finding.related(set_at, "set here, and not yet waited for");
+        finding.help(format!("`SyncAll` uses the ids {FLAG_ALL_CUBES} to {FLAG_ALL_VECTORS}; give this flag another"));
     }
 }
 

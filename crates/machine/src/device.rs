@@ -100,8 +100,19 @@ impl Device {
         Memory::of_host(self.global.clone())
     }
 
-    pub fn free_bytes(&self) -> u64 {
-        self.global.free_bytes
+    /// The devices of a server take turns on one set of cores, and each has as much memory as the chip.
+    pub fn free_bytes(&self, device: u8) -> u64 {
+        self.global.free_bytes(device)
+    }
+
+    /// The device whose allocation holds the address, or is nearest to it. `None` for the twin's own memory.
+    pub fn owner_of(&self, address: u64) -> Option<u8> {
+        self.global.owner_of(address)
+    }
+
+    /// It hears of what happens from now on.
+    pub fn add_observer(&mut self, observer: Box<dyn Observer>) {
+        self.observers.push(observer);
     }
 
     pub fn live_allocations(&self) -> Vec<Allocation> {
@@ -122,12 +133,19 @@ impl Device {
 
     /// `None` if there is no room. The bytes count as undefined, whatever the `filler`.
     pub fn allocate(&mut self, bytes: u64, filler: u8, site: Site) -> Option<u64> {
-        self.allocate_with(bytes, Padding::Block, filler, site)
+        self.allocate_on(None, bytes, Padding::Block, filler, site)
     }
 
-    pub fn allocate_with(&mut self, bytes: u64, padding: Padding, filler: u8, site: Site) -> Option<u64> {
+    pub fn allocate_on(
+        &mut self,
+        owner: Option<u8>,
+        bytes: u64,
+        padding: Padding,
+        filler: u8,
+        site: Site,
+    ) -> Option<u64> {
         let global = Arc::make_mut(&mut self.global);
-        let Allocation { span, padded, .. } = global.allocate(bytes, padding, site)?;
+        let Allocation { span, padded, .. } = global.allocate(owner, bytes, padding, site)?;
         let unfilled = match filler {
             0 => Span::default(),
             POISON => global.poison(padded),

@@ -11,7 +11,7 @@ pub enum Check {
     Memory,
     /// Undefined bytes, bytes that a copy leaves out, and results that nothing reads.
     Init,
-    /// Races inside a core and between cores, and the scalar data cache.
+    /// Races inside a core, between cores and between streams, and the scalar data cache.
     Race,
     /// Flags, and modes left set.
     Sync,
@@ -40,7 +40,9 @@ impl Code {
             ReadUnallocated | ReadOutOfBounds | ReadMisaligned | WriteUnallocated | WriteOutOfBounds
             | WriteMisaligned | TensorInvalid | GmBadFree => Check::Memory,
             ReadUninitialized | WriteUnread | CopyTruncated => Check::Init,
-            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | CoreOverlap | AtomicUnordered | StaleCache => Check::Race,
+            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream | CoreOverlap | AtomicUnordered | StaleCache => {
+                Check::Race
+            }
             FlagUnpaired | FlagSetTwice | FlagOverflow | StateNotReset => Check::Sync,
             TensorLeak | TensorDoubleFree | BufferNotInitialized | QueueMismatch | QueueState | PoolNotInitialized
             | MemoryExhausted | BadArgument => Check::Api,

@@ -40,6 +40,7 @@ codes! {
     RaceWar = "race-war",
     RaceWaw = "race-waw",
     RaceCrossCore = "race-cross-core",
+    RaceStream = "race-stream",
     CoreOverlap = "core-overlap",
     AtomicUnordered = "atomic-unordered",
     FlagUnpaired = "flag-unpaired",

@@ -128,11 +128,11 @@ impl Code {
         use Code::*;
         match self {
             ReadUnallocated | ReadUninitialized | ReadOutOfBounds | ReadMisaligned | WriteUnallocated
-            | WriteOutOfBounds | WriteMisaligned | RaceRaw | RaceWar | RaceWaw | RaceCrossCore | CoreOverlap
-            | AtomicUnordered | StaleCache | FlagSetTwice | FlagOverflow | Deadlock | TensorDoubleFree
-            | BufferNotInitialized | QueueMismatch | QueueState | TensorInvalid | PoolNotInitialized
-            | MemoryExhausted | BadArgument | GmBadFree | GmHostAccess | AssertFailed | Unsupported | KernelCrash
-            | Timeout | TilingMismatch => true,
+            | WriteOutOfBounds | WriteMisaligned | RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream
+            | CoreOverlap | AtomicUnordered | StaleCache | FlagSetTwice | FlagOverflow | Deadlock
+            | TensorDoubleFree | BufferNotInitialized | QueueMismatch | QueueState | TensorInvalid
+            | PoolNotInitialized | MemoryExhausted | BadArgument | GmBadFree | GmHostAccess | AssertFailed
+            | Unsupported | KernelCrash | Timeout | TilingMismatch => true,
             // These do harm only through what comes after them.
             CopyTruncated | IntegerOverflow | FlagUnpaired | StateNotReset | TensorLeak => false,
             WriteUnread | GmLeak | GmUnused => false,

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use asctwin_host::host_touches;
 use asctwin_machine::entry::try_on_core;
 use asctwin_machine::with_core;
 use asctwin_model::Span;
@@ -13,10 +14,12 @@ use crate::host_access;
 fn touch(pointer: *const c_void, bytes: usize, write: bool) {
     if is_device_address(pointer as u64) {
         touch_device(pointer as u64, bytes as u64, write);
+    } else {
+        host_touches(pointer as u64, bytes as u64, write);
     }
 }
 
-/// Out of line, so that the host's own accesses cost a comparison and no more.
+/// Out of line, so that the host's own accesses cost two comparisons and no more.
 #[inline(never)]
 fn touch_device(address: u64, bytes: u64, write: bool) {
     let on_core = try_on_core(|core| {
@@ -91,20 +94,23 @@ pub unsafe extern "C" fn __tsan_memset(to: *mut c_void, value: i32, bytes: usize
     unsafe { libc::memset(to, value, bytes) }
 }
 
-/// What a kernel saves, as `ToFile` does, is a dump, and no access of the device's.
-fn save(from: *const c_void, bytes: usize) {
-    if is_device_address(from as u64) && with_core(|_| ()).is_none() {
-        host_access::report(Span::at(from as u64, bytes as u64), false);
+/// A read that libc makes for the program. What a kernel saves, as `ToFile` does, is a dump, and not the device's.
+fn read_in_libc(pointer: *const c_void, bytes: usize) {
+    if !is_device_address(pointer as u64) {
+        host_touches(pointer as u64, bytes as u64, false);
+    } else if with_core(|_| ()).is_none() {
+        host_access::report(Span::at(pointer as u64, bytes as u64), false);
     }
 }
 
-/// The linker leads the program's own calls of `write` and `fwrite` here, since that is how a host saves an output.
+/// The linker leads the program's own calls of `write`, `fwrite` and `memcmp` here, since that is how a host saves or
+/// checks an output.
 ///
 /// # Safety
 /// As for `write`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __wrap_write(file: i32, from: *const c_void, bytes: usize) -> isize {
-    save(from, bytes);
+    read_in_libc(from, bytes);
     // SAFETY: the caller's promise.
     unsafe { libc::write(file, from, bytes) }
 }
@@ -113,7 +119,27 @@ pub unsafe extern "C" fn __wrap_write(file: i32, from: *const c_void, bytes: usi
 /// As for `fwrite`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn __wrap_fwrite(from: *const c_void, size: usize, count: usize, file: *mut c_void) -> usize {
-    save(from, size.saturating_mul(count));
+    read_in_libc(from, size.saturating_mul(count));
     // SAFETY: the caller's promise.
     unsafe { libc::fwrite(from, size, count, file.cast()) }
+}
+
+/// # Safety
+/// As for `memcmp`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __wrap_memcmp(one: *const c_void, other: *const c_void, bytes: usize) -> i32 {
+    read_in_libc(one, bytes);
+    read_in_libc(other, bytes);
+    // SAFETY: the caller's promise.
+    unsafe { libc::memcmp(one, other, bytes) }
+}
+
+/// What the compiler makes of a `memcmp` that is only tested for 0.
+///
+/// # Safety
+/// As for `memcmp`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __wrap_bcmp(one: *const c_void, other: *const c_void, bytes: usize) -> i32 {
+    // SAFETY: the caller's promise.
+    unsafe { __wrap_memcmp(one, other, bytes) }
 }

@@ -54,6 +54,10 @@ impl Section {
         self.header.sh_flags(Le) & u64::from(flag) != 0
     }
 
+    pub fn alignment(&self) -> u64 {
+        self.header.sh_addralign(Le)
+    }
+
     fn kind(&self) -> u32 {
         self.header.sh_type(Le)
     }

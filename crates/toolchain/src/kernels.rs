@@ -23,6 +23,8 @@ pub const CUBE_PLACEHOLDER: &str = "asctwin_site_cube_entry";
 
 const POINTER_MARK: &str = "asctwin_launch_by_pointer_";
 const OTHER_SIDE_MARK: &str = "asctwin_has_other_side_1";
+/// What `__schedmode__(1)` gives to the section of a kernel.
+const BATCH_ALIGNMENT: u64 = 1024;
 const TYPE_SECTION: &str = ".text.asctwin.";
 const DEFAULT_TYPE_MARK: &str = "asctwin_default_task_type_";
 const KEYED_TYPE_MARK: &str = "asctwin_keyed_task_type_";
@@ -59,6 +61,12 @@ fn function_in(elf: &Elf, section: SectionId) -> Option<SymbolId> {
 pub fn kernels(elf: &Elf) -> Vec<Kernel> {
     let sections = (0..elf.sections.len()).filter(|&section| is_kernel_section(elf, section));
     sections.filter_map(|section| Some(Kernel { symbol: function_in(elf, section)?, section })).collect()
+}
+
+/// The names of those with `__schedmode__(1)`.
+pub fn in_batch_mode(elf: &Elf) -> Vec<String> {
+    let marked = kernels(elf).into_iter().filter(|kernel| elf.sections[kernel.section].alignment() == BATCH_ALIGNMENT);
+    marked.map(|kernel| elf.symbols[kernel.symbol].name.clone()).collect()
 }
 
 pub fn sites(elf: &Elf) -> Vec<Site> {

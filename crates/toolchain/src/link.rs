@@ -132,8 +132,8 @@ fn runtime_link_flags(folder: &Path) -> Vec<OsString> {
     flags.extend(
         ["-Wl,--push-state,--no-as-needed", "-lasctwin_runtime", "-Wl,--pop-state", "-pthread"].map(OsString::from),
     );
-    // The runtime hears of device memory that the host saves to a file.
-    flags.push("-Wl,--wrap=write,--wrap=fwrite".into());
+    // The runtime hears of memory that the host saves to a file, or compares.
+    flags.push("-Wl,--wrap=write,--wrap=fwrite,--wrap=memcmp,--wrap=bcmp".into());
     flags
 }
 

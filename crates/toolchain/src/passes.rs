@@ -17,9 +17,10 @@ use crate::kernels::{self, CUBE_PLACEHOLDER, Evidence, FACTS_PLACEHOLDER, Kernel
 use crate::source::Sources;
 use crate::{BuildOptions, Calls};
 
-/// `asctwin::detail::KERNEL_FACTS`: for each `KernelType` in order, an entry without auto-sync and one with it.
+/// `asctwin::detail::KERNEL_FACTS`: for each `KernelType` in order, without and with auto-sync, each without and with
+/// batch mode.
 const FACTS_TABLE: &str = "asctwin_kernel_facts";
-const FACTS_SIZE: u64 = 2;
+const FACTS_SIZE: u64 = 3;
 
 /// Left by a launch that gives its kernel a type with cube cores, whatever the kernel says: see `operator/entry.h`.
 const RETYPE_MARK: &str = "asctwin_retyped_for_cube_1";
@@ -63,11 +64,15 @@ pub fn join(
 ) -> Result<(), String> {
     let types = kernel_types(vector, cube.as_deref(), options, calls)?;
     let table = vector.find(FACTS_TABLE).ok_or("the twin's prelude was not compiled in")?;
-    let facts_offset = |kind: KernelType| (kind as u64 * 2 + u64::from(options.auto_sync)) * FACTS_SIZE;
+    let offset = |kind: KernelType, is_batch: bool| {
+        (kind as u64 * 4 + u64::from(options.auto_sync) * 2 + u64::from(is_batch)) * FACTS_SIZE
+    };
+    let batch_kernels = kernels::in_batch_mode(vector);
+    let facts_offset = |kernel: &String| offset(types[kernel], batch_kernels.contains(kernel));
     for Kernel { symbol, .. } in kernels::kernels(vector) {
         let kernel = &vector.symbols[symbol];
         if !kernel.is_local() {
-            vector.add_alias(format!("{}.facts", kernel.name), table, facts_offset(types[&kernel.name]), false);
+            vector.add_alias(format!("{}.facts", kernel.name), table, facts_offset(&kernel.name), false);
         }
     }
 
@@ -79,9 +84,10 @@ pub fn join(
         }
         let known = kernel.as_ref().and_then(|kernel| types.get(kernel).copied());
         let facts = match (known, kernel) {
-            (Some(kind), _) => (table, facts_offset(kind)),
+            (Some(_), Some(kernel)) => (table, facts_offset(&kernel)),
             (None, Some(kernel)) => (vector.add_undefined(format!("{kernel}.facts")), 0),
-            (None, None) => (table, facts_offset(KernelType::MixAiv10)),
+            // A pointer that is no constant may lead to any kernel of the source.
+            (_, None) => (table, offset(KernelType::MixAiv10, !batch_kernels.is_empty())),
         };
         retarget(vector, &site, FACTS_PLACEHOLDER, facts);
         if twins.contains_key(&name) {

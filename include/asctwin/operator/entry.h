@@ -64,11 +64,13 @@ ASCTWIN_SAME_NUMBER(KERNEL_TYPE_MIX_AIC_1_2, KernelType::MixAic12);
 
 /// `TYPE` is a `KernelMetaType` that overrides what the source says, or negative.
 template <int COUNT, int TYPE, typename Call>
-ASCTWIN_API void Launch(const char* name, uint32_t blocks, void* stream, const uint64_t* arguments, Call call)
+ASCTWIN_API void Launch(const char* name, uint32_t blocks, bool batchMode, void* stream, const uint64_t* arguments,
+                        Call call)
 {
     detail::LaunchConfig config{};
     config.name = name;
     config.blocks = blocks;
+    config.batchMode = batchMode;
     config.stream = stream;
     if constexpr (TYPE >= 0) {
         config.retype = [](ASCTWIN_UNUSED("the key overrides it") abi::KernelType own) {

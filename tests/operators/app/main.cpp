@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <cstdlib>
 #include <vector>
 
 #include "acl/acl.h"
@@ -43,6 +44,7 @@ static T Sum(T one, T other, aclDataType type)
     aclOpExecutor* executor = nullptr;
     aclnnScaledSumGetWorkspaceSize(aclCreateTensorList(members, 2), nullptr, 2.0, nullptr, nullptr, out, &bytes, &executor);
     aclnnScaledSum(Allocate(bytes), bytes, executor, nullptr);
+    aclrtSynchronizeStream(nullptr);
     return Element<T>(out, 1);
 }
 
@@ -55,13 +57,31 @@ static int32_t Offset(bool deterministic)
     aclrtCtxSetSysParamOpt(ACL_OPT_DETERMINISTIC, deterministic);
     aclnnOffsetGetWorkspaceSize(Upload<int32_t>({1}, ACL_INT32), aclCreateScalar(&step, ACL_FLOAT), out, &bytes, &executor);
     aclnnOffset(nullptr, bytes, executor, nullptr);
+    aclrtSynchronizeStream(nullptr);
     return Element<int32_t>(out, 0);
 }
 
-int main()
+// With 40 or 41 elements the kernel has a barrier over 40 cores, and with 41 it is in batch mode.
+static int OffsetOnTwoStreams(size_t count)
+{
+    for (int index = 0; index < 2; ++index) {
+        float step = 1;
+        const std::vector<int32_t> zeros(count);
+        uint64_t bytes = 0;
+        aclOpExecutor* executor = nullptr;
+        aclrtStream stream = nullptr;
+        aclrtCreateStream(&stream);
+        aclnnOffsetGetWorkspaceSize(Upload(zeros, ACL_INT32), aclCreateScalar(&step, ACL_FLOAT), Upload(zeros, ACL_INT32), &bytes, &executor);
+        aclnnOffset(nullptr, bytes, executor, stream);
+    }
+    return aclrtSynchronizeDevice();
+}
+
+int main(int argc, char** argv)
 {
     aclnnInit(nullptr);
     aclrtSetDevice(0);
+    if (argc > 1) return OffsetOnTwoStreams(std::atoi(argv[1]));
     const float wide = Sum(1.0F, 2.5F, ACL_FLOAT);
     const float narrow = aclFloat16ToFloat(Sum(aclFloatToFloat16(3), aclFloatToFloat16(1), ACL_FLOAT16));
 

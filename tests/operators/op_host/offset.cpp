@@ -11,7 +11,8 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     *context->GetTilingData<HostPlan>() = {count, uint32_t(context->GetDeterministic())};
     context->SetNeedAtomic(count != 3);
     context->GetWorkspaceSizes(2)[1] = count == 5 ? 64 : 0;
-    return context->SetBlockDim(1);
+    context->SetScheduleMode(count == 41);
+    return context->SetBlockDim(count == 40 || count == 41 ? 40 : 1);
 }
 
 namespace ops {

@@ -13,7 +13,8 @@ extern "C" __global__ __aicore__ void offset(GM_ADDR x, GM_ADDR step, GM_ADDR y,
 {
     REGISTER_TILING_DEFAULT(KernelPlan);
     GET_TILING_DATA(plan, tiling);
-    if (workspace == nullptr) return;
+    if (AscendC::GetBlockNum() > 1) AscendC::SyncAll();
+    if (workspace == nullptr || AscendC::GetBlockIdx() > 0) return;
     const int32_t more = *(__gm__ int32_t*)step + 10 * DETERMINISTIC_MODE + 100 * plan.deterministic;
     for (uint32_t index = 0; index < plan.count; ++index) {
         ((__gm__ int32_t*)y)[index] += ((__gm__ int32_t*)x)[index] + more;

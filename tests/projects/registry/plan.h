@@ -6,7 +6,7 @@
 static long Plan()
 {
     using namespace asctwin;
-    const abi::CallKernel kernel{0, [](const uint64_t*, uint32_t, void*) {}};
+    const abi::CallKernel kernel{0, [](const uint64_t*, uint32_t, bool, void*) {}};
     const abi::CallVariant variant{{}, {&kernel, 1}, false, false};
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;

@@ -16,14 +16,19 @@ const B1: Chip = Chip {
     gm_bytes: 64 << 30,
     gm_gb_per_s: 1800,
     gm_bytes_per_cycle: 32,
+    copies_need_peer_access: true,
     assumed: None,
 };
 const B2: Chip = Chip { name: "Ascend910B2", clock_mhz: 1800, gm_gb_per_s: 1750, ..B1 };
 const B3: Chip = Chip { name: "Ascend910B3", cube_cores: 20, vector_cores: 40, ..B2 };
 const B4: Chip =
     Chip { name: "Ascend910B4", clock_mhz: 1650, l2_bytes: 96 << 20, gm_bytes: 32 << 30, gm_gb_per_s: 800, ..B3 };
-const A3: Chip =
-    Chip { family: "Ascend910_93", assumed: Some("the clock and bandwidth are those of Ascend910B1"), ..B1 };
+const A3: Chip = Chip {
+    family: "Ascend910_93",
+    copies_need_peer_access: false,
+    assumed: Some("the clock and bandwidth are those of Ascend910B1"),
+    ..B1
+};
 const A3_SMALL: Chip = Chip { cube_cores: 20, vector_cores: 40, ..A3 };
 
 const P310: Chip = Chip {

@@ -226,11 +226,14 @@ fn a_generated_project_builds_a_package_that_aclnn_calls() {
         c++ -std=c++17 "$from/app/main.cpp" -I"$api/include" -I"$ASCEND_HOME_PATH/include" \
             -L"$api/lib" -L"$ASCEND_HOME_PATH/lib64" -lcust_opapi -lnnopbase -o app
         source "$api/../bin/set_env.bash"
-        ./app"#;
+        ./app
+        ./app 41
+        ! ./app 40"#;
     let run = folder.shell(&format!("{generate}{build}")).exits_with(0);
     let run = run
         .says("sums 7 8, head 6 of 2, status 161002")
         .says("offsets 65541 65651")
+        .says("kernel `offset` can hang")
         .says("does not declare these types");
     let [of_one, of_all] = ["`--for-head`", "`--for-all`"].map(|flag| run.stderr.matches(flag).count());
     assert!(of_one > 0 && of_all == 3 * of_one, "each of the three operators warns of its own flags\n{}", run.stderr);

@@ -1,42 +1,26 @@
-//! Starting and ending, contexts, and what a program can ask about the device.
+//! Starting and ending, and what a program can ask about the device.
 
-use std::cell::Cell;
-use std::collections::BTreeSet;
 use std::ffi::{CStr, OsStr, c_char};
 use std::fmt::Display;
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{env, fs};
 
-use asctwin_model::{Code, Evidence, lock};
+use asctwin_model::{Code, Evidence};
 use asctwin_session::{current, host_site};
 use serde_json::Value;
 
+use super::contexts::{DEVICES, device_numbered};
 use super::status::{Reply, answer, answer_with};
-use super::{Handle, Status, new_handle};
+use crate::Status;
+use crate::waiting::{FOR_EVER, wait_for_places};
 
-/// Each is the same twin, so that a program which names any device of a server runs.
-const DEVICE_IDS: i32 = 16;
-const DEFAULT_CONTEXT: Handle = 0x10;
 /// Kernels only hand this address to `SetFftsBaseAddr`.
 const HARDWARE_SYNC_ADDRESS: u64 = 0xff75_0000;
 
-static INITIALIZED: AtomicBool = AtomicBool::new(false);
-static CONTEXTS: Mutex<BTreeSet<Handle>> = Mutex::new(BTreeSet::new());
-
-thread_local! {
-    static DEVICE_ID: Cell<i32> = const { Cell::new(0) };
-    static CONTEXT: Cell<Handle> = const { Cell::new(DEFAULT_CONTEXT) };
-}
-
-fn check_device(id: i32) -> Reply {
-    match id {
-        0..DEVICE_IDS => Ok(()),
-        _ => Err(Status::InvalidDevice.because(format!("there is no device {id}"))),
-    }
-}
+#[derive(Default)]
+struct Initialized(AtomicBool);
 
 /// Those that are cores of their own, where the AI Cores do vector work too.
 fn vector_cores() -> u32 {
@@ -47,26 +31,16 @@ fn vector_cores() -> u32 {
     }
 }
 
-fn check_context(context: Handle) -> Reply {
-    if context == DEFAULT_CONTEXT || lock(&CONTEXTS).contains(&context) {
-        return Ok(());
-    }
-    Err(Status::ContextNull.because("the context was never created, or has been destroyed"))
-}
-
-pub fn current_context() -> Reply<Handle> {
-    check_context(CONTEXT.get()).map(|()| CONTEXT.get())
-}
-
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn aclInit(config_path: *const c_char) -> i32 {
     answer(|| {
-        if INITIALIZED.load(Ordering::Relaxed) {
+        let initialized = current().state::<Initialized>();
+        if initialized.0.load(Ordering::Relaxed) {
             return Err(Status::RepeatInitialize.because("`aclInit` has been called already"));
         }
         // SAFETY: the caller gives null or a C string.
         unsafe { read_config("aclInit", config_path) }?;
-        INITIALIZED.store(true, Ordering::Relaxed);
+        initialized.0.store(true, Ordering::Relaxed);
         Ok(())
     })
 }
@@ -99,65 +73,22 @@ fn apply_config(call: &str, path: &Path) -> Reply {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclFinalize() -> i32 {
-    INITIALIZED.store(false, Ordering::Relaxed);
-    0
+    current().state::<Initialized>().0.store(false, Ordering::Relaxed);
+    answer(|| wait_for_places(FOR_EVER, |_, _| true))
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtSetDevice(id: i32) -> i32 {
-    answer(|| check_device(id).map(|()| DEVICE_ID.set(id)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtResetDevice(id: i32) -> i32 {
-    answer(|| check_device(id))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtResetDeviceForce(id: i32) -> i32 {
-    aclrtResetDevice(id)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtGetDevice(id: Option<&mut i32>) -> i32 {
-    answer_with(id, || Ok(DEVICE_ID.get()))
-}
-
+/// One, unless `ASCEND_RT_VISIBLE_DEVICES` lists more. The list ends at the first item that is no device.
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetDeviceCount(count: Option<&mut u32>) -> i32 {
-    answer_with(count, || Ok(1))
+    let visible = env::var("ASCEND_RT_VISIBLE_DEVICES").unwrap_or_default();
+    let listed = visible.split(',').take_while(|id| id.parse().is_ok_and(|id: u8| id < DEVICES)).count();
+    answer_with(count, || Ok(listed.clamp(1, DEVICES.into()) as u32))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetRunMode(mode: Option<&mut i32>) -> i32 {
     const HOST: i32 = 1;
     answer_with(mode, || Ok(HOST))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtCreateContext(context: Option<&mut Handle>, id: i32) -> i32 {
-    answer_with(context, || {
-        check_device(id)?;
-        DEVICE_ID.set(id);
-        CONTEXT.set(new_handle());
-        lock(&CONTEXTS).insert(CONTEXT.get());
-        Ok(CONTEXT.get())
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtDestroyContext(context: Handle) -> i32 {
-    answer(|| check_context(context).map(|()| _ = lock(&CONTEXTS).remove(&context)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtSetCurrentContext(context: Handle) -> i32 {
-    answer(|| check_context(context).map(|()| CONTEXT.set(context)))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtGetCurrentContext(context: Option<&mut Handle>) -> i32 {
-    answer_with(context, current_context)
 }
 
 #[unsafe(no_mangle)]
@@ -171,7 +102,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
     const CUBE_CORES: i32 = 102;
     const VECTOR_CORES: i32 = 201;
     answer_with(value, || {
-        check_device(id)?;
+        device_numbered(id)?;
         match attribute {
             AI_CORES | CUBE_CORES => Ok(current().chip().cube_cores.into()),
             VECTOR_CORES => Ok(vector_cores().into()),
@@ -183,7 +114,7 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
 #[unsafe(no_mangle)]
 pub extern "C" fn aclGetDeviceCapability(id: i32, capability: i32, value: Option<&mut i64>) -> i32 {
     answer_with(value, || {
-        check_device(id)?;
+        device_numbered(id)?;
         let known = [current().chip().cube_cores.into(), vector_cores().into(), current().chip().l2_bytes as i64];
         let unknown = || Status::InvalidParameter.because(format!("there is no device capability {capability}"));
         known.get(capability as usize).copied().ok_or_else(unknown)

@@ -1,30 +1,24 @@
 //! Allocating and freeing. No page is committed until it is touched.
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr;
-use std::sync::Mutex;
 
 use asctwin_machine::{POISON, Padding};
-use asctwin_model::{Code, Evidence, Span, lock};
-use asctwin_session::{current, host_site};
+use asctwin_model::{Access, Code, Evidence, MemoryView, Region, Span};
 
-use super::status::{answer, answer_with};
-use super::{Failure, Status};
+use super::status::{Reply, answer, answer_with};
+use super::streams::drain_device;
+use crate::call::call;
+use crate::order::Footprint;
+use crate::pinned::Block;
+use crate::races::Actor;
+use crate::waiting::FOR_EVER;
+use crate::{Failure, Status};
 
 const HOST_ALIGNMENT: usize = 64;
 
-/// The sizes of the live blocks from `aclrtMallocHost`, by address.
-static HOST_BLOCKS: Mutex<BTreeMap<u64, u64>> = Mutex::new(BTreeMap::new());
-
 pub fn invalid(message: impl Into<String>) -> Failure {
     Status::InvalidParameter.because(message)
-}
-
-/// The block from `aclrtMallocHost` that holds `address`.
-pub fn host_block(address: u64) -> Option<Span> {
-    let block = lock(&HOST_BLOCKS).range(..=address).next_back().map(|(&start, &size)| Span::at(start, size));
-    block.filter(|block| address < block.end)
 }
 
 fn allocate(address: Option<&mut u64>, size: u64, padding: Padding) -> i32 {
@@ -32,11 +26,13 @@ fn allocate(address: Option<&mut u64>, size: u64, padding: Padding) -> i32 {
         if size == 0 {
             return Err(invalid("the size of an allocation must not be 0"));
         }
-        // A device's fresh pages hold zeros, and programs come to rely on that. The checks report it either way.
-        let filler = if current().settings().poison { POISON } else { 0 };
-        current().with_device(|device, site| {
-            device.allocate_with(size, padding, filler, site).ok_or_else(|| {
-                let (name, free) = (device.chip.name, device.free_bytes());
+        call(|call| {
+            // A device's fresh pages hold zeros, and programs come to rely on that. The checks report it either way.
+            let filler = if call.session.settings().poison { POISON } else { 0 };
+            let owner = call.place.device;
+            call.host.owners.insert(owner);
+            call.device.allocate_on(Some(owner), size, padding, filler, call.site).ok_or_else(|| {
+                let (name, free) = (call.device.chip.name, call.device.free_bytes(owner));
                 Status::OutOfMemory.because(format!("there is no room for {size} bytes: {name} has {free} free"))
             })
         })
@@ -73,12 +69,27 @@ unsafe fn clear(block: *mut u8, size: usize) {
     }
 }
 
+fn free(name: &str, address: u64) -> Reply {
+    if address == 0 {
+        return Err(invalid("the pointer to free is null"));
+    }
+    call(|call| {
+        let allocation = call.device.memory().allocation(address);
+        if let Some(live) = allocation.filter(|known| known.span.start == address && known.freed_at.is_none()) {
+            call.check_order(Actor::Freeing(name), Footprint::of([(Access::Write, Region::Span(live.span))]));
+        }
+        Ok(call.device.free(address, call.site)?)
+    })
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtFree(address: u64) -> i32 {
-    answer(|| match address {
-        0 => Err(invalid("the pointer to free is null")),
-        _ => Ok(current().with_device(|device, site| device.free(address, site))?),
-    })
+    answer(|| free("aclrtFree", address))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn aclrtFreeWithDevSync(address: u64) -> i32 {
+    answer(|| drain_device(FOR_EVER).and_then(|()| free("aclrtFreeWithDevSync", address)))
 }
 
 #[unsafe(no_mangle)]
@@ -95,33 +106,47 @@ pub extern "C" fn aclrtMallocHost(address: Option<&mut *mut c_void>, size: usize
         // The device's runtime hands out fresh pages, and programs come to rely on their zeros.
         // SAFETY: the block has just been allocated with this size.
         unsafe { clear(block.cast(), size) };
-        lock(&HOST_BLOCKS).insert(block as u64, size as u64);
+        let span = Span::at(block as u64, size as u64);
+        // SAFETY: only `free_host` frees it, after `unpin`.
+        call(|call| unsafe { call.host.pinned.pin(Block { span, allocated_at: call.site }) });
         Ok(block)
     })
 }
 
+fn free_host(name: &str, address: u64) -> Reply {
+    if address == 0 {
+        return Err(invalid("the pointer to free is null"));
+    }
+    let block = call(|call| {
+        call.unpin(name, address).ok_or_else(|| {
+            let message = format!("`{name}` is given memory that was freed already, or is not from `aclrtMallocHost`");
+            call.device.findings.report(Code::BadArgument.given(Evidence::Refused), call.site, || message.clone());
+            invalid(message)
+        })
+    })?;
+    // SAFETY: the block came from `posix_memalign`, and was live until now.
+    unsafe { libc::free(block.span.start as *mut c_void) };
+    Ok(())
+}
+
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn aclrtFreeHost(block: *mut c_void) -> i32 {
-    answer(|| {
-        if block.is_null() {
-            return Err(invalid("the pointer to free is null"));
-        }
-        if lock(&HOST_BLOCKS).remove(&(block as u64)).is_none() {
-            let message = "`aclrtFreeHost` is given memory that was freed already, or is not from `aclrtMallocHost`";
-            current().findings().report(Code::BadArgument.given(Evidence::Refused), host_site(), || message.to_owned());
-            return Err(invalid(message));
-        }
-        // SAFETY: the block came from `posix_memalign`, and was live until now.
-        unsafe { libc::free(block) };
-        Ok(())
-    })
+pub extern "C" fn aclrtFreeHost(address: u64) -> i32 {
+    answer(|| free_host("aclrtFreeHost", address))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn aclrtFreeHostWithDevSync(address: u64) -> i32 {
+    answer(|| drain_device(FOR_EVER).and_then(|()| free_host("aclrtFreeHostWithDevSync", address)))
 }
 
 /// Each chip has one kind of memory, and answers with it whichever is asked for.
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetMemInfo(_kind: i32, free: Option<&mut u64>, total: Option<&mut u64>) -> i32 {
     answer_with(free, || {
-        *total.ok_or_else(|| invalid("the pointer for the total is null"))? = current().chip().gm_bytes;
-        Ok(current().with_device(|device, _| device.free_bytes()))
+        let total = total.ok_or_else(|| invalid("the pointer for the total is null"))?;
+        call(|call| {
+            *total = call.device.chip.gm_bytes;
+            Ok(call.device.free_bytes(call.place.device))
+        })
     })
 }

@@ -1,13 +1,10 @@
 //! The system parameters of the process and of each context, of which one asks for deterministic results.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 
-use asctwin_model::lock;
-
-use super::device::current_context;
+use super::contexts::{Contexts, with_contexts};
 use super::status::{Reply, answer, answer_with};
-use super::{Handle, Status};
+use crate::{Handle, Status};
 
 const DETERMINISTIC: i32 = 0;
 const STRONG_CONSISTENCY: i32 = 2;
@@ -17,7 +14,12 @@ const HIGHEST_LEVEL: i64 = 3;
 /// A context, or `None` for the process.
 type Scope = Option<Handle>;
 
-static OPTIONS: Mutex<BTreeMap<(Scope, i32), i64>> = Mutex::new(BTreeMap::new());
+#[derive(Default)]
+pub struct Options(BTreeMap<(Scope, i32), i64>);
+
+fn current_context() -> Reply<Handle> {
+    with_contexts(Contexts::current)
+}
 
 fn check_option(scope: Scope, option: i32) -> Reply {
     match option {
@@ -34,18 +36,20 @@ fn set(scope: Scope, option: i32, value: i64) -> Reply {
         let message = format!("system parameter {option} takes 0 to {most}, not {value}");
         return Err(Status::RuntimeInvalidParameter.because(message));
     }
-    lock(&OPTIONS).insert((scope, option), value);
+    with_contexts(|contexts| contexts.options.0.insert((scope, option), value));
     Ok(())
 }
 
 fn get(scope: Scope, option: i32) -> Reply<Option<i64>> {
-    check_option(scope, option).map(|()| lock(&OPTIONS).get(&(scope, option)).copied())
+    check_option(scope, option).map(|()| with_contexts(|contexts| contexts.options.0.get(&(scope, option)).copied()))
 }
 
 /// What the calling thread's context sets, or else the process.
 fn in_force(option: i32) -> i64 {
-    let options = lock(&OPTIONS);
-    [current_context().ok(), None].iter().find_map(|&scope| options.get(&(scope, option)).copied()).unwrap_or(0)
+    with_contexts(|contexts| {
+        let scopes = [contexts.current().ok(), None];
+        scopes.into_iter().find_map(|scope| contexts.options.0.get(&(scope, option)).copied()).unwrap_or(0)
+    })
 }
 
 /// 0 unless the program asks for results that are the same on every run.
@@ -60,7 +64,7 @@ pub extern "C" fn asctwin_deterministic_level() -> i32 {
 /// For the programs that `asctwin kernel` builds.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_set_deterministic(is_on: bool) {
-    lock(&OPTIONS).insert((None, DETERMINISTIC), is_on.into());
+    with_contexts(|contexts| contexts.options.0.insert((None, DETERMINISTIC), is_on.into()));
 }
 
 #[unsafe(no_mangle)]

@@ -1,11 +1,13 @@
 //! Error codes, and the message that goes with the latest.
 
-use std::cell::Cell;
 use std::ffi::{CString, c_char};
 use std::ptr;
 use std::sync::Mutex;
 
 use asctwin_model::lock;
+use asctwin_session::current;
+
+use crate::threads::PerThread;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -20,13 +22,17 @@ pub enum Status {
     EventNotRecorded = 107_006,
     ParameterNotSet = 107_021,
     StreamCaptured = 107_027,
+    EventCaptured = 107_028,
     StreamNotCaptured = 107_029,
+    CaptureWouldBlock = 107_041,
     NullArgument = 161_001,
     InvalidArgument = 161_002,
     NotSupported = 207_000,
     OutOfMemory = 207_001,
     AiCoreException = 507_015,
     VectorCoreException = 507_035,
+    StreamTimeout = 507_046,
+    EventTimeout = 507_047,
     TilingFailed = 561_002,
     NoKernel = 561_003,
 }
@@ -45,18 +51,25 @@ impl Status {
     }
 }
 
-thread_local! {
-    static LAST_CODE: Cell<i32> = const { Cell::new(0) };
+#[derive(Default)]
+struct Errors {
+    last_codes: PerThread<i32>,
+    /// The message that has not been fetched yet, and the one that has.
+    recent: Option<CString>,
+    fetched: Option<CString>,
 }
 
-/// The message that has not been fetched yet, and the one that has.
-static MESSAGES: Mutex<[Option<CString>; 2]> = Mutex::new([None, None]);
+fn with_errors<R>(work: impl FnOnce(&mut Errors) -> R) -> R {
+    work(&mut lock(&current().state::<Mutex<Errors>>()))
+}
 
 /// Runs a call of the API, and gives its `aclError`.
 pub fn answer(call: impl FnOnce() -> Reply) -> i32 {
     let Err(Failure { status, message }) = call() else { return 0 };
-    lock(&MESSAGES)[0] = CString::new(message).ok();
-    LAST_CODE.set(status as i32);
+    with_errors(|errors| {
+        errors.recent = CString::new(message).ok();
+        *errors.last_codes.mine() = status as i32;
+    });
     status as i32
 }
 
@@ -71,17 +84,18 @@ pub fn answer_with<T>(result: Option<&mut T>, call: impl FnOnce() -> Reply<T>) -
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclGetRecentErrMsg() -> *const c_char {
-    let [recent, fetched] = &mut *lock(&MESSAGES);
-    *fetched = recent.take();
-    fetched.as_ref().map_or(ptr::null(), |message| message.as_ptr())
+    with_errors(|errors| {
+        errors.fetched = errors.recent.take();
+        errors.fetched.as_ref().map_or(ptr::null(), |message| message.as_ptr())
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtGetLastError(_level: i32) -> i32 {
-    LAST_CODE.replace(0)
+    with_errors(|errors| std::mem::take(errors.last_codes.mine()))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtPeekAtLastError(_level: i32) -> i32 {
-    LAST_CODE.get()
+    with_errors(|errors| *errors.last_codes.mine())
 }

@@ -1,141 +1,141 @@
-//! Streams. Work runs as soon as it is submitted, unless the stream is being captured.
+//! Making, waiting for and destroying streams.
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::{Arc, LazyLock, Mutex};
-
-use asctwin_machine::Device;
-use asctwin_model::{Site, lock};
-use asctwin_session::{current, host_site};
+use std::ptr;
+use std::sync::Arc;
 
 use super::status::{Reply, answer, answer_with};
-use super::{Failure, Handle, Status, capture, new_handle};
+use crate::call::{Call, call};
+use crate::queue::{Step, Stream};
+use crate::waiting::{FOR_EVER, wait, wait_for_places};
+use crate::{Handle, Status, new_handle};
 
-pub const DEFAULT_STREAM: Handle = 0;
 const STOP_ON_FAILURE: u64 = 1;
 
-#[derive(Default)]
-pub struct Stream {
-    /// What the next synchronisation returns.
-    failure: Option<Failure>,
-    stops_on_failure: bool,
-    /// The model that takes this stream's tasks.
-    pub captured_by: Option<Handle>,
+/// Whether a task would run as soon as it is given to the stream, which is then neither being captured nor held.
+pub fn runs_at_once(stream: Handle) -> Reply<bool> {
+    call(|call| {
+        call.own_stream(stream).map(|(_, stream)| stream.captured_by.is_none() && stream.idle_clock().is_some())
+    })
 }
 
-type Work = dyn Fn(&mut Device, Site) -> Reply + Send + Sync;
-
-#[derive(Clone)]
-pub struct Task {
-    pub name: String,
-    site: Site,
-    work: Arc<Work>,
+fn uncaptured<'a>(call: &'a mut Call, stream: Handle) -> Reply<(Handle, &'a mut Stream)> {
+    let captured = || Status::StreamCaptured.because("a stream cannot be synchronised while it is being captured");
+    Some(call.stream(stream)?).filter(|(_, stream)| stream.captured_by.is_none()).ok_or_else(captured)
 }
 
-pub static STREAMS: LazyLock<Mutex<BTreeMap<Handle, Stream>>> =
-    LazyLock::new(|| Mutex::new([(DEFAULT_STREAM, Stream::default())].into()));
-
-pub fn with_stream<R>(handle: Handle, work: impl FnOnce(&mut Stream) -> R) -> Reply<R> {
-    let unknown = || Status::InvalidStream.because("the stream was never created, or has been destroyed");
-    lock(&STREAMS).get_mut(&handle).map(work).ok_or_else(unknown)
+/// Blocks until the stream has done what it has been given so far. It keeps its failure.
+pub fn wait_for_stream(stream: Handle) -> Reply {
+    drain(stream, FOR_EVER)
 }
 
-pub fn is_captured(stream: Handle) -> Reply<bool> {
-    with_stream(stream, |stream| stream.captured_by.is_some())
+fn drain(stream: Handle, milliseconds: i32) -> Reply {
+    wait(milliseconds, Status::StreamTimeout, |call| {
+        let (stream, _) = uncaptured(call, stream)?;
+        Ok(vec![call.host.streams.mark(stream)])
+    })
 }
 
-/// Puts work on a stream. If the work fails, the stream's next synchronisation says so.
-pub fn submit(
-    stream: Handle,
-    name: String,
-    work: impl Fn(&mut Device, Site) -> Reply + Send + Sync + 'static,
-) -> Reply {
-    enqueue(stream, Task { name, site: host_site(), work: Arc::new(work) })
+pub fn synchronize(stream: Handle, milliseconds: i32) -> Reply {
+    drain(stream, milliseconds)?;
+    call(|call| call.stream(stream)?.1.failure.take().map_or(Ok(()), Err))
 }
 
-pub fn enqueue(stream: Handle, task: Task) -> Reply {
-    let state = |stream: &mut Stream| (stream.captured_by, stream.stops_on_failure && stream.failure.is_some());
-    match with_stream(stream, state)? {
-        (Some(model), _) => capture::record(model, task),
-        (None, true) => {}
-        (None, false) => {
-            if let Err(failure) = current().with_device_at(task.site, &*task.work) {
-                with_stream(stream, |stream| _ = stream.failure.get_or_insert(failure))?;
-            }
-        }
-    }
-    Ok(())
-}
-
-pub fn synchronize(stream: Handle) -> Reply {
-    with_stream(stream, |stream| match stream.captured_by {
-        Some(_) => Err(Status::StreamCaptured.because("a stream cannot be synchronised while it is being captured")),
-        None => stream.failure.take().map_or(Ok(()), Err),
-    })?
+/// As `wait_for_stream`, for all streams of the current device.
+pub fn drain_device(milliseconds: i32) -> Reply {
+    wait_for_places(milliseconds, |call, place| place.device == call.place.device)
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtCreateStream(stream: Option<&mut Handle>) -> i32 {
     answer_with(stream, || {
         let handle = new_handle();
-        lock(&STREAMS).insert(handle, Stream::default());
+        call(|call| call.host.streams.all.insert(handle, Stream::new(call.place)));
         Ok(handle)
     })
 }
 
+/// A priority orders nothing, and the flags change only how quick calls are.
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtCreateStreamWithConfig(stream: Option<&mut Handle>, _priority: u32, _flags: u32) -> i32 {
     aclrtCreateStream(stream)
 }
 
-#[unsafe(no_mangle)]
-pub extern "C" fn aclrtDestroyStream(stream: Handle) -> i32 {
-    answer(|| {
-        if stream == DEFAULT_STREAM {
-            return Err(Status::InvalidParameter.because("the default stream cannot be destroyed"));
-        }
-        with_stream(stream, |_| ())?;
-        lock(&STREAMS).remove(&stream);
+fn destroy(handle: Handle, waits: bool) -> Reply {
+    if handle == 0 {
+        return Err(Status::InvalidParameter.because("the default stream cannot be destroyed"));
+    }
+    if waits {
+        wait(FOR_EVER, Status::StreamTimeout, |call| {
+            call.stream(handle)?;
+            Ok(vec![call.host.streams.mark(handle)])
+        })?;
+    }
+    call(|call| {
+        call.stream(handle)?.1.discard();
+        call.settle_copies_of(handle);
+        call.host.order.abandon(handle);
+        call.retire_copies();
+        call.host.streams.all.remove(&handle);
         Ok(())
     })
 }
 
 #[unsafe(no_mangle)]
+pub extern "C" fn aclrtDestroyStream(stream: Handle) -> i32 {
+    answer(|| destroy(stream, true))
+}
+
+#[unsafe(no_mangle)]
 pub extern "C" fn aclrtDestroyStreamForce(stream: Handle) -> i32 {
-    aclrtDestroyStream(stream)
+    answer(|| destroy(stream, false))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtSynchronizeStream(stream: Handle) -> i32 {
-    answer(|| synchronize(stream))
+    aclrtSynchronizeStreamWithTimeout(stream, FOR_EVER)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn aclrtSynchronizeStreamWithTimeout(stream: Handle, _milliseconds: i32) -> i32 {
-    aclrtSynchronizeStream(stream)
+pub extern "C" fn aclrtSynchronizeStreamWithTimeout(stream: Handle, milliseconds: i32) -> i32 {
+    answer(|| synchronize(stream, milliseconds))
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtSynchronizeDevice() -> i32 {
-    let failures: Vec<_> = lock(&STREAMS).values_mut().filter_map(|stream| stream.failure.take()).collect();
-    answer(|| failures.into_iter().next().map_or(Ok(()), Err))
+    aclrtSynchronizeDeviceWithTimeout(FOR_EVER)
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn aclrtSynchronizeDeviceWithTimeout(_milliseconds: i32) -> i32 {
-    aclrtSynchronizeDevice()
+pub extern "C" fn aclrtSynchronizeDeviceWithTimeout(milliseconds: i32) -> i32 {
+    answer(|| {
+        drain_device(milliseconds)?;
+        call(|call| {
+            let streams = call.host.streams.all.values_mut().filter(|stream| stream.place.device == call.place.device);
+            streams.filter_map(|stream| stream.failure.take()).reduce(|first, _| first).map_or(Ok(()), Err)
+        })
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtStreamQuery(stream: Handle, status: Option<&mut i32>) -> i32 {
     const COMPLETE: i32 = 0;
-    answer_with(status, || with_stream(stream, |_| COMPLETE))
+    const NOT_READY: i32 = 1;
+    answer_with(status, || {
+        call(|call| {
+            let Some(clock) = call.stream(stream)?.1.idle_clock().cloned() else { return Ok(NOT_READY) };
+            call.complete(&clock);
+            Ok(COMPLETE)
+        })
+    })
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn aclrtSetStreamFailureMode(stream: Handle, mode: u64) -> i32 {
     answer(|| match mode {
-        0..=STOP_ON_FAILURE => with_stream(stream, |stream| stream.stops_on_failure = mode == STOP_ON_FAILURE),
+        0..=STOP_ON_FAILURE => {
+            call(|call| call.stream(stream).map(|(_, stream)| stream.stops_on_failure = mode == STOP_ON_FAILURE))
+        }
         _ => Err(Status::RuntimeInvalidParameter.because(format!("there is no failure mode {mode}"))),
     })
 }
@@ -148,11 +148,9 @@ pub unsafe extern "C" fn aclrtLaunchHostFunc(
 ) -> i32 {
     answer(|| {
         let function = function.ok_or_else(|| Status::InvalidParameter.because("the function is null"))?;
-        if with_stream(stream, |stream| stream.captured_by)?.is_some() {
-            return Err(Status::NotSupported.because("asctwin does not capture host functions"));
-        }
-        // SAFETY: the caller gave this function for this argument.
-        unsafe { function(argument) };
-        Ok(())
+        let argument = argument.expose_provenance();
+        // SAFETY: the caller gave this function for this argument, to be called on any thread.
+        let callback = move || unsafe { function(ptr::with_exposed_provenance_mut(argument)) };
+        call(|call| call.submit(stream, Step::Callback(Arc::new(callback))))
     })
 }

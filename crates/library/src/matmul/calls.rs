@@ -1,7 +1,7 @@
 //! The calls that compute: the `Iterate` family, and those that fetch or wait for its results.
 
 use asctwin_machine::{Core, Rejected, Step, Tensor, call};
-use asctwin_model::{AtomicOp, Code, CoreKind, Dim, Pipe, Space};
+use asctwin_model::{AtomicOp, Author, Code, CoreKind, Dim, Pipe, Space};
 
 use super::batch::Batch;
 use super::client::{self, Fetch, Topic};
@@ -270,7 +270,7 @@ pub fn iterate_all(core: &mut Core, handle: u32, output: &MatmulOutput, wait: Ma
     }
     let outcome = deliver(core, API, job, task, &output.tensor, wait);
     if has_vectors && wait != MatmulWait::Never {
-        core.set_cross_flag(2, Pipe::Fix, done);
+        core.set_cross_flag(2, Pipe::Fix, done, Author::Library);
     }
     outcome
 }
@@ -284,9 +284,9 @@ fn dual_master_flags(handle: u32) -> (u8, u8) {
 /// A vector core's part in the `IterateAll` of a dual master.
 fn follow_cube(core: &mut Core, handle: u32, wait: MatmulWait) -> Step {
     let (start, done) = dual_master_flags(handle);
-    core.set_cross_flag(2, Pipe::Mte3, start);
+    core.set_cross_flag(2, Pipe::Mte3, start, Author::Library);
     match wait {
-        MatmulWait::Now => core.wait_cross_flag("IterateAll", done),
+        MatmulWait::Now => _ = core.wait_cross_flag("IterateAll", done),
         MatmulWait::Later => object(core, handle)?.awaited += 1,
         MatmulWait::Never => {}
     }

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{Channel, MemoryView, Pipe, Region, ScalarAccess, ScalarPath, SignalId, Space, Span, SyncEvent};
+use asctwin_model::{
+    Author, Channel, MemoryView, Pipe, Region, ScalarAccess, ScalarPath, SignalId, Site, Space, Span, SyncEvent,
+};
 
 use super::Letter;
 use super::scalar::scalar_access;
@@ -41,29 +43,39 @@ pub(super) struct CrossState {
 
 impl Core {
     pub(super) fn release(&mut self, pipe: Pipe, channel: Channel) -> SignalId {
+        self.release_by(Author::Library, pipe, channel)
+    }
+
+    fn release_by(&mut self, author: Author, pipe: Pipe, channel: Channel) -> SignalId {
         self.check_not_blocked(pipe);
         let signal = SignalId { core: self.id, serial: self.cross.releases };
         self.cross.releases += 1;
-        self.cross.outgoing.push(Signal { id: signal, channel });
+        self.cross.outgoing.push(Signal {
+            id: signal,
+            channel,
+            user_site: (author == Author::User).then_some(self.site),
+        });
         self.polling.note_progress();
         self.announce(SyncEvent::Release { signal, pipe, channel });
         signal
     }
 
     /// `CrossCoreSetFlag`, with a mode from 0 to 2 and an id below 16.
-    pub fn set_cross_flag(&mut self, mode: u8, pipe: Pipe, id: u8) {
-        self.release(pipe, Channel::Flag { mode, id });
+    pub fn set_cross_flag(&mut self, mode: u8, pipe: Pipe, id: u8, author: Author) {
+        self.release_by(author, pipe, Channel::Flag { mode, id });
     }
 
-    pub fn wait_cross_flag(&mut self, api: &'static str, id: u8) {
+    /// Gives the line of a set of the kernel's own, if one has let the wait pass.
+    pub fn wait_cross_flag(&mut self, api: &'static str, id: u8) -> Option<Site> {
         self.check_chip_calls(api);
-        let signals = loop {
+        let Grant { signals, user_site } = loop {
             match self.cross.granted[usize::from(id)].pop_front() {
-                Some(signals) => break signals,
+                Some(grant) => break grant,
                 None => self.end_turn(Wait::Flag { api, id }),
             }
         };
         self.announce(SyncEvent::Acquire { signals: &signals, channel: Channel::Flag { mode: 0, id } });
+        user_site
     }
 
     /// Stores past the data cache. Whoever reads the value follows all that the scalar unit has waited for.

@@ -3,6 +3,7 @@
 //! Addresses are not used again until they run out, so a dangling pointer stays recognisable. Each allocation has open
 //! but empty ground on both sides: a stray access lands there, harms nothing, and is blamed on the right allocation.
 
+use std::collections::BTreeMap;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(super) struct Plot {
     pub ground: Span,
     /// Its pages that are copies of poison, and would not go back to zeros.
     mapped: Span,
+    /// The device whose memory it is. `None` for the twin's own, which counts against device 0.
+    owner: Option<u8>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,8 +48,9 @@ pub struct GlobalMemory {
     /// Where the addresses begin that have never been used.
     unused: u64,
     tile: Arc<Tile>,
-    /// What the live allocations leave of the chip's memory.
-    pub(crate) free_bytes: u64,
+    /// Of each device. Their allocations share the addresses.
+    capacity: u64,
+    used_bytes: BTreeMap<u8, u64>,
     /// The program's `__gm__` variables, which stay where the linker put them, each with whether it is constant.
     variables: Vec<(Plot, bool)>,
 }
@@ -59,7 +63,8 @@ impl GlobalMemory {
             plots: Vec::new(),
             freed: VecDeque::new(),
             tile: Arc::default(),
-            free_bytes: capacity,
+            capacity,
+            used_bytes: BTreeMap::new(),
             variables: Vec::new(),
         }
     }
@@ -68,10 +73,18 @@ impl GlobalMemory {
         &self.arena
     }
 
+    pub fn free_bytes(&self, device: u8) -> u64 {
+        self.capacity - self.used_bytes.get(&device).unwrap_or(&0)
+    }
+
+    pub fn owner_of(&self, address: u64) -> Option<u8> {
+        self.plot(address)?.owner
+    }
+
     /// The bytes are zeros, and cost nothing until they are touched.
-    pub fn allocate(&mut self, bytes: u64, padding: Padding, site: Site) -> Option<Allocation> {
+    pub fn allocate(&mut self, owner: Option<u8>, bytes: u64, padding: Padding, site: Site) -> Option<Allocation> {
         let padded = bytes.checked_next_multiple_of(BLOCK_BYTES)?.checked_add(padding as u64)?;
-        let free_bytes = self.free_bytes.checked_sub(padded)?;
+        self.free_bytes(owner.unwrap_or(0)).checked_sub(padded)?;
         let grain = if padded >= 2 * HUGE_PAGE { HUGE_PAGE } else { PAGE };
         let pages = padded.checked_next_multiple_of(grain)?;
         let margin = pages.min(WIDEST_MARGIN);
@@ -87,9 +100,9 @@ impl GlobalMemory {
             allocated_at: site,
             freed_at: None,
         };
-        self.plots.insert(index, Plot { allocation, ground, mapped: Span::default() });
+        self.plots.insert(index, Plot { allocation, ground, mapped: Span::default(), owner });
         self.unused = self.unused.max(ground.end);
-        self.free_bytes = free_bytes;
+        *self.used_bytes.entry(owner.unwrap_or(0)).or_default() += padded;
         Some(allocation)
     }
 
@@ -107,7 +120,7 @@ impl GlobalMemory {
     pub unsafe fn adopt(&mut self, variables: &[(Span, bool)]) {
         let adopt = |&(span, is_constant)| {
             let allocation = Allocation { span, padded: span, allocated_at: Site::UNKNOWN, freed_at: None };
-            (Plot { allocation, ground: span, mapped: Span::default() }, is_constant)
+            (Plot { allocation, ground: span, mapped: Span::default(), owner: None }, is_constant)
         };
         self.variables = variables.iter().map(adopt).collect();
     }
@@ -139,7 +152,7 @@ impl GlobalMemory {
             return None;
         }
         plot.allocation.freed_at = Some(site);
-        self.free_bytes += plot.allocation.padded.len();
+        *self.used_bytes.entry(plot.owner.unwrap_or(0)).or_default() -= plot.allocation.padded.len();
         if !plot.mapped.is_empty() {
             // If that fails, the pages keep their poison, and are undefined either way.
             _ = self.arena.mapping.replace(plot.mapped, None);

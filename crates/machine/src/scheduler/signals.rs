@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use asctwin_model::{Channel, CoreId, CoreKind, LaunchInfo, SignalId};
+use asctwin_model::{Channel, CoreId, CoreKind, LaunchInfo, SignalId, Site};
 use rustc_hash::FxHashMap;
 
 use crate::core::Letter;
@@ -11,14 +11,22 @@ use crate::core::Letter;
 pub const CROSS_FLAG_IDS: usize = 16;
 
 /// The signals that together let one wait pass.
-pub type Grant = Arc<[SignalId]>;
+#[derive(Clone)]
+pub struct Grant {
+    pub signals: Arc<[SignalId]>,
+    /// Of one among them that is the kernel's own.
+    pub user_site: Option<Site>,
+}
 
 /// For each word of global memory that carried a signal in this launch, the signal behind its value.
 pub type Words = Arc<RwLock<FxHashMap<u64, SignalId>>>;
 
+#[derive(Clone, Copy)]
 pub struct Signal {
     pub id: SignalId,
     pub channel: Channel,
+    /// Where the kernel has set this flag itself, and no library has for it.
+    pub user_site: Option<Site>,
 }
 
 /// When every sender has set, each receiver's counter goes up by one.
@@ -30,7 +38,7 @@ pub(super) struct Route {
 pub(super) struct Switchboard<'a> {
     launch: &'a LaunchInfo,
     /// Sets that wait for those of the other senders, by sender, mode and id.
-    unmatched: FxHashMap<(CoreId, u8, u8), VecDeque<SignalId>>,
+    unmatched: FxHashMap<(CoreId, u8, u8), VecDeque<Signal>>,
     grants: FxHashMap<CoreId, Vec<(u8, Grant)>>,
     letters: FxHashMap<CoreId, Vec<Letter>>,
     words: Words,
@@ -50,7 +58,7 @@ impl<'a> Switchboard<'a> {
 
     pub fn deliver(&mut self, signal: &Signal) {
         match signal.channel {
-            Channel::Flag { mode, id } => self.deliver_flag(signal.id, mode, id),
+            Channel::Flag { mode, id } => self.deliver_flag(*signal, mode, id),
             Channel::Message => {}
             Channel::Word { address } => {
                 self.words.write().unwrap_or_else(PoisonError::into_inner).insert(address, signal.id);
@@ -58,18 +66,20 @@ impl<'a> Switchboard<'a> {
         }
     }
 
-    fn deliver_flag(&mut self, signal: SignalId, mode: u8, id: u8) {
-        self.unmatched.entry((signal.core, mode, id)).or_default().push_back(signal);
+    fn deliver_flag(&mut self, signal: Signal, mode: u8, id: u8) {
+        self.unmatched.entry((signal.id.core, mode, id)).or_default().push_back(signal);
         if mode == 0 && self.has_blocks_in_line() {
             return;
         }
-        let route = self.route(signal.core, mode);
+        let route = self.route(signal.id.core, mode);
         // Mail comes in core order, so the last sender is the likeliest to be missing.
         if !route.senders.iter().rev().all(|&sender| self.has_set(sender, mode, id)) {
             return;
         }
         let oldest = |sender: &CoreId| self.unmatched.get_mut(&(*sender, mode, id))?.pop_front();
-        let grant: Grant = route.senders.iter().filter_map(oldest).collect();
+        let sets = Vec::from_iter(route.senders.iter().filter_map(oldest));
+        let user_site = sets.iter().find_map(|set| set.user_site);
+        let grant = Grant { signals: sets.iter().map(|set| set.id).collect(), user_site };
         for receiver in route.receivers {
             self.grants.entry(receiver).or_default().push((id, grant.clone()));
         }

@@ -156,8 +156,8 @@ impl Variant<'_> {
         // A fault in the call is reported at the kernel's own line.
         writeln!(
             text,
-            "extern \"C\" __attribute__((nodebug)) void {launcher}(const uint64_t* words, uint32_t blocks, void* stream)\n{{\n    \
-             ::asctwin::op::Launch<{count}, {kernel_type}>(\"{name}\", blocks, stream, words, \
+            "extern \"C\" __attribute__((nodebug)) void {launcher}(const uint64_t* words, uint32_t blocks, bool batchMode, void* stream)\n{{\n    \
+             ::asctwin::op::Launch<{count}, {kernel_type}>(\"{name}\", blocks, batchMode, stream, words, \
              [](auto& asctwinWords) __attribute__((nodebug)) {{\n{}\n{name}{template}({});\n    }});\n}}",
             self.facts.entry.line_directive,
             arguments.join(", ")

@@ -34,7 +34,7 @@ fn literal(value: &Attribute) -> String {
 /// Defines `k<operator>Variants`, an array of `abi::CallVariant`, after those that it points at.
 fn table(prototype: &Prototype, variants: &[Variant]) -> String {
     let launchers: BTreeSet<_> = variants.iter().flat_map(|variant| &variant.launchers).map(|(_, name)| name).collect();
-    let declare = |name| format!("extern \"C\" void {name}(const uint64_t*, uint32_t, void*);\n");
+    let declare = |name| format!("extern \"C\" void {name}(const uint64_t*, uint32_t, bool, void*);\n");
     let mut text = String::from_iter(launchers.into_iter().map(declare));
     let mut array = |of_type: &str, name: String, items: Vec<String>| {
         text += &format!("static const asctwin::abi::{of_type} {name}[] = {{{}}};\n", items.join(", "));
