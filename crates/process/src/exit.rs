@@ -4,11 +4,13 @@ use std::ffi::c_int;
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
 use std::{ptr, thread};
 
 use asctwin_files::Kind;
+use asctwin_model::Severity;
 use asctwin_report::{Program, Report};
+use asctwin_session::Session;
 use asctwin_session::output::{self, flush_output, is_coloured, say};
 
 use crate::life::{Standing, standing};
@@ -54,6 +56,23 @@ pub extern "C" fn _exit(status: c_int) -> ! {
 #[unsafe(no_mangle)]
 pub extern "C" fn _Exit(status: c_int) -> ! {
     _exit(status)
+}
+
+/// A program that has opened the runtime reaches the C library's `_exit`, after which there is no report.
+pub fn announce_first_error(session: &Session) {
+    /// How many findings have been looked at; all there will ever be, once one was an error.
+    static SEEN: AtomicUsize = AtomicUsize::new(0);
+    let news = {
+        let findings = session.findings();
+        let seen = SEEN.fetch_max(findings.list().len(), Ordering::Relaxed);
+        findings.list().get(seen..).unwrap_or_default().to_vec()
+    };
+    let report = Report::new(&news, &session.settings(), Program::default());
+    if let Some(error) = report.findings.iter().find(|finding| finding.severity == Severity::Error) {
+        SEEN.store(usize::MAX, Ordering::Relaxed);
+        let place = error.place.line().map(|(file, line)| format!(" at {file}:{line}")).unwrap_or_default();
+        say(format_args!("asctwin: found `{}`{place}; the report comes when the program ends\n", error.code.name()));
+    }
 }
 
 /// Ends the process before its time, with a report of what has been found.

@@ -9,7 +9,7 @@ use asctwin_session::{Debugger, Owner, Session};
 use asctwin_settings::Settings;
 use asctwin_traps::Guard;
 
-use crate::exit::refuse;
+use crate::exit::{self, refuse};
 use crate::kept::Kept;
 use crate::life::{Standing, standing};
 use crate::{fork, progress};
@@ -70,6 +70,9 @@ impl Owner for Process {
 
     fn call_ends(&self, session: &Session) {
         fork::hand_over_findings();
+        if standing() != Standing::Linked && !fork::is_child() {
+            exit::announce_first_error(session);
+        }
         // The watchdog is ending the program.
         while session.monitor().is_interrupted() {
             thread::park();

@@ -1,31 +1,17 @@
 //! The host's own loads and stores of device memory. They work on the twin, and crash beside a real device.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
 use asctwin_model::{Code, HostEvent, MemoryView, Space, Span};
 use asctwin_session::current;
 
 use crate::cpu_debug;
 
-static IS_ALLOWED: AtomicBool = AtomicBool::new(false);
-
-/// The program is written for the vendor's CPU debugging, where the host has pointers into device memory.
-pub fn allow() {
-    IS_ALLOWED.store(true, Relaxed);
-}
-
 #[cold]
 pub fn report(span: Span, write: bool) {
-    if IS_ALLOWED.load(Relaxed) {
-        if !write {
-            cpu_debug::note_host_read(span);
-        }
+    let session = current();
+    if cpu_debug::admits(&session, span, write) || !session.is_device_free() {
         return;
     }
-    if !current().is_device_free() {
-        return;
-    }
-    current().with_device(|device, site| {
+    session.with_device(|device, site| {
         let (allocation, is_live) = {
             let memory = device.memory();
             (memory.allocation(span.start), memory.bytes(Space::Gm, span).is_some())

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use asctwin_machine::{Device, Launch};
 use asctwin_model::{Outcome, lock};
 
-use crate::registry::current;
+use crate::registry::{OWN_DEVICE, current};
 use crate::{Refusal, Session};
 
 impl Session {
@@ -21,8 +21,10 @@ impl Session {
         }
         self.debugger.inspect(|debugger| debugger.launch_comes(device));
         let (this, debugger, body) = (self.this.clone(), self.debugger, launch.body.clone());
+        let addresses = device.address_range();
         let body = Arc::new(move |kind| {
             current::serve(this.clone());
+            OWN_DEVICE.set(addresses);
             debugger.inspect(|debugger| debugger.block_begins());
             body(kind);
         });

@@ -1,4 +1,6 @@
 //! Faults of our own. The hook is this library's alone: a host that is written in Rust has its own copy of `std`.
+//!
+//! A core's thread ends inside the hook, since its kernel's frames cannot be unwound. No other hook can be set after that.
 
 use std::panic::{self, PanicHookInfo};
 use std::sync::{Once, OnceLock};

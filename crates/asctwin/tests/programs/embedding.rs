@@ -82,6 +82,7 @@ fn a_script_with_no_session_gets_a_report_and_a_status() {
     python("", "raise SystemExit(7)").exits_with(7);
     python("", &format!("{CRASH}; print('goes on')")).exits_with(1).says("error[kernel-crash]").says("goes on");
     python("", &format!("os.fork() or os._exit({OVERRUN}); os.wait()")).exits_with(1).says("DataCopy(tile");
+    python("", &format!("{OVERRUN}; os._exit(0)")).says("asctwin: found `write-out-of-bounds` at ");
 
     python("--json report.json", "").exits_with(0);
     assert_eq!(folder.json("report.json")["findings"], serde_json::json!([]));

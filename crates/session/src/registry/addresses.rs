@@ -1,5 +1,6 @@
 //! Which addresses are a device's. Each raw load and store of the program asks, so the host's own must leave at once.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
@@ -11,6 +12,11 @@ static END: AtomicU64 = AtomicU64::new(0);
 /// Whether memory of the host's may lie inside that span.
 static HAS_GAPS: AtomicBool = AtomicBool::new(false);
 
+thread_local! {
+    /// On a core's thread, the addresses of its device, so that cores do not queue for the list of all.
+    pub static OWN_DEVICE: Cell<Span> = const { Cell::new(Span { start: 0, end: 0 }) };
+}
+
 #[inline(always)]
 pub fn is_device_address(address: u64) -> bool {
     address >= START.load(Relaxed) && address < END.load(Relaxed) && (!HAS_GAPS.load(Relaxed) || is_in_any(address))
@@ -18,7 +24,8 @@ pub fn is_device_address(address: u64) -> bool {
 
 #[cold]
 fn is_in_any(address: u64) -> bool {
-    lock(&super::DEVICES).iter().flatten().any(|device| device.contains(Span::at(address, 1)))
+    let holds = |device: &Span| device.contains(Span::at(address, 1));
+    holds(&OWN_DEVICE.get()) || lock(&super::DEVICES).iter().flatten().any(holds)
 }
 
 pub(super) fn add(device: Span, is_alone: bool) {

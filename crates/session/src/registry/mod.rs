@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use asctwin_model::{Site, Span, lock};
 
+pub(crate) use self::addresses::OWN_DEVICE;
 pub use self::addresses::is_device_address;
 
 /// The addresses of each live session's device. `None` until there has been a session.
