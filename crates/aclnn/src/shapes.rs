@@ -80,6 +80,12 @@ impl NodeTensor {
     }
 }
 
+/// The twin's type for a `ge::DataType`.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_element_type(code: u32) -> DType {
+    dtype_of(code).unwrap_or(DType::Opaque)
+}
+
 /// False, with `result` as it was, if the shapes do not broadcast.
 ///
 /// # Safety

@@ -58,6 +58,10 @@ pub struct LibraryTraits {
     pub reserved_scratch_bytes: u32,
     /// `Broadcast` spreads a column through scratch space of the result's shape, and not a block for each row.
     pub broadcasts_whole_rows: bool,
+    /// It has `TransData`.
+    pub converts_formats: bool,
+    /// `UnPad` turns rows in scratch space, as `Pad` does.
+    pub unpads_through_scratch: bool,
     /// `Matmul` takes half by `int8_t`.
     pub multiplies_mixed_types: bool,
 }

@@ -10,6 +10,13 @@ pub const REPEAT_BYTES: u64 = BLOCK_BYTES * BLOCKS_PER_REPEAT;
 pub const FRACTAL_ROWS: u64 = 16;
 pub const FRACTAL_BYTES: u64 = FRACTAL_ROWS * BLOCK_BYTES;
 
+/// A sum in L0C is a float or an `int32_t`.
+pub const SUM_BYTES: u64 = 4;
+/// What quantises one column of sums.
+pub const QUANT_WORD_BYTES: u64 = 8;
+/// L1 holds the bias and the quantisation words for a multiple of this many columns.
+pub const BIAS_COLUMNS: u64 = 2 * FRACTAL_ROWS;
+
 /// A line of the scalar unit's cache of global memory.
 pub const CACHE_LINE_BYTES: u64 = 64;
 pub const L2_LINE_BYTES: u64 = 512;

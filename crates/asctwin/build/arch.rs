@@ -1,7 +1,8 @@
 //! Generates `asctwin/arch.h`, the facts that the headers need of each architecture, and the debugger's `arch.py`.
 
 use asctwin_arch::{
-    Architecture, BLOCK_BYTES, CACHE_LINE_BYTES, DType, FRACTAL_ROWS, Position, REPEAT_BYTES, Rounding, Space,
+    Architecture, BIAS_COLUMNS, BLOCK_BYTES, CACHE_LINE_BYTES, DType, FRACTAL_ROWS, Position, QUANT_WORD_BYTES,
+    REPEAT_BYTES, Rounding, SUM_BYTES, Space,
 };
 
 use crate::lanes;
@@ -11,6 +12,9 @@ pub fn header() -> String {
         ("BLOCK_BYTES", BLOCK_BYTES),
         ("REPEAT_BYTES", REPEAT_BYTES),
         ("FRACTAL_ROWS", FRACTAL_ROWS),
+        ("SUM_BYTES", SUM_BYTES),
+        ("QUANT_WORD_BYTES", QUANT_WORD_BYTES),
+        ("BIAS_COLUMNS", BIAS_COLUMNS),
         ("CACHE_LINE_BYTES", CACHE_LINE_BYTES),
     ];
     let units = String::from_iter(units.map(|(name, value)| constant(name, value)));

@@ -1,16 +1,15 @@
-//! The host's `Get...TmpSize` and tiling functions.
+//! The host's `Get...TmpSize` and tiling functions for the calls on matrices.
 //!
 //! Those that can fail say whether they have an answer. Without one, a plan is empty.
 
 use asctwin_arch::Architecture;
 
 use crate::rank::{TopKPlan, TopKShape};
-use crate::sizes::{self, FunctionShape, ScratchSizes};
 use crate::tiling::gradient::{self, FactorGradientPlan, InputGradientPlan};
 use crate::tiling::norm::NormRequest;
 use crate::tiling::norm_plans::{BatchPlan, GroupPlan, LayerPlan, RmsPlan, SeparatePlan};
 use crate::tiling::reduce::{self, PatternForm};
-use crate::tiling::reshape::{self, Conversion, PadPlan, TransposePlan, UnpadPlan};
+use crate::tiling::reshape::{self, Conversion, PadPlan, TensorFormat, TransposePlan, UnpadPlan};
 use crate::tiling::softmax::{SoftmaxForm, SoftmaxPlan};
 use crate::tiling::{Bounds, HostShape};
 
@@ -25,6 +24,10 @@ impl HostSizes {
     fn take(&mut self, bounds: Option<Bounds>) -> bool {
         bounds.map(|bounds| *self = Self { most: bounds.most as u32, least: bounds.least as u32 }).is_some()
     }
+}
+
+fn numbered(npu_arch: u32) -> Option<&'static Architecture> {
+    Architecture::all().find(|known| known.number == npu_arch)
 }
 
 fn give_plan<Plan: Default>(made: Option<Plan>, plan: &mut Plan) -> bool {
@@ -140,8 +143,7 @@ pub extern "C" fn asctwin_broadcast_sizes(
     arch: u32,
     sizes: &mut HostSizes,
 ) -> bool {
-    let arch = Architecture::all().find(|known| known.number == arch);
-    sizes.take(arch.and_then(|arch| reshape::broadcast_bounds(from, to, size, arch)))
+    sizes.take(numbered(arch).and_then(|arch| reshape::broadcast_bounds(from, to, size, arch)))
 }
 
 #[unsafe(no_mangle)]
@@ -152,6 +154,12 @@ pub extern "C" fn asctwin_pad_sizes(shape: &HostShape, size: u32, sizes: &mut Ho
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_pad_plan(shape: &HostShape, live: u32, size: u32, bytes: u32, plan: &mut PadPlan) -> bool {
     give_plan(PadPlan::new([shape.dims[0] as u32, shape.dims[1] as u32, live], size, bytes.into()), plan)
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_unpad_sizes(shape: &HostShape, size: u32, arch: u32, sizes: &mut HostSizes) -> bool {
+    let needs_scratch = numbered(arch).is_some_and(|arch| arch.library.unpads_through_scratch);
+    sizes.take(reshape::pad_bounds(shape, size).filter(|_| needs_scratch).or(Some(Bounds { least: 0, most: 0 })))
 }
 
 #[unsafe(no_mangle)]
@@ -177,48 +185,16 @@ pub extern "C" fn asctwin_transpose_plan(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_conversion_sizes(
-    conversion: &Conversion,
     from: &HostShape,
+    from_format: TensorFormat,
     to: &HostShape,
+    to_format: TensorFormat,
+    size: i32,
+    arch: u32,
     sizes: &mut HostSizes,
 ) -> bool {
-    sizes.take(conversion.bounds(from, to))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_function_sizes(shape: &FunctionShape) -> ScratchSizes {
-    sizes::of_function(shape)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_quantisation_sizes(count: u32) -> ScratchSizes {
-    sizes::of_quantisation(count)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_dequantisation_sizes(axes: u32, rows: u32, columns: u32) -> ScratchSizes {
-    sizes::of_dequantisation(axes, rows, columns)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_anti_quantisation_sizes(
-    count: u32,
-    k: u32,
-    scales: u32,
-    is_transposed: bool,
-    gives_half: bool,
-) -> ScratchSizes {
-    sizes::of_anti_quantisation(count, k, scales, is_transposed, gives_half)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_drop_out_sizes(count: u32) -> ScratchSizes {
-    sizes::of_drop_out(count)
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_selection_sizes(count: u32, mask_size: u32) -> ScratchSizes {
-    sizes::of_selection(count, mask_size)
+    let is_possible = size == 2 && numbered(arch).is_some_and(|arch| arch.library.converts_formats);
+    sizes.take(Conversion::between(from_format, to_format).filter(|_| is_possible).and_then(|it| it.bounds(from, to)))
 }
 
 #[unsafe(no_mangle)]
@@ -226,7 +202,8 @@ pub extern "C" fn asctwin_top_k_size(shape: &TopKShape) -> u32 {
     shape.scratch_bytes()
 }
 
+/// A request that is refused leaves the plan as it was.
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_top_k_plan(shape: &TopKShape, element_size: u32) -> TopKPlan {
-    shape.plan(element_size)
+pub extern "C" fn asctwin_top_k_plan(shape: &TopKShape, element_size: u32, plan: &mut TopKPlan) -> bool {
+    (element_size > 0).then(|| *plan = shape.plan(element_size)).is_some()
 }

@@ -1,9 +1,12 @@
-//! What the host's `Get...TmpSize` and `Get...FactorSize` say for the element functions, quantisations and filters.
+//! What the host's `Get...TmpSize` and `Get...FactorSize` say for the element functions, quantisations, filters and sorts.
 //!
 //! These are the device's figures. They can be more than a call uses, and a kernel's buffers have to fit with them.
 
-use asctwin_model::{BLOCK_BYTES, REPEAT_BYTES};
+use asctwin_model::{BLOCK_BYTES, DType, REPEAT_BYTES};
 use asctwin_numeric::functions::Function::{self, *};
+
+use crate::rank::RECORD;
+use crate::tiling::HostShape;
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +29,6 @@ impl ScratchSizes {
     }
 }
 
-#[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct FunctionShape {
     pub function: Function,
@@ -95,17 +97,57 @@ pub fn of_function(shape: &FunctionShape) -> ScratchSizes {
     ScratchSizes::range(most + extra, least + extra).with_factors(factor, extra)
 }
 
-pub fn of_quantisation(count: u32) -> ScratchSizes {
-    let least = 2 * REPEAT_BYTES;
-    ScratchSizes::range((2 * u64::from(count)).next_multiple_of(BLOCK_BYTES).max(least), least).with_factors(2, 0)
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_function_sizes(
+    function: Function,
+    element_size: u32,
+    shape: HostShape,
+    reuses_source: bool,
+) -> ScratchSizes {
+    let count = shape.count();
+    of_function(&FunctionShape { function, element_size, count, reuses_source, is_integer: false, has_scalar: false })
+}
+
+/// The shape `{1}` stands for a scalar.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_power_sizes(
+    base: HostShape,
+    exponent: HostShape,
+    element_size: u32,
+    is_integer: bool,
+    reuses_source: bool,
+) -> ScratchSizes {
+    let is_scalar = |shape: HostShape| (shape.rank, shape.last) == (1, 1);
+    let count = if is_scalar(base) { exponent } else { base }.count();
+    let has_scalar = is_scalar(base) || is_scalar(exponent);
+    of_function(&FunctionShape { function: Power, element_size, count, reuses_source, is_integer, has_scalar })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_power_factors(element_size: u32, is_integer: bool, has_scalar: bool) -> ScratchSizes {
+    of_function(&FunctionShape {
+        function: Power,
+        element_size,
+        count: 0,
+        reuses_source: false,
+        is_integer,
+        has_scalar,
+    })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_quantisation_sizes(shape: HostShape) -> ScratchSizes {
+    let (bytes, least) = ((2 * u64::from(shape.count())).next_multiple_of(BLOCK_BYTES), 2 * REPEAT_BYTES);
+    ScratchSizes::range(bytes.max(least), least).with_factors(2, 0)
 }
 
 /// A shape of one axis is one row. The factors count floats.
-pub fn of_dequantisation(axes: u32, rows: u32, columns: u32) -> ScratchSizes {
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_dequantisation_sizes(shape: HostShape) -> ScratchSizes {
     const MARGIN: u64 = (REPEAT_BYTES + BLOCK_BYTES) / 4;
-    let columns = u64::from(columns);
+    let (rows, columns) = (shape.dims[0] as u32, u64::from(shape.last as u32));
     let bytes = |rows: u32| (MARGIN + (u64::from(rows) + 1).saturating_mul(columns)).saturating_mul(4);
-    match axes {
+    match shape.rank {
         1 => ScratchSizes::range(bytes(1), bytes(1)).with_factors(2, MARGIN),
         2 => ScratchSizes::range(bytes(rows), bytes(1)).with_factors(1, MARGIN + columns),
         _ => ScratchSizes::default(),
@@ -117,22 +159,45 @@ pub(super) fn for_all_channels(scales: u64, k: u32, is_transposed: bool) -> u64 
     if is_transposed { scales * (REPEAT_BYTES + 2 * BLOCK_BYTES) } else { 8 * scales + u64::from(k) * REPEAT_BYTES }
 }
 
-pub fn of_anti_quantisation(count: u32, k: u32, scales: u32, is_transposed: bool, gives_half: bool) -> ScratchSizes {
-    let bytes = for_all_channels(scales.into(), k, is_transposed);
-    match scales {
-        _ if gives_half => ScratchSizes::default(),
-        1 => ScratchSizes::range(4 * u64::from(count), 4 * REPEAT_BYTES).with_factors(1, 0),
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_anti_quantisation_sizes(
+    source: HostShape,
+    scales: HostShape,
+    is_transposed: bool,
+    result: DType,
+) -> ScratchSizes {
+    let bytes = for_all_channels(scales.count().into(), source.dims[0] as u32, is_transposed);
+    match scales.count() {
+        _ if result == DType::F16 => ScratchSizes::default(),
+        1 => ScratchSizes::range(4 * u64::from(source.count()), 4 * REPEAT_BYTES).with_factors(1, 0),
         _ => ScratchSizes::range(bytes, bytes).with_factors(0, bytes),
     }
 }
 
-pub fn of_drop_out(count: u32) -> ScratchSizes {
-    ScratchSizes::range((8 * u64::from(count)).max(2 * REPEAT_BYTES), 2 * REPEAT_BYTES)
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_drop_out_sizes(shape: HostShape) -> ScratchSizes {
+    ScratchSizes::range((8 * u64::from(shape.count())).max(2 * REPEAT_BYTES), 2 * REPEAT_BYTES)
 }
 
-/// `mask_size` is that of a mask's element if the mask has to be copied to close its gaps, and otherwise 0.
-pub fn of_selection(count: u32, mask_size: u32) -> ScratchSizes {
-    let copy = (u64::from(count) * element_bytes(mask_size)).next_multiple_of(BLOCK_BYTES);
+/// Either source may be a scalar. A mask whose rows are longer than the source's is copied to close its gaps.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_selection_sizes(
+    first: HostShape,
+    second: HostShape,
+    mask: HostShape,
+    mask_size: u32,
+    reuses_mask: bool,
+) -> ScratchSizes {
+    let source = if first.rank == 0 || first.elements == 1 { second } else { first };
+    let (count, is_copied) = (source.count(), !reuses_mask && mask.last > 1 && mask.last != source.last);
+    let copy = if is_copied { (u64::from(count) * element_bytes(mask_size)).next_multiple_of(BLOCK_BYTES) } else { 0 };
     let bytes = |count: u32| (2 * u64::from(count).next_multiple_of(32) + 2 * REPEAT_BYTES).max(1024) + copy;
     ScratchSizes::range(bytes(count), bytes(count.min(4096)))
+}
+
+/// A record for each element.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_sort_sizes(shape: HostShape) -> ScratchSizes {
+    let bytes = RECORD.unsigned_abs() * u64::from(shape.count());
+    ScratchSizes::range(bytes, bytes)
 }

@@ -52,12 +52,3 @@ struct SortConfig {
 };
 
 } // namespace AscendC
-
-namespace asctwin {
-
-constexpr bool isPacked(AscendC::DataFormat format)
-{
-    return format == AscendC::DataFormat::NDC1HWC0 || format == AscendC::DataFormat::FRACTAL_Z_3D;
-}
-
-} // namespace asctwin

@@ -41,6 +41,11 @@ struct TransDataParams {
 
 namespace asctwin {
 
+constexpr bool isPacked(AscendC::DataFormat format)
+{
+    return format == AscendC::DataFormat::NDC1HWC0 || format == AscendC::DataFormat::FRACTAL_Z_3D;
+}
+
 template <typename T>
 ASCTWIN_API abi::Reshape reshape(abi::ApiName api, const abi::Scratch& scratch, const TensorBase<T>& dst,
                                  const TensorBase<T>& src)

@@ -1,4 +1,5 @@
-// A tiling that is fixed at compile time, and so cannot be left to the runtime.
+// A tiling that is fixed at compile time, and so cannot be left to the runtime. It counts bytes as the runtime's
+// planner does, from the same units.
 #pragma once
 
 #include "asctwin/matmul/tiling_data.h"
@@ -14,12 +15,24 @@ struct MatmulApiStaticTiling {
 
 namespace asctwin {
 
-// The bytes of a base block of an input, or 0 if the kernel brings the matrix to L1 itself.
+constexpr int64_t inMultiples(int64_t length, int64_t step) { return (length + step - 1) / step * step; }
+
+// The length of a base block along M or N, padded as the cube core loads it.
 template <typename Matrix>
-constexpr int64_t bytesInL1(int64_t outer, int64_t k)
+constexpr int64_t paddedOuter(bool kIsRows, int64_t outer)
 {
-    return spaceOf(Matrix::pos) == abi::Space::L1 ? 0 : outer * k * bitsOf<typename Matrix::T> / 8;
+    constexpr int64_t ROW = arch::BLOCK_BYTES * 8 / bitsOf<typename Matrix::T>;
+    return inMultiples(outer, kIsRows && ROW > arch::FRACTAL_ROWS ? ROW : arch::FRACTAL_ROWS);
 }
+
+// 0 if the kernel brings the matrix to L1 itself.
+template <typename Matrix>
+constexpr int64_t bytesInL1(int64_t blockBytes)
+{
+    return spaceOf(Matrix::pos) == abi::Space::L1 ? 0 : blockBytes;
+}
+
+constexpr int32_t buffersIn(arch::Memory memory, int64_t blockBytes) { return 2 * blockBytes <= memory.bytes ? 2 : 1; }
 
 } // namespace asctwin
 
@@ -34,7 +47,7 @@ constexpr MatmulConfig ToMatmulConfig(const MatmulApiStaticTiling& tiling) { ret
 template <class A_TYPE, class B_TYPE, class C_TYPE, class BIAS_TYPE>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t l1Size = Impl::L1_SIZE)
 {
-    constexpr int64_t MOST_ROW_BYTES = 4 + 8; // A bias and a quantisation word for each column.
+    namespace arch = asctwin::arch;
     const auto field = [](uint32_t length) { return length == 0 ? -1 : static_cast<int32_t>(length); };
     const int64_t m = config.basicM, n = config.basicN, k = config.basicK;
     MatmulApiStaticTiling tiling;
@@ -50,12 +63,20 @@ constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, i
     tiling.baseK = field(config.basicK);
     tiling.isBias = config.enableSetBias ? 1 : 0;
     tiling.iterateOrder = config.iterateOrder == IterateOrder::UNDEF ? -1 : static_cast<int32_t>(config.iterateOrder);
-    tiling.dbL0A = m * k * asctwin::bitsOf<typename A_TYPE::T> / 4 <= TOTAL_L0A_SIZE ? 2 : 1;
-    tiling.dbL0B = n * k * asctwin::bitsOf<typename B_TYPE::T> / 4 <= TOTAL_L0B_SIZE ? 2 : 1;
-    tiling.dbL0C = m * n * 8 <= TOTAL_L0C_SIZE ? 2 : 1;
 
-    const int64_t pair = asctwin::bytesInL1<A_TYPE>(m, k) + asctwin::bytesInL1<B_TYPE>(n, k);
-    const int64_t pairs = pair == 0 ? 1 : (l1Size - (n + 32) * MOST_ROW_BYTES) / pair;
+    const int64_t columns = asctwin::paddedOuter<B_TYPE>(!B_TYPE::isTrans, n);
+    const int64_t aBytes =
+        asctwin::paddedOuter<A_TYPE>(A_TYPE::isTrans, m) * k * asctwin::bitsOf<typename A_TYPE::T> / 8;
+    const int64_t bBytes = columns * k * asctwin::bitsOf<typename B_TYPE::T> / 8;
+    tiling.dbL0A = asctwin::buffersIn(arch::L0A, aBytes);
+    tiling.dbL0B = asctwin::buffersIn(arch::L0B, bBytes);
+    tiling.dbL0C =
+        asctwin::buffersIn(arch::L0C, asctwin::inMultiples(m, arch::FRACTAL_ROWS) * columns * arch::SUM_BYTES);
+
+    // There may be a bias and a quantisation word for each column.
+    const int64_t rowBytes = asctwin::inMultiples(n, arch::BIAS_COLUMNS) * (arch::SUM_BYTES + arch::QUANT_WORD_BYTES);
+    const int64_t pair = asctwin::bytesInL1<A_TYPE>(aBytes) + asctwin::bytesInL1<B_TYPE>(bBytes);
+    const int64_t pairs = pair == 0 ? 1 : (l1Size - rowBytes) / pair;
     const int64_t needed = config.singleCoreK == 0 ? pairs : (config.singleCoreK + k - 1) / k;
     int32_t step = 1;
     while (step < needed && 4 * step <= pairs) {

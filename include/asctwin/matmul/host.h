@@ -95,7 +95,9 @@ public:
         : MatmulApiTilingBase(InfoOf(platform))
     {}
 
-    explicit MatmulApiTilingBase(const PlatformInfo& platform) : platform_(platform)
+    explicit MatmulApiTilingBase(const PlatformInfo& platform)
+        : whole_{static_cast<int64_t>(platform.l1Size), static_cast<int64_t>(platform.l0CSize),
+                 static_cast<int64_t>(platform.ubSize), asctwin::arch::BT.bytes}
     {
         request_.cores = 1;
         request_.l0a_bytes = static_cast<int64_t>(platform.l0ASize);
@@ -156,20 +158,13 @@ public:
 
     int32_t SetBatchInfoForNormal(int32_t batchA, int32_t batchB, int32_t m, int32_t n, int32_t k)
     {
-        SetALayout(batchA, m, 1, 1, k);
-        SetBLayout(batchB, n, 1, 1, k);
-        SetCLayout(batchA > batchB ? batchA : batchB, m, 1, 1, n);
-        return SetBatchNum(batchA > batchB ? batchA : batchB);
+        asctwin::abi::asctwin_set_normal_batch(&request_, batchA, batchB, {m, n, k});
+        return 0;
     }
 
     int32_t SetBufferSpace(int32_t l1Size = -1, int32_t l0CSize = -1, int32_t ubSize = -1, int32_t btSize = -1)
     {
-        const auto size = [](int32_t given, uint64_t all) { return given == -1 ? static_cast<int64_t>(all) : given; };
-        request_.l1_bytes = size(l1Size, platform_.l1Size);
-        request_.l0c_bytes = size(l0CSize, platform_.l0CSize);
-        request_.ub_bytes = size(ubSize, platform_.ubSize);
-        request_.bias_table_bytes = size(btSize, BIAS_TABLE_BYTES);
-        return l1Size < -1 || l0CSize < -1 || ubSize < -1 || btSize < -1 ? -1 : 0;
+        return asctwin::abi::asctwin_set_buffer_space(&request_, {l1Size, l0CSize, ubSize, btSize}, whole_);
     }
 
     void SetMatmulConfigParams(int32_t mmConfigType = 1, bool enableL1CacheUB = false,
@@ -227,62 +222,31 @@ protected:
 
     int32_t CountCores(int32_t& dim, int32_t& mDim, int32_t& nDim) const
     {
-        if (planned_.cores == 0) {
-            return -1;
-        }
-        const auto parts = [](int32_t asked, int32_t whole, int32_t part) {
-            return ((asked > 0 ? asked : whole) - 1) / part + 1;
-        };
-        mDim = parts(request_.shape.m, planned_.m, planned_.single_m);
-        nDim = parts(request_.shape.n, planned_.n, planned_.single_n);
-        return Set(dim, planned_.cores);
+        return asctwin::abi::asctwin_count_parts(&request_, &planned_, &dim, &mDim, &nDim);
     }
 
     asctwin::abi::TilingRequest request_{};
     asctwin::abi::CubeTiling planned_{};
 
 private:
-    static constexpr uint64_t BIAS_TABLE_BYTES = asctwin::arch::BT.bytes;
-
     static PlatformInfo InfoOf(const platform_ascendc::PlatformAscendC& platform)
     {
         using platform_ascendc::CoreMemType;
         PlatformInfo info{platform.GetSocVersion()};
-        platform.GetCoreMemSize(CoreMemType::L1, info.l1Size);
         platform.GetCoreMemSize(CoreMemType::L0_C, info.l0CSize);
         platform.GetCoreMemSize(CoreMemType::UB, info.ubSize);
         platform.GetCoreMemSize(CoreMemType::L0_A, info.l0ASize);
         platform.GetCoreMemSize(CoreMemType::L0_B, info.l0BSize);
         // What is kept back for messages does not count against Matmul, whose documented tilings fill all of L1.
-        info.l1Size = (info.l1Size + 1023) / 1024 * 1024;
+        info.l1Size = platform.Facts().memory_bytes[static_cast<int>(CoreMemType::L1)];
         return info;
-    }
-
-    static asctwin::abi::DType ElementOf(DataType type)
-    {
-        using asctwin::abi::DType;
-        switch (type) {
-            case DataType::DT_FLOAT:
-                return DType::F32;
-            case DataType::DT_FLOAT16:
-                return DType::F16;
-            case DataType::DT_BF16:
-                return DType::Bf16;
-            case DataType::DT_INT32:
-                return DType::I32;
-            case DataType::DT_INT8:
-                return DType::I8;
-            case DataType::DT_INT4:
-                return DType::I4;
-            default:
-                return DType::Opaque;
-        }
     }
 
     static asctwin::abi::MatrixType TypeOf(TPosition position, CubeFormat format, DataType type, bool transposed)
     {
         const auto space = asctwin::arch::spaceOf(static_cast<uint8_t>(position));
-        return {space, asctwin::formatOf(format), ElementOf(type), transposed, asctwin::abi::BatchLayout::None, false};
+        const auto element = asctwin::abi::asctwin_element_type(static_cast<uint32_t>(type));
+        return {space, asctwin::formatOf(format), element, transposed, asctwin::abi::BatchLayout::None, false};
     }
 
     template <typename Tiling>
@@ -296,7 +260,7 @@ private:
         return 0;
     }
 
-    PlatformInfo platform_;
+    asctwin::abi::BufferSpace whole_;
 };
 
 class MatmulApiTiling : public MatmulApiTilingBase {

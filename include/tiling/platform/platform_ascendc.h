@@ -32,6 +32,7 @@ class PlatformAscendC {
 public:
     explicit PlatformAscendC(const fe::PlatFormInfos* platform) : facts_(platform->Facts()) {}
 
+    const asctwin::abi::Platform& Facts() const { return facts_; }
     uint32_t GetCoreNum() const { return facts_.vector_cores; }
     uint32_t GetCoreNumAic() const { return facts_.cube_cores; }
     uint32_t GetCoreNumAiv() const { return facts_.vector_cores; }

@@ -39,6 +39,8 @@ pub const TABLE: Architecture = Architecture {
     library: LibraryTraits {
         system_workspace_bytes: 2 * MB,
         broadcasts_whole_rows: true,
+        converts_formats: false,
+        unpads_through_scratch: true,
         multiplies_mixed_types: true,
         ..dav2201::TABLE.library
     },

@@ -22,6 +22,7 @@ mod unsent;
 pub use self::batch::MatmulBatch;
 pub use self::calls::*;
 pub use self::client::{connect, disconnect, padded_copy_to_l1};
+use asctwin_arch::SUM_BYTES;
 use asctwin_machine::{Core, Part};
 
 use self::engine::Engine;
@@ -37,8 +38,6 @@ pub use self::tiling::CubeTiling;
 const ROWS: u64 = asctwin_arch::FRACTAL_ROWS;
 const ROW_BYTES: u64 = asctwin_arch::BLOCK_BYTES;
 const FRACTAL_BYTES: u64 = ROWS * ROW_BYTES;
-/// A sum in L0C is a float or an `int32_t`.
-const SUM_BYTES: u64 = 4;
 
 /// A core's part in all this, for one block.
 #[derive(Default)]

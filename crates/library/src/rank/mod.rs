@@ -11,6 +11,7 @@ use asctwin_machine::{Core, Register, Step, Tensor, call};
 use asctwin_model::{BLOCK_BYTES, DType, Pipe, Space};
 use asctwin_numeric::sort::rank_of;
 
+pub(crate) use self::plan::RECORD;
 pub use self::plan::{TopKPlan, TopKShape};
 use super::Scratch;
 use super::composite::{Composite, FLOATS, Grid, Spread, per_block};

@@ -6,7 +6,7 @@ use asctwin_model::Span;
 use crate::Need;
 
 /// The bytes of a score with its index.
-const RECORD: i64 = 8;
+pub(crate) const RECORD: i64 = 8;
 /// The bytes of the patterns with which the small mode picks its results.
 const PATTERNS: i64 = 64;
 

@@ -26,6 +26,11 @@ pub struct HostShape {
 }
 
 impl HostShape {
+    /// For the calls on elements, which count an unknown shape as empty.
+    pub(crate) fn count(&self) -> u32 {
+        self.elements.clamp(0, u32::MAX.into()) as u32
+    }
+
     /// Refuses unknown dimensions, and so many elements that the formulas would overflow.
     fn first<const N: usize>(&self) -> Option<[u64; N]> {
         let dims: [u64; N] = std::array::from_fn(|axis| self.dims[axis].cast_unsigned());

@@ -35,6 +35,8 @@ pub struct NormRequest {
     pub reuses_source: bool,
     pub is_basic_block: bool,
     pub groups: u32,
+    /// It asks for a form that only other chips have: with the variance, or with no statistics.
+    pub is_other_form: bool,
 }
 
 /// How many units fit in each of so many buffers. As on the host, room that the start takes up wraps round.
@@ -94,7 +96,7 @@ impl NormRequest {
         let is_basic = rows.is_multiple_of(BLOCK_FLOATS)
             && columns.is_multiple_of(REPEAT_FLOATS)
             && (self.family != RootMeanSquare || columns < 2048);
-        if self.is_basic_block && !is_basic {
+        if self.is_basic_block && !is_basic || self.is_other_form {
             return None;
         }
         let widened = u64::from(self.is_half());

@@ -204,6 +204,20 @@ pub fn transpose_bounds(kind: u32, shape: &HostShape, size: u32) -> Option<Bound
     }
 }
 
+/// A `DataFormat`.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug)]
+pub enum TensorFormat {
+    Nd,
+    Nz,
+    Nchw,
+    Nc1hwc0,
+    Nhwc,
+    Ncdhw,
+    Ndc1hwc0,
+    FractalZ3d,
+}
+
 /// Between NCDHW, which is plain, and NDC1HWC0 or FRACTAL_Z_3D.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -213,6 +227,16 @@ pub struct Conversion {
 }
 
 impl Conversion {
+    pub fn between(from: TensorFormat, to: TensorFormat) -> Option<Self> {
+        use TensorFormat::{FractalZ3d, Ncdhw, Ndc1hwc0};
+        match (from, to) {
+            (Ncdhw, packed @ (Ndc1hwc0 | FractalZ3d)) | (packed @ (Ndc1hwc0 | FractalZ3d), Ncdhw) => {
+                Some(Self { is_fractal: matches!(packed, FractalZ3d), from_plain: matches!(from, Ncdhw) })
+            }
+            _ => None,
+        }
+    }
+
     /// The sizes are N, C, D, H and W, of elements of two bytes.
     pub fn bytes(self, [samples, channels, depth, height, width]: [u64; 5]) -> u64 {
         let [all_samples, all_channels, plane] =

@@ -3,19 +3,6 @@
 
 #include "asctwin/library/host/math.h"
 
-namespace asctwin {
-
-inline abi::ScratchSizes selectSizes(const AscendC::TensorShape& src0, const AscendC::TensorShape& src1,
-                                     const AscendC::TensorShape& mask, uint32_t maskTypeSize, bool isReuseMask)
-{
-    const AscendC::TensorShape& src = src0.GetDimNum() == 0 || src0.GetShapeSize() == 1 ? src1 : src0;
-    const int64_t maskColumns = mask.GetDim(mask.GetDimNum() - 1);
-    const bool isCopied = !isReuseMask && maskColumns > 1 && maskColumns != src.GetDim(src.GetDimNum() - 1);
-    return abi::asctwin_selection_sizes(elementsIn(src), isCopied ? maskTypeSize : 0);
-}
-
-} // namespace asctwin
-
 namespace AscendC {
 
 #define ASCTWIN_THREE_SIZES(Name, SHAPES, sizes)                                         \
@@ -35,10 +22,12 @@ namespace AscendC {
         ASCTWIN_UNUSED("only the mask goes through scratch space") uint32_t srcTypeSize, const TensorShape &maskShape, \
         uint32_t maskTypeSize, bool isReuseMask
 
-#define ASCTWIN_SELECT_SIZES asctwin::selectSizes(src0Shape, src1Shape, maskShape, maskTypeSize, isReuseMask)
+#define ASCTWIN_SELECT_SIZES                                                                            \
+    asctwin::abi::asctwin_selection_sizes(asctwin::hostShape(src0Shape), asctwin::hostShape(src1Shape), \
+                                          asctwin::hostShape(maskShape), maskTypeSize, isReuseMask)
 
 ASCTWIN_THREE_SIZES(DropOut, ASCTWIN_DROP_OUT_SHAPES,
-                    asctwin::abi::asctwin_drop_out_sizes(asctwin::elementsIn(srcShape)))
+                    asctwin::abi::asctwin_drop_out_sizes(asctwin::hostShape(srcShape)))
 ASCTWIN_THREE_SIZES(Select, ASCTWIN_SELECT_SHAPES, ASCTWIN_SELECT_SIZES)
 ASCTWIN_THREE_SIZES(SelectWithBytesMask, ASCTWIN_SELECT_SHAPES, ASCTWIN_SELECT_SIZES)
 #undef ASCTWIN_SELECT_SIZES

@@ -1,19 +1,12 @@
 // The scratch space of the element functions.
 #pragma once
 
-#include <algorithm>
-
 #include "asctwin/abi.h"
 #include "asctwin/library/host/shape.h"
 #include "asctwin/unused.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace asctwin {
-
-inline uint32_t elementsIn(const AscendC::TensorShape& shape)
-{
-    return static_cast<uint32_t>(std::clamp<int64_t>(shape.GetShapeSize(), 0, UINT32_MAX));
-}
 
 inline void giveRange(const abi::ScratchSizes& sizes, uint32_t& maxValue, uint32_t& minValue)
 {
@@ -27,20 +20,17 @@ inline void giveFactors(const abi::ScratchSizes& sizes, uint32_t& maxLiveNodeCou
     extraBuf = sizes.extra;
 }
 
-inline abi::ScratchSizes functionSizes(abi::Function function, uint32_t typeSize, uint32_t count = 0,
-                                       bool isReuseSource = false, bool isInteger = false, bool hasScalar = false)
-{
-    const abi::FunctionShape shape = {function, typeSize, count, isReuseSource, isInteger, hasScalar};
-    return abi::asctwin_function_sizes(&shape);
-}
-
 } // namespace asctwin
 
 #define ASCTWIN_ANY_PLATFORM \
     ASCTWIN_UNUSED("every chip runs the 910B's library here") const platform_ascendc::PlatformAscendC& platform
 
-#define ASCTWIN_SIZES_OF(function, reuses) \
-    asctwin::functionSizes(asctwin::abi::Function::function, typeSize, asctwin::elementsIn(srcShape), reuses)
+#define ASCTWIN_SIZES_OF(function, reuses)                                                                         \
+    asctwin::abi::asctwin_function_sizes(asctwin::abi::Function::function, typeSize, asctwin::hostShape(srcShape), \
+                                         reuses)
+
+#define ASCTWIN_FACTORS_OF(function) \
+    asctwin::abi::asctwin_function_sizes(asctwin::abi::Function::function, typeSize, {}, false)
 
 #define ASCTWIN_RANGE(name, function)                                                                        \
     inline void name(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource, uint32_t& maxValue, \
@@ -49,11 +39,10 @@ inline abi::ScratchSizes functionSizes(abi::Function function, uint32_t typeSize
         asctwin::giveRange(ASCTWIN_SIZES_OF(function, isReuseSource), maxValue, minValue);                   \
     }
 
-#define ASCTWIN_FACTORS(name, function)                                                                            \
-    inline void name(uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf)                            \
-    {                                                                                                              \
-        asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::function, typeSize), maxLiveNodeCount, \
-                             extraBuf);                                                                            \
+#define ASCTWIN_FACTORS(name, function)                                                 \
+    inline void name(uint32_t typeSize, uint32_t& maxLiveNodeCount, uint32_t& extraBuf) \
+    {                                                                                   \
+        asctwin::giveFactors(ASCTWIN_FACTORS_OF(function), maxLiveNodeCount, extraBuf); \
     }
 
 #define ASCTWIN_SIZES(api)                      \
@@ -122,25 +111,21 @@ inline void GetRoundMaxMinTmpSize(ASCTWIN_ANY_PLATFORM, const TensorShape& srcSh
 inline void GetRoundTmpBufferFactorSize(ASCTWIN_ANY_PLATFORM, uint32_t typeSize, uint32_t& maxLiveNodeCount,
                                         uint32_t& extraBuf)
 {
-    asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::Round, typeSize), maxLiveNodeCount, extraBuf);
+    asctwin::giveFactors(ASCTWIN_FACTORS_OF(Round), maxLiveNodeCount, extraBuf);
 }
 
-// The shape `{1}` stands for a scalar.
 inline void GetPowerMaxMinTmpSize(const TensorShape& srcShape1, const TensorShape& srcShape2, bool typeIsInt,
                                   uint32_t typeSize, bool isReuseSource, uint32_t& maxValue, uint32_t& minValue)
 {
-    const auto isScalar = [](const TensorShape& shape) { return shape.GetDimNum() == 1 && shape.GetDim(0) == 1; };
-    const uint32_t count = asctwin::elementsIn(isScalar(srcShape1) ? srcShape2 : srcShape1);
-    asctwin::giveRange(asctwin::functionSizes(asctwin::abi::Function::Power, typeSize, count, isReuseSource, typeIsInt,
-                                              isScalar(srcShape1) || isScalar(srcShape2)),
+    asctwin::giveRange(asctwin::abi::asctwin_power_sizes(asctwin::hostShape(srcShape1), asctwin::hostShape(srcShape2),
+                                                         typeSize, typeIsInt, isReuseSource),
                        maxValue, minValue);
 }
 
 inline void GetPowerTmpBufferFactorSize(bool baseIsTensor, bool expIsTensor, bool typeIsInt, uint32_t typeSize,
                                         uint32_t& maxLiveNodeCount, uint32_t& extraBuffer)
 {
-    asctwin::giveFactors(asctwin::functionSizes(asctwin::abi::Function::Power, typeSize, 0, false, typeIsInt,
-                                                !baseIsTensor || !expIsTensor),
+    asctwin::giveFactors(asctwin::abi::asctwin_power_factors(typeSize, typeIsInt, !baseIsTensor || !expIsTensor),
                          maxLiveNodeCount, extraBuffer);
 }
 
@@ -162,6 +147,7 @@ inline uint32_t GetGeluMinTmpSize(const TensorShape& srcShape, uint32_t typeSize
 } // namespace AscendC
 
 #undef ASCTWIN_SIZES_OF
+#undef ASCTWIN_FACTORS_OF
 #undef ASCTWIN_RANGE
 #undef ASCTWIN_FACTORS
 #undef ASCTWIN_SIZES

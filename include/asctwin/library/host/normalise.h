@@ -9,7 +9,8 @@ inline abi::NormRequest normRequest(abi::NormFamily family, const AscendC::Tenso
                                     const AscendC::TensorShape& original, uint32_t typeSize, bool reusesSource,
                                     bool isBasicBlock = false, uint32_t groups = 0)
 {
-    return {family, hostShape(shape), hostShape(original), typeSize, typeSize, reusesSource, isBasicBlock, groups};
+    return {family, hostShape(shape), hostShape(original), typeSize, typeSize, reusesSource, isBasicBlock, groups,
+            false};
 }
 
 } // namespace asctwin
@@ -70,14 +71,12 @@ inline void GetLayerNormNDTillingInfo(const TensorShape& srcShape, uint32_t stac
     GetLayerNormNDTilingInfo(srcShape, stackBufferSize, typeSize, isReuseSource, tiling);
 }
 
-// This chip has only the forms that give the statistics with the reciprocal of the deviation.
 inline void GetLayerNormMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, bool isReuseSource,
                                       bool isComputeRstd, bool isOnlyOutput, uint32_t& maxValue, uint32_t& minValue)
 {
-    if (isComputeRstd && !isOnlyOutput) {
-        asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue,
-                          ASCTWIN_REQUEST(LayerWithRstd, srcShape, typeSize, isReuseSource));
-    }
+    auto request = ASCTWIN_REQUEST(LayerWithRstd, srcShape, typeSize, isReuseSource);
+    request.is_other_form = !isComputeRstd || isOnlyOutput;
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue, request);
 }
 
 inline void GetLayerNormNDTilingInfo(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,
@@ -95,9 +94,8 @@ inline void GetNormalizeMaxMinTmpSize(const TensorShape& srcShape, uint32_t type
 {
     auto request = ASCTWIN_REQUEST(Given, srcShape, typeSizeT, isReuseSource);
     request.factor_size = typeSizeU;
-    if (isComputeRstd && !isOnlyOutput) {
-        asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue, request);
-    }
+    request.is_other_form = !isComputeRstd || isOnlyOutput;
+    asctwin::askSizes(asctwin::abi::asctwin_norm_sizes, maxValue, minValue, request);
 }
 
 inline void GetWelfordUpdateMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSizeT,

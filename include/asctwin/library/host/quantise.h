@@ -3,42 +3,32 @@
 
 #include "asctwin/library/host/math.h"
 
-namespace asctwin {
-
-inline abi::ScratchSizes dequantSizes(const AscendC::TensorShape& shape)
-{
-    const size_t axes = shape.GetDimNum();
-    return abi::asctwin_dequantisation_sizes(static_cast<uint32_t>(axes), static_cast<uint32_t>(shape.GetDim(0)),
-                                             static_cast<uint32_t>(shape.GetDim(axes - 1)));
-}
-
-} // namespace asctwin
-
 namespace AscendC {
 
 inline void GetAscendQuantMaxMinTmpSize(const TensorShape& srcShape,
                                         ASCTWIN_UNUSED("every type is worked on as half") uint32_t typeSize,
                                         uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::giveRange(asctwin::abi::asctwin_quantisation_sizes(asctwin::elementsIn(srcShape)), maxValue, minValue);
+    asctwin::giveRange(asctwin::abi::asctwin_quantisation_sizes(asctwin::hostShape(srcShape)), maxValue, minValue);
 }
 
 inline void GetAscendQuantTmpBufferFactorSize(uint32_t& maxLiveNodeCount, uint32_t& extraBuf)
 {
-    asctwin::giveFactors(asctwin::abi::asctwin_quantisation_sizes(0), maxLiveNodeCount, extraBuf);
+    asctwin::giveFactors(asctwin::abi::asctwin_quantisation_sizes({}), maxLiveNodeCount, extraBuf);
 }
 
 inline void GetAscendDequantMaxMinTmpSize(const TensorShape& srcShape,
                                           ASCTWIN_UNUSED("the source is always int32_t") uint32_t typeSize,
                                           uint32_t& maxValue, uint32_t& minValue)
 {
-    asctwin::giveRange(asctwin::dequantSizes(srcShape), maxValue, minValue);
+    asctwin::giveRange(asctwin::abi::asctwin_dequantisation_sizes(asctwin::hostShape(srcShape)), maxValue, minValue);
 }
 
 inline void GetAscendDequantTmpBufferFactorSize(const TensorShape& srcShape, uint32_t& maxLiveNodeCount,
                                                 uint32_t& extraBuf)
 {
-    asctwin::giveFactors(asctwin::dequantSizes(srcShape), maxLiveNodeCount, extraBuf);
+    asctwin::giveFactors(asctwin::abi::asctwin_dequantisation_sizes(asctwin::hostShape(srcShape)), maxLiveNodeCount,
+                         extraBuf);
 }
 
 #define ASCTWIN_ANTI_QUANT_SHAPES                                                              \
@@ -46,10 +36,9 @@ inline void GetAscendDequantTmpBufferFactorSize(const TensorShape& srcShape, uin
         ASCTWIN_UNUSED("int8_t and int4b_t take the same space") TensorDataType inputDataType, \
         TensorDataType outputDataType
 
-#define ASCTWIN_ANTI_QUANT_SIZES                                                                                   \
-    asctwin::abi::asctwin_anti_quantisation_sizes(                                                                 \
-        asctwin::elementsIn(srcShape), static_cast<uint32_t>(srcShape.GetDim(0)), asctwin::elementsIn(scaleShape), \
-        isTranspose, outputDataType == ge::DT_FLOAT16)
+#define ASCTWIN_ANTI_QUANT_SIZES                                                                                \
+    asctwin::abi::asctwin_anti_quantisation_sizes(asctwin::hostShape(srcShape), asctwin::hostShape(scaleShape), \
+                                                  isTranspose, asctwin::abi::asctwin_element_type(outputDataType))
 
 inline void GetAscendAntiQuantMaxMinTmpSize(ASCTWIN_ANTI_QUANT_SHAPES, uint32_t& maxValue, uint32_t& minValue)
 {

@@ -3,24 +3,6 @@
 
 #include "asctwin/library/host/tilings.h"
 
-namespace asctwin {
-
-inline abi::DType reducedType(ge::DataType type)
-{
-    switch (type) {
-        case ge::DT_FLOAT:
-            return abi::DType::F32;
-        case ge::DT_FLOAT16:
-            return abi::DType::F16;
-        case ge::DT_UINT8:
-            return abi::DType::U8;
-        default:
-            return abi::DType::Opaque;
-    }
-}
-
-} // namespace asctwin
-
 namespace AscendC {
 
 #define ASCTWIN_PATTERN_SIZES(Name, Which)                                                                            \
@@ -28,7 +10,8 @@ namespace AscendC {
                                          ASCTWIN_HOST_IGNORES bool isSrcInnerPad, bool isReuseSource,                 \
                                          uint32_t& maxValue, uint32_t& minValue)                                      \
     {                                                                                                                 \
-        const asctwin::abi::PatternForm form = {asctwin::abi::AxisFold::Which, asctwin::reducedType(dataType),        \
+        const asctwin::abi::PatternForm form = {asctwin::abi::AxisFold::Which,                                        \
+                                                asctwin::abi::asctwin_element_type(dataType),                         \
                                                 pattern == ReducePattern::AR, isReuseSource};                         \
         asctwin::askSizes(asctwin::abi::asctwin_pattern_sizes, maxValue, minValue, form,                              \
                           asctwin::hostShape(srcShape));                                                              \

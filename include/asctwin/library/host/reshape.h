@@ -2,8 +2,13 @@
 #pragma once
 
 #include "asctwin/library/host/tilings.h"
+#include "asctwin/numbering.h"
 
 namespace AscendC {
+
+ASCTWIN_SAME_NUMBER(DataFormat::NCDHW, TensorFormat::Ncdhw);
+ASCTWIN_SAME_NUMBER(DataFormat::NDC1HWC0, TensorFormat::Ndc1hwc0);
+ASCTWIN_SAME_NUMBER(DataFormat::FRACTAL_Z_3D, TensorFormat::FractalZ3d);
 
 inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
                                       const TensorShape& dstShape, uint32_t typeSize,
@@ -17,13 +22,11 @@ inline bool GetTransDataMaxMinTmpSize(const platform_ascendc::PlatformAscendC& p
                                       const TensorShape& dstShape, TensorDataType dataType,
                                       const TransDataConfig& config, uint32_t& maxValue, uint32_t& minValue)
 {
-    const bool fromPlain = config.srcFormat == DataFormat::NCDHW;
-    const DataFormat packed = fromPlain ? config.dstFormat : config.srcFormat;
-    const asctwin::abi::Conversion conversion = {packed == DataFormat::FRACTAL_Z_3D, fromPlain};
-    return platform.GetCurNpuArch() == NpuArch::DAV_2201 && ge::GetSizeByDataType(dataType) == 2 &&
-           asctwin::isPacked(packed) && (fromPlain || config.dstFormat == DataFormat::NCDHW) &&
-           asctwin::askSizes(asctwin::abi::asctwin_conversion_sizes, maxValue, minValue, conversion,
-                             asctwin::hostShape(srcShape), asctwin::hostShape(dstShape));
+    using asctwin::abi::TensorFormat;
+    return asctwin::askSizes(asctwin::abi::asctwin_conversion_sizes, maxValue, minValue, asctwin::hostShape(srcShape),
+                             static_cast<TensorFormat>(config.srcFormat), asctwin::hostShape(dstShape),
+                             static_cast<TensorFormat>(config.dstFormat), ge::GetSizeByDataType(dataType),
+                             static_cast<uint32_t>(platform.GetCurNpuArch()));
 }
 
 inline void GetPadMaxMinTmpSize(const TensorShape& srcShape, uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue)
@@ -41,10 +44,8 @@ inline void PadTilingFunc(const TensorShape& srcShape, const TensorShape& oriSrc
 inline void GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const TensorShape& srcShape,
                                   uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue)
 {
-    maxValue = minValue = 0;
-    if (platform.GetCurNpuArch() != NpuArch::DAV_2201) {
-        GetPadMaxMinTmpSize(srcShape, typeSize, maxValue, minValue);
-    }
+    asctwin::askSizes(asctwin::abi::asctwin_unpad_sizes, maxValue, minValue, asctwin::hostShape(srcShape), typeSize,
+                      static_cast<uint32_t>(platform.GetCurNpuArch()));
 }
 
 inline void UnPadTilingFunc(const TensorShape& srcShape, uint32_t stackBufferSize, uint32_t typeSize,

@@ -12,11 +12,10 @@ inline uint32_t GetConcatTmpSize(ASCTWIN_ANY_PLATFORM, ASCTWIN_UNUSED("Concat mo
     return 0;
 }
 
-// A record for each element.
 inline uint32_t GetSortTmpSize(ASCTWIN_ANY_PLATFORM, uint32_t elemCount,
                                ASCTWIN_UNUSED("a record has 8 bytes for every type") uint32_t dataTypeSize)
 {
-    return 8 * elemCount;
+    return asctwin::abi::asctwin_sort_sizes(asctwin::hostShape(TensorShape(std::vector<int64_t>{elemCount}))).most;
 }
 
 // The vendor's function has an answer only for the Ascend 950, yet its sample calls it for every chip.
@@ -25,7 +24,7 @@ inline void GetSortMaxMinTmpSize(const TensorShape& srcShape, ASCTWIN_FOR_950 Te
                                  ASCTWIN_FOR_950 TensorDataType indexType, ASCTWIN_FOR_950 bool isReuseSource,
                                  ASCTWIN_FOR_950 const SortConfig& config, uint32_t& maxValue, uint32_t& minValue)
 {
-    maxValue = minValue = 8 * asctwin::elementsIn(srcShape);
+    asctwin::giveRange(asctwin::abi::asctwin_sort_sizes(asctwin::hostShape(srcShape)), maxValue, minValue);
 }
 #undef ASCTWIN_FOR_950
 
@@ -43,10 +42,11 @@ inline bool GetTopKMaxMinTmpSize(ASCTWIN_ANY_PLATFORM, int32_t inner, int32_t ou
 inline bool TopKTilingFunc(ASCTWIN_ANY_PLATFORM, int32_t inner, int32_t outter, int32_t k, uint32_t dataTypeSize,
                            bool isInitIndex, TopKMode mode, bool isLargest, tiling::TopkTiling& topKTiling)
 {
-    if (dataTypeSize == 0) return false;
     const asctwin::abi::TopKShape shape = {k, outter, inner, isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest};
-    topKTiling = __builtin_bit_cast(tiling::TopkTiling, asctwin::abi::asctwin_top_k_plan(&shape, dataTypeSize));
-    return true;
+    auto plan = __builtin_bit_cast(asctwin::abi::TopKPlan, topKTiling);
+    const bool isMade = asctwin::abi::asctwin_top_k_plan(&shape, dataTypeSize, &plan);
+    topKTiling = __builtin_bit_cast(tiling::TopkTiling, plan);
+    return isMade;
 }
 
 } // namespace AscendC

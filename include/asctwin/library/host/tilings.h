@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
 #include <type_traits>
 
 #include "asctwin/library/host/shape.h"
@@ -37,16 +36,6 @@ ASCTWIN_TILING_STRUCTS(ASCTWIN_TILING_CLASS)
 #undef ASCTWIN_TILING_ACCESSORS
 
 namespace asctwin {
-
-inline abi::HostShape hostShape(const AscendC::TensorShape& shape)
-{
-    abi::HostShape described = {
-        {}, static_cast<uint32_t>(shape.GetDimNum()), shape.GetDim(shape.GetDimNum() - 1), shape.GetShapeSize()};
-    for (size_t axis = 0; axis < std::size(described.dims); ++axis) {
-        described.dims[axis] = shape.GetDim(axis);
-    }
-    return described;
-}
 
 // Calls a function of the runtime, which takes shapes and structs by their addresses.
 template <typename Result, typename... Parameters, typename... Arguments>

@@ -89,6 +89,8 @@ pub const TABLE: Architecture = Architecture {
         system_workspace_bytes: 16 * MB,
         reserved_scratch_bytes: 8 * KB,
         broadcasts_whole_rows: false,
+        converts_formats: true,
+        unpads_through_scratch: false,
         multiplies_mixed_types: false,
     },
     host: HostPlatform {

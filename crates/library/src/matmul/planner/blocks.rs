@@ -1,5 +1,8 @@
 //! Chooses the base blocks of one core's product, and how many of them L1 holds.
+//!
+//! `GetMatmulApiTiling` in `asctwin/matmul/constant_tiling.h` has to count bytes at compile time. A test holds it to this.
 
+use asctwin_arch::{BIAS_COLUMNS, QUANT_WORD_BYTES};
 use asctwin_model::Space;
 
 use super::{Lengths, TilingRequest, TilingSchedule, choose, given, leaves_tail};
@@ -52,15 +55,15 @@ fn size(bytes: i64) -> u64 {
     bytes.max(0) as u64
 }
 
-/// The bytes of a block of an input, padded as the cube core loads it.
-fn block_bytes(matrix: MatrixType, k_is_rows: bool, outer: u64, k: u64) -> u64 {
-    let outer = outer.next_multiple_of(if k_is_rows { square_side(matrix.dtype) } else { ROWS });
-    matrix.dtype.bytes_of(outer * k)
+/// The length of a block of an input along M or N, padded as the cube core loads it.
+fn padded(matrix: MatrixType, k_is_rows: bool, outer: u64) -> u64 {
+    outer.next_multiple_of(if k_is_rows { square_side(matrix.dtype) } else { ROWS })
 }
 
 impl TilingRequest {
     fn input_bytes(&self, [m, n, k]: Lengths) -> [u64; 2] {
-        [block_bytes(self.a, self.a.transposed, m, k), block_bytes(self.b, !self.b.transposed, n, k)]
+        [(self.a, self.a.transposed, m), (self.b, !self.b.transposed, n)]
+            .map(|(matrix, k_is_rows, outer)| matrix.dtype.bytes_of(padded(matrix, k_is_rows, outer) * k))
     }
 
     /// What is left of L1 for base blocks.
@@ -73,7 +76,7 @@ impl TilingRequest {
     /// The bytes of the bias and the quantisation words in L1.
     fn row_bytes(&self, base_n: u64) -> u64 {
         let bias = if self.has_bias { self.bias.dtype.size().into() } else { 0 };
-        base_n.next_multiple_of(2 * ROWS) * (bias + if self.has_quant_vector { 8 } else { 0 })
+        base_n.next_multiple_of(BIAS_COLUMNS) * (bias + if self.has_quant_vector { QUANT_WORD_BYTES } else { 0 })
     }
 
     /// Whether `copies` of both inputs' blocks fit in L0, and one in L1.
@@ -119,7 +122,8 @@ pub fn choose_blocks(request: &TilingRequest, single: Lengths) -> Result<Blocks,
         }
     }
     let buffers = |bytes: u64, room: i64| if 2 * bytes <= size(room) { 2 } else { 1 };
-    let l0c = if counts[0] * counts[1] > 1 { buffers(m * n * SUM_BYTES, request.l0c_bytes) } else { 1 };
+    let tile_bytes = m * padded(request.b, !request.b.transposed, n) * SUM_BYTES;
+    let l0c = if counts[0] * counts[1] > 1 { buffers(tile_bytes, request.l0c_bytes) } else { 1 };
     Ok(Blocks {
         base,
         a,

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod cores;
+mod setters;
 
 use asctwin_model::{DType, Space};
 
