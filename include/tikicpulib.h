@@ -11,31 +11,27 @@
 #include <string>
 #include <vector>
 
+#include "asctwin/numbering.h"
 #include "asctwin/tiling.h"
 #include "kernel_operator.h"
 
 enum class KernelMode : uint8_t { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
+ASCTWIN_SAME_NUMBER(KernelMode::MIX_MODE, CpuKernelMode::Mixed);
+ASCTWIN_SAME_NUMBER(KernelMode::AIC_MODE, CpuKernelMode::Cube);
+ASCTWIN_SAME_NUMBER(KernelMode::AIV_MODE, CpuKernelMode::Vector);
+ASCTWIN_SAME_NUMBER(KernelMode::MIX_AIC_1_1, CpuKernelMode::OneToOne);
 
 #define ICPU_RUN_KF(kernel, blocks, ...) ::asctwin::InKernelMode(ASCTWIN_LAUNCH(kernel)(blocks))(__VA_ARGS__)
 #define ICPU_SET_TILING_KEY(key) (g_tilingKey = (key))
 
 namespace asctwin {
 
-inline abi::KernelType (*kernelModeRule)(abi::KernelType) = nullptr;
-
 template <typename Launcher>
 ASCTWIN_API Launcher InKernelMode(Launcher launcher)
 {
-    launcher.config.retype = kernelModeRule;
+    launcher.config.retype = abi::asctwin_type_in_kernel_mode;
     launcher.config.isBlocking = true;
     return launcher;
-}
-
-// The mode chooses the cores of a kernel that has cube work. One that has none runs on vector cores, as on the device.
-template <abi::KernelType CHOSEN>
-abi::KernelType UnlessVector(abi::KernelType own)
-{
-    return own == abi::KernelType::AivOnly || own == abi::KernelType::MixAiv10 ? own : CHOSEN;
 }
 
 } // namespace asctwin
@@ -46,11 +42,7 @@ using ::KernelMode;
 
 inline void SetKernelMode(KernelMode mode)
 {
-    using asctwin::UnlessVector;
-    using Type = asctwin::abi::KernelType;
-    constexpr Type (*RULES[])(Type) = {UnlessVector<Type::MixAic12>, UnlessVector<Type::MixAic10>,
-                                       UnlessVector<Type::MixAiv10>, UnlessVector<Type::MixAic11>};
-    asctwin::kernelModeRule = RULES[static_cast<size_t>(mode)];
+    asctwin::abi::asctwin_set_kernel_mode(static_cast<asctwin::abi::CpuKernelMode>(mode));
 }
 
 ASCTWIN_API void* GmAlloc(size_t bytes)

@@ -158,13 +158,13 @@ struct Task {
 
     __attribute__((nodebug, noinline, no_sanitize("thread"))) static void Enter(const void* bytes)
     {
-        const auto core = abi::asctwin_enter_kernel(reinterpret_cast<size_t>(__builtin_frame_address(0)));
-        block_idx = core.block;
-        block_num = core.blocks;
         alignas(Task) unsigned char copy[sizeof(Task)];
         __builtin_memcpy(copy, bytes, sizeof(Task));
         auto& task = *reinterpret_cast<Task*>(copy);
-        detail::dynamicUbBytes = task.dynamicUbBytes;
+        const auto core =
+            abi::asctwin_enter_kernel(reinterpret_cast<size_t>(__builtin_frame_address(0)), task.dynamicUbBytes);
+        block_idx = core.block;
+        block_num = core.blocks;
         task.arguments.Apply(task.call);
     }
 

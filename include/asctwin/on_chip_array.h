@@ -17,9 +17,6 @@ constexpr abi::Space MEMORY__ca__ = abi::Space::L0A;
 constexpr abi::Space MEMORY__cb__ = abi::Space::L0B;
 constexpr abi::Space MEMORY__cc__ = abi::Space::L0C;
 
-// The size that the running launch gave to `extern __ubuf__ char name[];`.
-inline thread_local uint32_t dynamicUbBytes = 0;
-
 template <typename Declaration>
 struct OnChipArray {
     abi::Space space;
@@ -37,11 +34,10 @@ struct OnChipArray {
         return *reinterpret_cast<Sized<Element, COUNT>*>(address);
     }
 
-    // All unsized arrays of a kernel are the same memory.
     template <typename Element>
     ASCTWIN_API operator Unsized<Element>&() const
     {
-        return *reinterpret_cast<Unsized<Element>*>(abi::asctwin_declare_array(nullptr, space, dynamicUbBytes));
+        return *reinterpret_cast<Unsized<Element>*>(abi::asctwin_declare_dynamic_array(space));
     }
 };
 

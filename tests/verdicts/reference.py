@@ -8,6 +8,10 @@ def scale(x):
     return 2 * x
 
 
+def first_half(x):
+    return 2 * x[: x.size // 2]
+
+
 def misspelt(x):
     return 2 * x if x.size != 2 else x.dubled
 

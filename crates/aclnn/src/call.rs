@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use asctwin_host::{Failure, Status, answer, asctwin_deterministic_level};
+use asctwin_host::{Failure, Status, answer, deterministic_level};
 use asctwin_model::{Code, Evidence};
 use asctwin_opdef::codes::{FORMAT_ND, dtype_macro, format_macro};
 use asctwin_opdef::question::{Invocation, TensorFacts, TilingOutcome};
@@ -247,7 +247,7 @@ impl OperatorCall<'_> {
             outputs: outputs.iter().map(facts).collect(),
             // SAFETY: the caller's promise.
             attributes: self.attributes.items().iter().map(|attribute| unsafe { attribute.value() }).collect(),
-            deterministic_level: asctwin_deterministic_level(),
+            deterministic_level: deterministic_level(),
         };
         let variant = self.variant(&invocation)?;
         if is_idle(self.launches_empty, outputs.iter().flat_map(|output| &output.tensors).map(Object::elements)) {

@@ -43,7 +43,7 @@ unsafe fn run(job: &Job, launch: KernelLauncher) -> Result<()> {
         let request = serde_json::json!({ "dump": { "dump_kernel_data": "all", "dump_path": folder } });
         current().configure_dump_files(&request).map_err(anyhow::Error::msg)?;
     }
-    asctwin_host::asctwin_set_deterministic(job.deterministic);
+    asctwin_host::set_deterministic(job.deterministic);
     let mut staging = Staging::default();
     let stage = |buffer: &Buffer| match &buffer.contents {
         Some(file) => Ok(staging.upload(&read(file)?)?),

@@ -80,6 +80,7 @@ impl OperatorRun {
         let mut outputs = self.outputs()?;
         let explanation = mismatch::trace(&self.launch, &mut outputs, &self.settings, self.overrides)?;
         self.show(&outputs, status);
+        eprint!("{}", self.launch.doubts(&report, &outputs));
         if let Some(explanation) = &explanation {
             print!("{}", mismatch::describe(explanation, &outputs, self.settings.values.precision)?);
             let dump = report["values"]["dump"].take();

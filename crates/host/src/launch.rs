@@ -13,7 +13,7 @@ use crate::order::{Footprint, Gathering};
 use crate::queue::{Step, Turn, Work};
 use crate::races::Actor;
 use crate::witness::Sighting;
-use crate::{Status, asctwin_deterministic_level};
+use crate::{Status, deterministic_level};
 
 const MOST_BLOCKS: u32 = 65535;
 
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn asctwin_launch(launch: &LaunchArgs) {
         }
     });
     call(|call| {
-        let (site, deterministic) = (call.site, asctwin_deterministic_level() > 0);
+        let (site, deterministic) = (call.site, deterministic_level() > 0);
         let launch = Launch { kernel, kernel_type, blocks, auto_sync, deterministic, site, body };
         let step = Step::Work(site, Arc::new(KernelTask { launch, batch_mode }));
         if let Err(failure) = call.own_stream(stream).map(drop).and_then(|()| call.submit(stream, step)) {

@@ -15,8 +15,8 @@ mod waiting;
 mod witness;
 
 pub use acl::{
-    Failure, Status, aclFloat16ToFloat, answer, asctwin_deterministic_level, asctwin_set_deterministic, bytes_of,
-    read_config, runs_at_once, wait_for_stream,
+    Failure, Status, aclFloat16ToFloat, answer, bytes_of, deterministic_level, read_config, runs_at_once,
+    set_deterministic, wait_for_stream,
 };
 pub use call::{Handle, new_handle};
 pub use pinned::host_touches;

@@ -115,7 +115,8 @@ pub fn trap(core: &mut Core) {
 
 /// `frame` is that of the kernel's caller. Every call walks the stack, and need go no further than the kernel.
 #[call(asctwin_enter_kernel, Any, no_site)]
-pub fn enter_kernel(core: &mut Core, frame: usize) -> CoreFacts {
+pub fn enter_kernel(core: &mut Core, frame: usize, dynamic_ub_bytes: u32) -> CoreFacts {
+    core.set_dynamic_ub_bytes(dynamic_ub_bytes);
     core.stack_top = frame + size_of::<[usize; 2]>();
     core.facts
 }
@@ -134,6 +135,16 @@ pub fn arch_version(core: &Core) -> u32 {
 #[call(asctwin_l2_hint, Any)]
 pub fn l2_hint(origin: u64, reads: bool, writes: bool, bypass: bool) {
     try_on_core(|core| core.hint(TimingHint::L2 { origin, reads, writes, bypass }));
+}
+
+#[call(asctwin_signal_base, Any, no_site)]
+pub fn signal_base(core: &Core) -> u64 {
+    core.registers.signal_base
+}
+
+#[call(asctwin_set_signal_base, Any, no_site)]
+pub fn set_signal_base(core: &mut Core, address: u64) {
+    core.registers.signal_base = address;
 }
 
 #[call(asctwin_system_workspace, Any, no_site)]

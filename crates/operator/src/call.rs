@@ -42,6 +42,8 @@ pub struct Operand {
     pub dtype: DType,
     pub format: u32,
     pub shape: Shape,
+    /// Neither the case, InferShape nor `Follow` gives the shape of this output, so it has that of the largest input.
+    pub(crate) has_guessed_shape: bool,
     pub(crate) original_format: u32,
     pub(crate) original_shape: Option<Shape>,
     pub(crate) data: Data,
@@ -61,6 +63,17 @@ impl Operand {
         format!("{} {} {}", self.name, dtype_name(self.dtype), self.shape)
     }
 
+    /// What to tell the user where a wrong guess of the shape would explain a failure.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        let Self { name, shape, .. } = self;
+        self.has_guessed_shape.then(|| {
+            format!(
+                "no InferShape gives the shape of `{name}`, so it is taken to be {shape}, like the largest input; \
+                 if it is another, give it as --output {name}=SHAPE"
+            )
+        })
+    }
+
     pub(crate) fn check_size(&self) -> Result<()> {
         let bytes = self.dtype.bytes_of(self.shape.elements() as u64);
         ensure!(bytes <= MOST_BYTES, "{}: {} is too large for the twin", self.origin, self.describe());
@@ -78,6 +91,7 @@ fn argument(parameter: &Parameter, dtype: Option<DType>, format: u32) -> Result<
             dtype: spec.dtype.or(dtype).with_context(|| format!("{}: give the dtype of `{name}`", spec.origin))?,
             format: spec.format.unwrap_or(format),
             shape: spec.shape.clone().unwrap_or_default(),
+            has_guessed_shape: false,
             original_format: spec.original_format.or(spec.format).unwrap_or(format),
             original_shape: spec.original_shape.clone(),
             data: spec.data.clone(),

@@ -148,13 +148,20 @@ impl<'a> Operator<'a> {
         let inputs = generator.inputs(&call)?;
         let stated: Vec<_> = case.outputs.iter().flat_map(|it| &it.tensors).map(|spec| spec.shape.clone()).collect();
         let inferred = if stated.contains(&None) { self.infer_shapes(&call, &inputs)? } else { Vec::new() };
-        let followed = self.followed_shapes(case, &call);
+        let followed = self.followed_shapes(&call);
         let tensors = call.outputs.iter_mut().flat_map(|output| &mut output.tensors);
         for (place, tensor) in tensors.enumerate() {
-            let shape = stated[place].clone().or(inferred.get(place).cloned().unwrap_or(followed[place].clone()));
-            tensor.shape = shape.with_context(|| {
-                format!("InferShape leaves the shape of `{0}` open; give it as --output {0}=SHAPE", tensor.name)
-            })?;
+            let given = stated[place].clone().map(Some).or_else(|| inferred.get(place).cloned());
+            let given = given.or_else(|| followed[place].clone().map(Some));
+            tensor.has_guessed_shape = given.is_none();
+            let cause = if tensor.has_guessed_shape {
+                "neither InferShape nor an input gives"
+            } else {
+                "InferShape leaves open"
+            };
+            tensor.shape = given
+                .unwrap_or_else(|| case.largest_shape())
+                .with_context(|| format!("{cause} the shape of `{0}`; give it as --output {0}=SHAPE", tensor.name))?;
             tensor.check_size()?;
         }
         Ok((call, inputs))
@@ -187,14 +194,14 @@ impl<'a> Operator<'a> {
         Ok(host.infer_shapes(&open, inputs)?.into_iter().map(known).collect())
     }
 
-    /// For each output tensor, the shape of the input that it follows, or else of the largest.
-    fn followed_shapes(&self, case: &Case, call: &Call) -> Vec<Option<Shape>> {
+    /// For each output tensor, the shape of the input that it follows.
+    fn followed_shapes(&self, call: &Call) -> Vec<Option<Shape>> {
         let mut shapes = Vec::new();
         for (place, output) in call.outputs.iter().enumerate() {
             let declared = self.host.as_ref().and_then(|(_, prototype)| prototype.outputs[place].shape_of.as_ref());
             let followed = call.inputs.iter().find(|input| input.name == *declared.unwrap_or(&output.name));
             let shape_of = |member: usize| Some(followed?.tensors.get(member)?.shape.clone());
-            shapes.extend((0..output.tensors.len()).map(|member| shape_of(member).or_else(|| case.largest_shape())));
+            shapes.extend((0..output.tensors.len()).map(shape_of));
         }
         shapes
     }

@@ -221,6 +221,7 @@ impl Sweep<'_> {
         for output in outputs.iter().filter(|output| output.differs()) {
             report.extend(output.comparison().map(|comparison| format!("{}: {comparison}", output.name)));
         }
+        report += &launch.doubts(&outcome.report, &outputs);
         let error = outcome.findings().iter().find(|finding| finding["severity"] == "error");
         Ok(match error.and_then(|finding| finding["code"].as_str()) {
             Some(code) => failed(code, report),

@@ -5,6 +5,7 @@ extern crate asctwin_library;
 
 mod cpu_debug;
 mod host_access;
+mod kernel_mode;
 mod loading;
 mod overflow;
 mod printing;

@@ -12,12 +12,7 @@ ASCTWIN_API void ffts_cross_core_sync(pipe_t pipe, uint64_t message)
                                          (message >> 8) & 15);
 }
 
-namespace asctwin {
-// It is only read back: the twin's flags need no memory.
-inline thread_local uint64_t signalBase = 0;
-} // namespace asctwin
-
-ASCTWIN_API void set_ffts_base_addr(uint64_t address) { asctwin::signalBase = address; }
+ASCTWIN_API void set_ffts_base_addr(uint64_t address) { asctwin::abi::asctwin_set_signal_base(address); }
 
 namespace AscendC {
 

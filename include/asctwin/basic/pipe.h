@@ -13,8 +13,6 @@ struct DataCopyParams;
 
 namespace asctwin {
 
-inline thread_local AscendC::TPipe* currentPipe = nullptr;
-
 // What `TPipe` and `TBufPool` have in common.
 class Pool {
 public:
@@ -69,11 +67,7 @@ public:
     ASCTWIN_API TPipe() { Init(); }
     ASCTWIN_API ~TPipe() { Destroy(); }
 
-    ASCTWIN_API void Init()
-    {
-        handle_ = asctwin::abi::asctwin_init_pipe(handle_);
-        asctwin::currentPipe = this;
-    }
+    ASCTWIN_API void Init() { handle_ = asctwin::abi::asctwin_init_pipe(handle_, reinterpret_cast<size_t>(this)); }
 
     ASCTWIN_API void Reset() { asctwin::abi::asctwin_end_pipe(handle_, asctwin::abi::PipeEnd::Reset); }
     ASCTWIN_API void Destroy() { asctwin::abi::asctwin_end_pipe(handle_, asctwin::abi::PipeEnd::Destroy); }
@@ -104,7 +98,8 @@ public:
     template <HardEvent EVENT>
     ASCTWIN_API static void ReleaseEventID(TEventID id)
     {
-        asctwin::abi::asctwin_release_event_id(asctwin::sourceOf(EVENT), asctwin::destinationOf(EVENT), static_cast<uint8_t>(id));
+        asctwin::abi::asctwin_release_event_id(asctwin::sourceOf(EVENT), asctwin::destinationOf(EVENT),
+                                               static_cast<uint8_t>(id));
     }
 
     ASCTWIN_API static uint8_t* GetBaseAddr(int8_t logicPos)
@@ -240,7 +235,10 @@ private:
 
 } // namespace AscendC
 
-ASCTWIN_API AscendC::TPipe* GetTPipePtr() { return asctwin::currentPipe; }
+ASCTWIN_API AscendC::TPipe* GetTPipePtr()
+{
+    return reinterpret_cast<AscendC::TPipe*>(asctwin::abi::asctwin_pipe_address());
+}
 
 namespace AscendC {
 using ::GetTPipePtr;

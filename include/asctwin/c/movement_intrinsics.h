@@ -17,14 +17,12 @@ struct Exactly {
     using Pointer = T*;
 };
 
-// Eight registers of eight addresses. A list of 16 fills two neighbours, and the one after the last is never set.
-inline thread_local uint64_t addressRegisters[9 * 8] = {};
-
 template <typename T>
 ASCTWIN_API void transposeRegisters(abi::ApiName api, ub_addr8_t dst, ub_addr8_t src,
                                     const AscendC::TransDataTo5HDParams& params)
 {
-    transposeBlocks<T>(api, true, &addressRegisters[size_t{dst} * 8], &addressRegisters[size_t{src} * 8], params);
+    const abi::BlockTranspose call = blockTranspose(api, dtypeOf<T>, true, params);
+    abi::asctwin_transpose_registers(&call, dst, src);
 }
 
 template <typename T>
@@ -151,7 +149,9 @@ ASCTWIN_API void vtranspose(T* dst, const T* src)
 
 ASCTWIN_API void set_va_reg_sb(ub_addr8_t to, const void* addresses)
 {
-    __builtin_memcpy(&asctwin::addressRegisters[size_t{to} * 8], addresses, 8 * sizeof(uint64_t));
+    asctwin::abi::AddressRegister value;
+    __builtin_memcpy(&value, addresses, sizeof(value));
+    asctwin::abi::asctwin_set_address_register(to, &value);
 }
 
 ASCTWIN_API void scatter_vnchwconv_b8(ub_addr8_t dst, ub_addr8_t src, uint8_t repeat, uint16_t dstStride,

@@ -53,7 +53,7 @@ ASCTWIN_C_CROSS_CORE(block, 2)
 #undef ASCTWIN_C_CROSS_CORE
 
 ASCTWIN_API void asc_set_ffts_base_addr(uint64_t config) { set_ffts_base_addr(config); }
-ASCTWIN_API int64_t asc_get_ffts_base_addr() { return static_cast<int64_t>(asctwin::signalBase); }
+ASCTWIN_API int64_t asc_get_ffts_base_addr() { return static_cast<int64_t>(asctwin::abi::asctwin_signal_base()); }
 
 ASCTWIN_API int64_t asc_get_block_idx() { return get_block_idx(); }
 ASCTWIN_API int64_t asc_get_block_num() { return get_block_num(); }

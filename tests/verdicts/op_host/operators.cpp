@@ -14,6 +14,9 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     if (std::strcmp(mode, "original") == 0) {
         plan->factor = shape->GetOriginShape().GetDim(0);
     }
+    if (std::strcmp(mode, "half") == 0) {
+        plan->count /= 2;
+    }
     if (std::strcmp(mode, "picky") == 0 && context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT16) {
         return ge::GRAPH_FAILED;
     }

@@ -18,6 +18,7 @@ pub fn tests() -> Vec<Trial> {
         what_a_case_or_a_flag_says_is_obeyed_or_refused,
         a_sweep_does_not_pass_what_it_has_not_checked,
         an_operator_that_works_in_place_is_saved_and_compared,
+        a_guessed_shape_is_named_where_it_may_be_the_cause,
         the_projects_own_options_are_used,
         what_does_not_end_is_stopped_with_its_children,
     ]
@@ -181,6 +182,24 @@ fn an_operator_that_works_in_place_is_saved_and_compared() {
     run(&folder, "kernel --op-type Step -j @case.json").exits_with(0).says("state: PASS");
     let sweep = "sweep --op-type Step --shape 3 --max-elements 3 --reference reference.py --attr factor=1";
     run(&folder, sweep).exits_with(1).says("mismatch: 3 failures");
+}
+
+fn a_guessed_shape_is_named_where_it_may_be_the_cause() {
+    const DOUBT: &str = "no InferShape gives the shape of `y`, so it is taken to be [8], like the largest input";
+    let folder = Folder::new();
+    folder.write("y.bin", floats([4.0; 4]));
+    let half = |words: &str| run(&folder, &format!("kernel --shape 8 --range 2,2 --attr mode=half{words}"));
+    half("").exits_with(1).says("read-uninitialized").says(DOUBT);
+    half(" --golden-data @y.bin").exits_with(2).says(DOUBT);
+    half(" --reference reference.py:first_half")
+        .exits_with(2)
+        .says("the reference gives the shape [4], but")
+        .says(DOUBT);
+    half(" --output y=4 --reference reference.py:first_half").exits_with(0).says("y: PASS");
+    // Here the shape is stated, or a reference bears it out, so the kernel is at fault.
+    for words in [" --output y=8", " --reference reference.py:scale"] {
+        assert!(!half(words).exits_with(1).stderr.contains("InferShape"), "{words}");
+    }
 }
 
 fn the_projects_own_options_are_used() {

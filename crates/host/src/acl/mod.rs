@@ -24,7 +24,7 @@ pub use self::contexts::{Place, with_contexts};
 pub use self::device::read_config;
 pub use self::events::Event;
 pub use self::notifies::Notify;
-pub use self::options::{asctwin_deterministic_level, asctwin_set_deterministic};
+pub use self::options::{deterministic_level, set_deterministic};
 pub use self::status::{Failure, Reply, Status, answer};
 pub use self::streams::{aclrtSynchronizeStream, runs_at_once, wait_for_stream};
 pub use self::types::{aclFloat16ToFloat, bytes_of};

@@ -53,8 +53,7 @@ fn in_force(option: i32) -> i64 {
 }
 
 /// 0 unless the program asks for results that are the same on every run.
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_deterministic_level() -> i32 {
+pub fn deterministic_level() -> i32 {
     match (in_force(DETERMINISTIC), in_force(STRONG_CONSISTENCY)) {
         (1, 1) => 2,
         (level, _) => level as i32,
@@ -62,8 +61,7 @@ pub extern "C" fn asctwin_deterministic_level() -> i32 {
 }
 
 /// For the programs that `asctwin kernel` builds.
-#[unsafe(no_mangle)]
-pub extern "C" fn asctwin_set_deterministic(is_on: bool) {
+pub fn set_deterministic(is_on: bool) {
     with_contexts(|contexts| contexts.options.0.insert((None, DETERMINISTIC), is_on.into()));
 }
 

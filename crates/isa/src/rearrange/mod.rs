@@ -1,5 +1,6 @@
 //! Vector instructions that move elements about inside UB. Only `BilinearInterpolation` also computes with them.
 
+mod address_registers;
 pub mod compress;
 pub mod gather;
 pub mod interpolate;

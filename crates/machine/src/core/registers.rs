@@ -28,6 +28,8 @@ pub struct Registers {
     /// What `SetSaturationFlag` set.
     pub overflow: Overflow,
     pub system_workspace: u64,
+    /// The FFTS base. It is only read back: the twin's flags need no memory.
+    pub signal_base: u64,
     pub(super) definedness: Definedness,
 }
 
@@ -44,6 +46,7 @@ impl Default for Registers {
             deq_scale: 0,
             overflow: Overflow::default(),
             system_workspace: 0,
+            signal_base: 0,
             definedness: Definedness::default(),
         }
     }

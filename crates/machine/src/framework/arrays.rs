@@ -41,6 +41,16 @@ impl Core {
         self.physical_address(space, span.start)
     }
 
+    /// All the unsized arrays of a kernel are the same memory, of the size that the launch gives.
+    #[call(asctwin_declare_dynamic_array, Any)]
+    pub fn declare_dynamic_array(&mut self, space: Space) -> u64 {
+        self.declare_array(std::ptr::null(), space, self.framework.dynamic_ub_bytes.into())
+    }
+
+    pub fn set_dynamic_ub_bytes(&mut self, bytes: u32) {
+        self.framework.dynamic_ub_bytes = bytes;
+    }
+
     /// The declared array that an address lies in.
     #[inline]
     pub(crate) fn array_at(&self, space: Space, address: u64) -> Option<Span> {

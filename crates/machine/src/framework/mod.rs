@@ -53,6 +53,10 @@ pub(crate) struct Framework {
     event_ids: EventIds,
     /// The `TPipe` that was initialised last.
     current_pipe: u32,
+    /// Where the kernel keeps that object.
+    pipe_address: usize,
+    /// The size that the launch gives to `extern __ubuf__ char name[];`.
+    dynamic_ub_bytes: u32,
     /// The element that `operator()` last gave a reference to, for as long as its buffer lives.
     pub referenced: Vec<Tensor>,
 }

@@ -66,9 +66,10 @@ impl Core {
         self.framework.pools.iter().map(|pool| &pool.buffers[..])
     }
 
-    /// The constructor of `TPipe`, and `Init` on the pipe `old`.
+    /// The constructor of `TPipe`, and `Init` on the pipe `old`. `address` is that of the kernel's `TPipe`.
     #[call(asctwin_init_pipe, Any)]
-    pub fn init_pipe(&mut self, old: u32) -> u32 {
+    pub fn init_pipe(&mut self, old: u32, address: usize) -> u32 {
+        self.framework.pipe_address = address;
         self.end_pipe(old, PipeEnd::DestroyWithoutBarrier);
         let mut ranges = [Span::default(); Space::COUNT];
         for space in Space::ON_CHIP {
@@ -81,6 +82,12 @@ impl Core {
             self.set_flag(flag, Author::Library);
         }
         pipe
+    }
+
+    /// `GetTPipePtr`: null until this block has made a `TPipe`.
+    #[call(asctwin_pipe_address, Any, no_site)]
+    pub fn pipe_address(&self) -> usize {
+        self.framework.pipe_address
     }
 
     fn restart_pipe(&mut self) {

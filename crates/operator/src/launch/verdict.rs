@@ -4,9 +4,11 @@ use std::cell::LazyCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use asctwin_compare::{Comparison, InputSizes, Overrides, Shape, Tensor, counted, read_any};
+use asctwin_model::Code;
 use asctwin_settings::job::{self, computed_shape};
+use serde_json::Value;
 
 use super::Launch;
 use crate::call::Operand;
@@ -41,9 +43,13 @@ fn read_raw(path: &Path, tensor: &Operand, shape: Shape) -> Result<Tensor> {
 }
 
 fn check_shape(result: &Tensor, tensor: &Operand) -> Result<()> {
-    let problem = || format!("it gives the shape {} for {}", result.shape(), tensor.describe());
-    ensure!(result.shape().holds_same_layout(&tensor.shape), Obstacle::BrokenReference(problem()));
-    Ok(())
+    match (result.shape(), tensor.doubt()) {
+        (shape, _) if shape.holds_same_layout(&tensor.shape) => Ok(()),
+        (shape, Some(doubt)) => bail!("the reference gives the shape {shape}, but {doubt}"),
+        (shape, None) => {
+            bail!(Obstacle::BrokenReference(format!("it gives the shape {shape} for {}", tensor.describe())))
+        }
+    }
 }
 
 impl Launch {
@@ -56,7 +62,11 @@ impl Launch {
         let read = |(is_open, tensor): (bool, &Operand)| match &tensor.golden {
             Data::File(file) => {
                 let shape = Some(&tensor.shape).filter(|_| !is_open);
-                read_any(file, Some(tensor.dtype), shape).with_context(|| tensor.origin.clone()).map(Some)
+                let golden = read_any(file, Some(tensor.dtype), shape).with_context(|| tensor.origin.clone());
+                golden.map(Some).map_err(|error| match tensor.doubt().filter(|_| file.is_file()) {
+                    Some(doubt) => anyhow!("{error:#}\nnote: {doubt}"),
+                    None => error,
+                })
             }
             _ => Ok(None),
         };
@@ -66,6 +76,16 @@ impl Launch {
             result.iter().filter(|_| !is_open).try_for_each(|result| check_shape(result, tensor))?;
         }
         Ok(Expected { files, computed })
+    }
+
+    /// Lines for the outputs whose shape is a guess that nothing bears out, if a wrong one would explain a finding.
+    pub fn doubts(&self, report: &Value, outputs: &[Checked]) -> String {
+        let codes = [Code::ReadUninitialized, Code::WriteOutOfBounds].map(Code::name);
+        let mut findings = report["findings"].as_array().into_iter().flatten();
+        let is_explained = findings.any(|finding| codes.iter().any(|code| finding["code"] == *code));
+        let unconfirmed =
+            self.call.output_tensors().zip(outputs).filter(|(_, output)| is_explained && output.golden.is_none());
+        unconfirmed.filter_map(|(tensor, _)| Some(format!("note: {}\n", tensor.doubt()?))).collect()
     }
 
     /// Whether the program got as far as saving its outputs.
