@@ -25,6 +25,16 @@ pub(crate) struct Snippet<'a> {
 }
 
 impl File {
+    /// A carriage return alone ends a line for clang too.
+    fn new(mut bytes: Vec<u8>) -> Self {
+        for at in 0..bytes.len() {
+            if bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
+                bytes[at] = b'\n';
+            }
+        }
+        Self { bytes, long_tokens: OnceCell::new() }
+    }
+
     fn span_of_lines(&self, line: u32, count: usize) -> Range<usize> {
         let mut lengths = self.bytes.split_inclusive(|&byte| byte == b'\n').map(<[u8]>::len);
         let start: usize = lengths.by_ref().take((line as usize).saturating_sub(1)).sum();
@@ -68,7 +78,7 @@ impl<'a> Snippet<'a> {
 
 impl Sources {
     fn file(&mut self, name: &str) -> &File {
-        let read = || File { bytes: fs::read(name).unwrap_or_default(), long_tokens: OnceCell::new() };
+        let read = || File::new(fs::read(name).unwrap_or_default());
         self.0.entry(name.to_owned()).or_insert_with(read)
     }
 
@@ -101,8 +111,8 @@ mod tests {
 
     #[test]
     fn a_line_may_begin_inside_a_comment_or_a_literal() {
-        let bytes = b"/* a\r\n don't */ f(\"//\"); // \xd6\xd0\r\ng(R\"(\n // )\", 1);".to_vec();
-        let mut sources = Sources(HashMap::from([("k".into(), File { bytes, long_tokens: OnceCell::new() })]));
+        let bytes = b"/* a\r\n don't */ f(\"//\"); // \xd6\xd0\rg(R\"(\n // )\", 1);".to_vec();
+        let mut sources = Sources(HashMap::from([("k".into(), File::new(bytes))]));
         assert_eq!([1, 2, 3, 4, 5].map(|line| sources.statement("k", line)), ["", "f(\"//\");", "g(R\"(", ", 1);", ""]);
     }
 }
