@@ -5,7 +5,6 @@ use std::ffi::{CStr, CString, c_char, c_int};
 use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
-use std::sync::Arc;
 
 use anyhow::Context;
 use asctwin_model::Severity;
@@ -90,7 +89,7 @@ pub unsafe extern "C" fn asctwinCreateSession(settings: *const c_char, handle: O
     answer(|| {
         let handle = handle.context("the pointer for the session is null")?.write(0);
         // SAFETY: the caller's promise.
-        let session = Session::new(unsafe { settings_from(&Settings::default(), settings) }?, Arc::new(Embedder))?;
+        let session = Session::new(unsafe { settings_from(&Settings::default(), settings) }?, Embedder::owner())?;
         make_current(&session);
         *handle = sessions::add(session);
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, TryRecvError};
 use std::thread;
 use std::time::Duration;
@@ -11,11 +12,17 @@ use asctwin_model::{Code, Findings, Site};
 use asctwin_session::{Debugger, Owner, Session};
 use asctwin_traps::{Guard, panics};
 
-pub struct Embedder;
+pub struct Embedder(());
+
+impl Embedder {
+    pub fn owner() -> Arc<dyn Owner> {
+        panics::report();
+        Arc::new(Self(()))
+    }
+}
 
 impl Owner for Embedder {
     fn launch(&self, session: &Session, device: &mut Device, launch: Launch) -> io::Result<LaunchResult> {
-        panics::report();
         let (_guard, site) = (Guard::raise(), launch.site);
         let run = || {
             let result = panic::catch_unwind(AssertUnwindSafe(|| asctwin_traps::launch(session, device, launch)));

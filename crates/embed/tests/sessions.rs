@@ -10,7 +10,7 @@ use asctwin_session::{Session, current, make_current};
 use asctwin_settings::Settings;
 
 fn new_session() -> Arc<Session> {
-    Session::new(Settings::default(), Arc::new(Embedder)).unwrap()
+    Session::new(Settings::default(), Embedder::owner()).unwrap()
 }
 
 fn launch(session: &Session, kernel: impl Fn() + Send + Sync + 'static) -> Outcome {

@@ -1,6 +1,7 @@
 //! Error codes, and the message that goes with the latest.
 
 use std::ffi::{CString, c_char};
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 use std::sync::Mutex;
 
@@ -29,6 +30,7 @@ pub enum Status {
     InvalidArgument = 161_002,
     NotSupported = 207_000,
     OutOfMemory = 207_001,
+    InternalError = 500_000,
     AiCoreException = 507_015,
     VectorCoreException = 507_035,
     StreamTimeout = 507_046,
@@ -65,7 +67,11 @@ fn with_errors<R>(work: impl FnOnce(&mut Errors) -> R) -> R {
 
 /// Runs a call of the API, and gives its `aclError`.
 pub fn answer(call: impl FnOnce() -> Reply) -> i32 {
-    let Err(Failure { status, message }) = call() else { return 0 };
+    // The panic hook has reported it, and has ended the program unless that embeds the twin.
+    let failed = |_| Err(Status::InternalError.because("asctwin itself failed in this call"));
+    let Err(Failure { status, message }) = panic::catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(failed) else {
+        return 0;
+    };
     with_errors(|errors| {
         errors.recent = CString::new(message).ok();
         *errors.last_codes.mine() = status as i32;
