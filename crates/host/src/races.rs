@@ -61,9 +61,10 @@ impl Call<'_> {
             Actor::Stream(turn) => (format!("{} {does}", turn.task.title), " on another stream"),
         };
         let is_abandoned = self.host.order.is_abandoned(task);
-        let state = match is_abandoned {
-            true => "may never have written".to_owned(),
-            false => format!("may still be {}", verb(earlier.access)[1]),
+        let state = if is_abandoned {
+            "may never have written".to_owned()
+        } else {
+            format!("may still be {}", verb(earlier.access)[1])
         };
         let help = self.remedy(actor, race, is_abandoned);
         let message = || format!("{action} {bytes}, which {}{whose} {state}", task.title);
@@ -101,7 +102,7 @@ impl Call<'_> {
             let kind = if kind == CoreKind::Cube { "cube" } else { "vector" };
             format!(
                 "{title} can hang: {count} launches on different streams wait at barriers for {needed} {kind} cores, \
-                 and can share out the {cores} that there are"
+                 and each can keep some of the {cores} from the rest"
             )
         };
         let Some(finding) = self.device.findings.error(Code::Deadlock, self.site, message) else { return };

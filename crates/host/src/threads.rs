@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const THREADS: &str = "/proc/self/task";
 
@@ -11,8 +11,9 @@ fn this_thread() -> libc::pid_t {
     unsafe { libc::gettid() }
 }
 
-fn folder_of(thread: libc::pid_t) -> PathBuf {
-    Path::new(THREADS).join(thread.to_string())
+fn is_alive(thread: libc::pid_t) -> bool {
+    // SAFETY: signal 0 is never sent, and only asks whether the thread is there.
+    unsafe { libc::syscall(libc::SYS_tgkill, libc::getpid(), thread, 0) == 0 }
 }
 
 /// A value for each thread that has asked for one. Unlike a thread-local, it ends with its owner.
@@ -23,7 +24,7 @@ impl<T: Default> PerThread<T> {
     pub fn mine(&mut self) -> &mut T {
         let me = this_thread();
         if !self.0.contains_key(&me) {
-            self.0.retain(|&thread, _| folder_of(thread).exists());
+            self.0.retain(|&thread, _| is_alive(thread));
         }
         self.0.entry(me).or_default()
     }
@@ -35,6 +36,9 @@ impl<T: Default> PerThread<T> {
         let (process, me) = (name(Path::new("/proc/self")), this_thread());
         let Ok(entries) = fs::read_dir(THREADS) else { return true };
         let mut threads = entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        threads.any(|thread| thread != me && (self.0.contains_key(&thread) || name(&folder_of(thread)) == process))
+        threads.any(|thread: libc::pid_t| {
+            thread != me
+                && (self.0.contains_key(&thread) || name(&Path::new(THREADS).join(thread.to_string())) == process)
+        })
     }
 }

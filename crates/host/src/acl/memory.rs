@@ -1,21 +1,15 @@
 //! Allocating and freeing. No page is committed until it is touched.
 
-use std::ffi::c_void;
-use std::ptr;
-
 use asctwin_machine::{POISON, Padding};
-use asctwin_model::{Access, Code, Evidence, MemoryView, Region, Span};
+use asctwin_model::{Access, Code, Evidence, MemoryView, Region};
 
 use super::status::{Reply, answer, answer_with};
 use super::streams::drain_device;
 use crate::call::call;
 use crate::order::Footprint;
-use crate::pinned::Block;
 use crate::races::Actor;
 use crate::waiting::FOR_EVER;
 use crate::{Failure, Status};
-
-const HOST_ALIGNMENT: usize = 64;
 
 pub fn invalid(message: impl Into<String>) -> Failure {
     Status::InvalidParameter.because(message)
@@ -55,20 +49,6 @@ pub extern "C" fn aclrtMallocCached(address: Option<&mut u64>, size: u64, policy
     aclrtMalloc(address, size, policy)
 }
 
-/// Zeros a block from `malloc`, whose whole pages are only handed back.
-unsafe fn clear(block: *mut u8, size: usize) {
-    /// The largest page size of any supported host.
-    const PAGE: usize = 64 << 10;
-    let head = block.align_offset(PAGE).min(size);
-    let pages = (size - head) / PAGE * PAGE;
-    // SAFETY: all three parts lie in the block.
-    unsafe {
-        block.write_bytes(0, head);
-        let cleared = if libc::madvise(block.add(head).cast(), pages, libc::MADV_DONTNEED) == 0 { pages } else { 0 };
-        block.add(head + cleared).write_bytes(0, size - head - cleared);
-    }
-}
-
 fn free(name: &str, address: u64) -> Reply {
     if address == 0 {
         return Err(invalid("the pointer to free is null"));
@@ -93,23 +73,13 @@ pub extern "C" fn aclrtFreeWithDevSync(address: u64) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn aclrtMallocHost(address: Option<&mut *mut c_void>, size: usize) -> i32 {
+pub extern "C" fn aclrtMallocHost(address: Option<&mut u64>, size: usize) -> i32 {
     answer_with(address, || {
         if size == 0 {
             return Err(invalid("the size of an allocation must not be 0"));
         }
-        let mut block = ptr::null_mut();
-        // SAFETY: the alignment is a power of two, and `block` can be written.
-        if unsafe { libc::posix_memalign(&raw mut block, HOST_ALIGNMENT, size) } != 0 {
-            return Err(Status::OutOfMemory.because(format!("the host has no room for {size} bytes")));
-        }
-        // The device's runtime hands out fresh pages, and programs come to rely on their zeros.
-        // SAFETY: the block has just been allocated with this size.
-        unsafe { clear(block.cast(), size) };
-        let span = Span::at(block as u64, size as u64);
-        // SAFETY: only `free_host` frees it, after `unpin`.
-        call(|call| unsafe { call.host.pinned.pin(Block { span, allocated_at: call.site }) });
-        Ok(block)
+        let block = call(|call| call.host.pinned.allocate(size, call.site));
+        block.ok_or_else(|| Status::OutOfMemory.because(format!("the host has no room for {size} bytes")))
     })
 }
 
@@ -117,16 +87,14 @@ fn free_host(name: &str, address: u64) -> Reply {
     if address == 0 {
         return Err(invalid("the pointer to free is null"));
     }
-    let block = call(|call| {
-        call.unpin(name, address).ok_or_else(|| {
-            let message = format!("`{name}` is given memory that was freed already, or is not from `aclrtMallocHost`");
-            call.device.findings.report(Code::BadArgument.given(Evidence::Refused), call.site, || message.clone());
-            invalid(message)
-        })
-    })?;
-    // SAFETY: the block came from `posix_memalign`, and was live until now.
-    unsafe { libc::free(block.span.start as *mut c_void) };
-    Ok(())
+    call(|call| {
+        if call.free_pinned(name, address) {
+            return Ok(());
+        }
+        let message = format!("`{name}` is given memory that was freed already, or is not from `aclrtMallocHost`");
+        call.device.findings.report(Code::BadArgument.given(Evidence::Refused), call.site, || message.clone());
+        Err(invalid(message))
+    })
 }
 
 #[unsafe(no_mangle)]

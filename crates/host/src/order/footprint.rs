@@ -79,13 +79,27 @@ impl Footprint {
     #[inline]
     pub fn add(&mut self, site: Option<Site>, access: Access, region: &Region) {
         let access = if matches!(access, Access::Read | Access::Atomic(_)) { access } else { Access::Write };
+        self.bytes_of(site, access).add(region);
+    }
+
+    #[inline]
+    fn bytes_of(&mut self, site: Option<Site>, access: Access) -> &mut Bytes {
         // From the end, since a kernel's latest lines are those of the loop that it is in.
         let known = self.0.iter().rposition(|touch| touch.site == site && touch.access == access);
         let index = known.unwrap_or_else(|| {
             self.0.push(Touch { site, access, bytes: Bytes::default() });
             self.0.len() - 1
         });
-        self.0[index].bytes.add(region);
+        &mut self.0[index].bytes
+    }
+
+    /// Makes one touch of those that several cores have for a line. Their bytes mostly adjoin.
+    pub fn join_cores(&mut self) {
+        for Touch { site, access, bytes } in std::mem::take(&mut self.0) {
+            let joined = self.bytes_of(site, access);
+            joined.spans.extend(bytes.spans);
+            joined.patterns.extend(bytes.patterns);
+        }
     }
 
     /// A measure of the memory that it takes.

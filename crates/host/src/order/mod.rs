@@ -73,6 +73,7 @@ impl Order {
         let mut found = None;
         for (&stream, trail) in self.trails.iter_mut().filter(|(stream, trail)| known.of(**stream) < trail.latest) {
             let known = known.of(stream);
+            footprint.join_cores();
             for touch in &mut footprint.0 {
                 let (site, access) = (touch.site, touch.access);
                 for &span in touch.bytes.spans() {

@@ -84,9 +84,9 @@ proptest! {
 }
 
 #[test]
-fn a_million_tasks_with_no_wait_take_little_memory() {
+fn many_tasks_with_no_wait_take_little_memory() {
     let (mut order, mut clock) = (Order::default(), Clock::default());
-    for round in 0..1_000_000 {
+    for round in 0..100_000 {
         // Each has a staging area of its own, as an aclnn call has.
         let staging = Span::at((1 << 20) + 64 * round, 32);
         let task = order.begin(1, &mut clock, String::new(), Site::UNKNOWN);

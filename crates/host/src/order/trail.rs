@@ -101,7 +101,8 @@ impl Trail {
                     self.last_uses.iter_mut().for_each(|(_, uses)| uses.remove(span.start..span.end));
                 }
                 Entry::Ran(task, _) if task.tick <= self.done => {}
-                Entry::Ran(task, footprint) => {
+                Entry::Ran(task, mut footprint) => {
+                    footprint.join_cores();
                     for mut touch in footprint.0 {
                         let used = Use { task: task.clone(), site: touch.site, access: touch.access };
                         let spans = touch.bytes.spans().iter();

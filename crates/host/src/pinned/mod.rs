@@ -1,26 +1,18 @@
-//! Host memory from `aclrtMallocHost`, and the unfinished copies that use it.
-//!
-//! The program's own accesses to it are seen as they happen, in `watch`. Those of code that has no hooks, as in libc,
-//! are seen only if they store: the bytes then no longer have the digest that they had after the copy.
+//! Host memory from `aclrtMallocHost`, the only kind that a copy can use after its call has returned.
 
+mod copies;
 mod watch;
 
 use std::collections::{BTreeMap, VecDeque};
-use std::hash::Hasher;
-use std::slice;
-use std::sync::Arc;
+use std::ffi::c_void;
+use std::ptr;
 
-use asctwin_model::{Access, Code, Region, Site, Span};
-use rustc_hash::FxHasher;
+use asctwin_model::{Region, Site, Span};
 
+use self::copies::UnfinishedCopy;
 pub use self::watch::host_touches;
-use crate::acl::Reply;
-use crate::call::Call;
-use crate::order::{Footprint, Task};
-use crate::races::Actor;
 
-/// Of more unfinished copies, only the latest are watched.
-const MOST_COPIES: usize = 1024;
+const ALIGNMENT: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Block {
@@ -28,22 +20,10 @@ pub struct Block {
     pub allocated_at: Site,
 }
 
-/// The host's side of an unfinished copy or fill. Its region lies in one live block.
-struct Copy {
-    task: Arc<Task>,
-    access: Access,
-    region: Region,
-    /// Of the bytes that the host must leave alone. `None` once something else has had reason to change them.
-    digest: Option<u64>,
-    /// Under a hostile schedule, what the copy has yet to deliver.
-    late: Option<Vec<u8>>,
-    is_watched: bool,
-}
-
 #[derive(Default)]
 pub struct Pinned {
     blocks: BTreeMap<u64, Block>,
-    copies: VecDeque<Copy>,
+    copies: VecDeque<UnfinishedCopy>,
 }
 
 impl Pinned {
@@ -52,10 +32,25 @@ impl Pinned {
         self.blocks.range(..=address).next_back().map(|(_, &block)| block).filter(|block| address < block.span.end)
     }
 
-    /// # Safety
-    /// The block's memory can be read and written until `Call::unpin` has returned.
-    pub unsafe fn pin(&mut self, block: Block) {
-        self.blocks.insert(block.span.start, block);
+    /// Gives the address of a block of zeros: the device's runtime hands out fresh pages, and programs rely on that.
+    pub fn allocate(&mut self, size: usize, allocated_at: Site) -> Option<u64> {
+        let mut block = ptr::null_mut();
+        // SAFETY: the alignment is a power of two, and `block` can be written.
+        if unsafe { libc::posix_memalign(&raw mut block, ALIGNMENT, size) } != 0 {
+            return None;
+        }
+        // SAFETY: the block has just been allocated with this size.
+        unsafe { clear(block.cast(), size) };
+        self.blocks.insert(block as u64, Block { span: Span::at(block as u64, size as u64), allocated_at });
+        Some(block as u64)
+    }
+
+    fn free(&mut self, address: u64) {
+        if let Some(block) = self.blocks.remove(&address) {
+            self.copies.retain(|copy| !block.span.overlaps(copy.region.bounds()));
+            // SAFETY: the block came from `posix_memalign`, and was live until now.
+            unsafe { libc::free(address as *mut c_void) };
+        }
     }
 
     fn holds(&self, region: &Region) -> bool {
@@ -63,120 +58,25 @@ impl Pinned {
     }
 }
 
-/// The region lies in a live block.
-fn visit(region: &Region, mut visit: impl FnMut(&mut [u8])) {
-    // SAFETY: `Pinned::pin` was promised the block, and no other reference to its bytes is ours.
-    region.for_each_run(|run| visit(unsafe { slice::from_raw_parts_mut(run.start as *mut u8, run.len() as usize) }));
-}
-
-fn digest(region: &Region) -> u64 {
-    let mut hasher = FxHasher::default();
-    visit(region, |run| hasher.write(run));
-    hasher.finish()
-}
-
-fn contents(region: &Region) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    visit(region, |run| bytes.extend_from_slice(run));
-    bytes
-}
-
-fn exchange(region: &Region, mut bytes: &mut [u8]) {
-    visit(region, |run| {
-        let (part, rest) = std::mem::take(&mut bytes).split_at_mut(run.len());
-        run.swap_with_slice(part);
-        bytes = rest;
-    });
-}
-
-impl Call<'_> {
-    /// Has `run` copy or fill the regions of `sides`, and checks that against unfinished tasks.
-    pub fn transfer(
-        &mut self,
-        actor: Actor,
-        sides: &[(Access, Region)],
-        run: impl FnOnce(&mut Self) -> Reply,
-    ) -> Reply {
-        let pinned = Vec::from_iter(sides.iter().filter(|(_, region)| self.host.pinned.holds(region)));
-        // Even one that ends outside a block may have begun in it.
-        sides.iter().for_each(|(_, region)| self.settle(|copy| copy.region.bounds().overlaps(region.bounds())));
-        let settings = self.session.settings();
-        let arrives_late = matches!(actor, Actor::Stream(_)) && is_hostile(&settings);
-        let old_bytes =
-            |(access, region): &&(Access, Region)| (arrives_late && access.writes()).then(|| contents(region));
-        let old_bytes = Vec::from_iter(pinned.iter().map(old_bytes));
-
-        run(self)?;
-        self.check_order(actor, Footprint::of(sides.iter().cloned()));
-
-        let Actor::Stream(turn) = actor else { return Ok(()) };
-        for ((access, region), mut late) in pinned.into_iter().cloned().zip(old_bytes) {
-            late.iter_mut().for_each(|bytes| exchange(&region, bytes));
-            let is_watched = settings.reports(Code::RaceStream);
-            let digest = is_watched.then(|| digest(&region));
-            self.add_copy(Copy { task: turn.task.clone(), access, region, digest, late, is_watched });
+impl Drop for Pinned {
+    fn drop(&mut self) {
+        while let Some(&address) = self.blocks.keys().next() {
+            self.free(address);
         }
-        Ok(())
-    }
-
-    fn add_copy(&mut self, new: Copy) {
-        let copies = &mut self.host.pinned.copies;
-        copies.retain(|old| (old.task.stream, old.access, &old.region) != (new.task.stream, new.access, &new.region));
-        copies.push_back(new);
-        if copies.len() > MOST_COPIES {
-            self.settle_copy(0);
-            self.host.pinned.copies.pop_front();
-        }
-    }
-
-    /// Takes the block that starts at `address` out of use, for the call `name` to free.
-    pub fn unpin(&mut self, name: &str, address: u64) -> Option<Block> {
-        let block = *self.host.pinned.blocks.get(&address)?;
-        let is_inside = |copy: &Copy| block.span.overlaps(copy.region.bounds());
-        self.settle(is_inside);
-        self.check_order(Actor::Freeing(name), Footprint::of([(Access::Write, Region::Span(block.span))]));
-        self.host.order.forget(block.span);
-        self.host.pinned.copies.retain(|copy| !is_inside(copy));
-        self.host.pinned.blocks.remove(&address)
-    }
-
-    /// Ends the copies that the host has waited for.
-    pub fn retire_copies(&mut self) {
-        for index in 0..self.host.pinned.copies.len() {
-            if !self.host.order.is_pending(&self.host.pinned.copies[index].task) {
-                self.settle_copy(index);
-            }
-        }
-        self.host.pinned.copies.retain(|copy| self.host.order.is_pending(&copy.task));
-    }
-
-    /// The stream is about to be destroyed with no wait, after which the host may use its copies' memory.
-    pub fn settle_copies_of(&mut self, stream: crate::Handle) {
-        self.settle(|copy| copy.task.stream == stream);
-    }
-
-    fn settle(&mut self, picks: impl Fn(&Copy) -> bool) {
-        for index in 0..self.host.pinned.copies.len() {
-            if picks(&self.host.pinned.copies[index]) {
-                self.settle_copy(index);
-            }
-        }
-    }
-
-    /// Looks for the last time whether the host has left a copy's bytes alone, and delivers what is late.
-    fn settle_copy(&mut self, index: usize) {
-        let Copy { task, access, region, digest: before, late, .. } = &mut self.host.pinned.copies[index];
-        let has_changed = before.take().is_some_and(|before| before != digest(region));
-        late.take().iter_mut().for_each(|bytes| exchange(region, bytes));
-        let side = if access.writes() { "destination" } else { "source" };
-        let message = || format!("the host writes to the {side} of {} before it has waited for that call", task.title);
-        if has_changed && let Some(finding) = self.device.findings.error(Code::RaceStream, task.site, message) {
-            finding.related(self.site, "the bytes have changed by now, in code that is not watched");
-            finding.help("call `aclrtSynchronizeStream` on that stream before the buffer is used again");
-        }
+        self.watch();
     }
 }
 
-fn is_hostile(_: &asctwin_settings::Settings) -> bool {
-    false
+/// Zeros a block from `malloc`, whose whole pages are only handed back.
+unsafe fn clear(block: *mut u8, size: usize) {
+    /// The largest page size of any supported host.
+    const PAGE: usize = 64 << 10;
+    let head = block.align_offset(PAGE).min(size);
+    let pages = (size - head) / PAGE * PAGE;
+    // SAFETY: all three parts lie in the block.
+    unsafe {
+        block.write_bytes(0, head);
+        let cleared = if libc::madvise(block.add(head).cast(), pages, libc::MADV_DONTNEED) == 0 { pages } else { 0 };
+        block.add(head + cleared).write_bytes(0, size - head - cleared);
+    }
 }

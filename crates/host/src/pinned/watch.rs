@@ -82,13 +82,6 @@ impl Pinned {
     }
 }
 
-impl Drop for Pinned {
-    fn drop(&mut self) {
-        self.copies.clear();
-        self.watch();
-    }
-}
-
 /// Announces an access of the program's own to memory of the host's. While no copy is unfinished, it is one comparison.
 #[inline(always)]
 pub fn host_touches(address: u64, bytes: u64, write: bool) {
