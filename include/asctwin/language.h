@@ -9,8 +9,8 @@
 // Our functions vanish into their callers, so a debugger never steps into them and a finding names the user's line.
 #define ASCTWIN_API inline __attribute__((always_inline, nodebug))
 
-#define ASCTWIN_STRING_OF(text) #text
-#define ASCTWIN_STRING(text) ASCTWIN_STRING_OF(text)
+#define ASCTWIN_STRING_OF(...) #__VA_ARGS__
+#define ASCTWIN_STRING(...) ASCTWIN_STRING_OF(__VA_ARGS__)
 
 // Address spaces. A pointer's memory is told from its address at run time.
 #define __gm__

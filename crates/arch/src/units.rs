@@ -19,7 +19,11 @@ pub const BIAS_COLUMNS: u64 = 2 * FRACTAL_ROWS;
 
 /// A line of the scalar unit's cache of global memory.
 pub const CACHE_LINE_BYTES: u64 = 64;
+pub const CACHE_LINES: usize = 512;
 pub const L2_LINE_BYTES: u64 = 512;
+
+/// The instructions that can wait for one pipe.
+pub const PIPE_QUEUE_DEPTH: usize = 32;
 
 pub(crate) const KB: u32 = 1 << 10;
 pub(crate) const MB: u32 = 1 << 20;

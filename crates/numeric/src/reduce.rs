@@ -5,7 +5,7 @@ use half::slice::HalfFloatSliceExt;
 
 use crate::rounding::{LARGEST_HALF, round_to_half, saturate_to, with_device_nan};
 
-pub const REPEAT_BYTES: usize = 256;
+pub const REPEAT_BYTES: usize = asctwin_arch::REPEAT_BYTES as usize;
 pub const MOST_LANES: usize = 128;
 
 #[repr(u8)]

@@ -36,10 +36,9 @@ using IfElementOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, Scalar>, 
 } // namespace asctwin
 
 // Refuses an element type that the device's compiler refuses. `asctwin/arch.h` lists those of each call.
-#define ASCTWIN_REQUIRE_TYPE(api, T) ASCTWIN_REQUIRE_EXPANDED(#api, T, ASCTWIN_TYPES_##api)
-#define ASCTWIN_REQUIRE_EXPANDED(...) ASCTWIN_REQUIRE_ONE_OF(__VA_ARGS__)
-#define ASCTWIN_REQUIRE_ONE_OF(api, T, ...) \
-    static_assert(asctwin::isOneOf<T, __VA_ARGS__>, api " takes only " #__VA_ARGS__ " on this chip")
+#define ASCTWIN_REQUIRE_TYPE(api, T)                        \
+    static_assert(asctwin::isOneOf<T, ASCTWIN_TYPES_##api>, \
+                  #api " takes only " ASCTWIN_STRING(ASCTWIN_TYPES_##api) " on this chip")
 
 // The call named `api`: a mask, then the repeat parameters or each operand's strides.
 #define ASCTWIN_VECTOR_CALL(api, ...) asctwin::vectorCall(asctwin::apiName(#api), __VA_ARGS__)

@@ -17,9 +17,10 @@ const MIRRORS_START: u64 = STATUS_START + MOST_VECTOR_CORES * STATUS_BYTES;
 const HELP: &str = "allocate `GetLibApiWorkSpaceSize()` bytes before the kernel's own workspace, and mark the parameter \
                     `__kfc_workspace__`; an operator's tiling function adds them to `GetWorkspaceSizes(1)[0]`";
 
-/// The places of vector cores that this launch uses. Each cube core has two, whatever the kernel's ratio.
+/// The places of vector cores that this launch uses. Each cube core has them all, whatever the kernel's ratio.
 fn places(core: &Core) -> u64 {
-    2 * core.launch().cores.iter().filter(|core| core.kind == CoreKind::Cube).count() as u64
+    let cubes = core.launch().cores.iter().filter(|core| core.kind == CoreKind::Cube).count();
+    u64::from(core.chip.arch.vector_core.per_ai_core) * cubes as u64
 }
 
 /// `REGIST_MATMUL_OBJ`.
@@ -28,7 +29,8 @@ pub(super) fn claim(core: &mut Core, address: u64) {
     core.software.reserved = Some(reserved(Span::at(address, 0)));
     extend(core, API, STATUS_START + places(core) * STATUS_BYTES);
     if let Some(used) = core.software.reserved.take_if(|_| core.id.kind == CoreKind::Vector) {
-        let place = u64::from(core.facts.physical / core.facts.sub_blocks * 2 + core.facts.sub_block);
+        let per_ai_core = u32::from(core.chip.arch.vector_core.per_ai_core);
+        let place = u64::from(core.facts.physical / core.facts.sub_blocks * per_ai_core + core.facts.sub_block);
         let ring = Tensor::global(address, DType::U8).advanced(place * RING_BYTES);
         let operands = [ring.spoiled("workspace", ring.elements(MESSAGE_BYTES))];
         let first_message = Instruction::copy(API, Pipe::Mte3, &operands).with_flow(Flow::Mixed);

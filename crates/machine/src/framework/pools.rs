@@ -8,7 +8,7 @@ use super::events::EventIds;
 use super::{QueueShape, State, index};
 use crate::{Core, Rejected, Step, Tensor, call};
 
-const GRAIN: u64 = 32;
+const GRAIN: u64 = asctwin_arch::BLOCK_BYTES;
 const BUFFERS_PER_PIPE: u32 = 64;
 /// On a cube core `TPipe` takes and sets this many `M_MTE1` flags, which the vendor's library counts on.
 const STANDING_FLAGS: u8 = 3;

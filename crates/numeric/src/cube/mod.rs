@@ -12,6 +12,6 @@ pub use transpose::{fractals_per_square, transpose_square};
 
 pub const FRACTAL_ROWS: usize = asctwin_arch::FRACTAL_ROWS as usize;
 pub const ROW_BYTES: usize = asctwin_arch::BLOCK_BYTES as usize;
-pub const FRACTAL_BYTES: usize = FRACTAL_ROWS * ROW_BYTES;
+pub const FRACTAL_BYTES: usize = asctwin_arch::FRACTAL_BYTES as usize;
 /// A row of a fractal of L0C: 16 sums of 4 bytes.
 pub const SUM_ROW_BYTES: usize = 64;

@@ -1,15 +1,13 @@
 //! Which lines of global memory the scalar unit has at hand.
 
-use asctwin_arch::CACHE_LINE_BYTES;
+use asctwin_arch::{CACHE_LINE_BYTES, CACHE_LINES};
 use asctwin_model::Span;
 
-const LINES: usize = 512;
-
-pub struct DataCache(Box<[u64; LINES]>);
+pub struct DataCache(Box<[u64; CACHE_LINES]>);
 
 impl Default for DataCache {
     fn default() -> Self {
-        Self(Box::new([0; LINES]))
+        Self(Box::new([0; CACHE_LINES]))
     }
 }
 
@@ -34,6 +32,6 @@ impl DataCache {
     #[inline]
     fn slot(&mut self, line: u64) -> &mut u64 {
         let line = (line % ((1 << 32) / CACHE_LINE_BYTES)) as usize;
-        &mut self.0[(line ^ (line / LINES) ^ (line / LINES / LINES)) % LINES]
+        &mut self.0[(line ^ (line / CACHE_LINES) ^ (line / CACHE_LINES / CACHE_LINES)) % CACHE_LINES]
     }
 }

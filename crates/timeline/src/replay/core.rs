@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use asctwin_arch::{Costs, Cycles};
+use asctwin_arch::{Costs, Cycles, PIPE_QUEUE_DEPTH};
 use asctwin_model::Pipe;
 
 use super::memory::{SharedMemory, Traffic};
@@ -10,7 +10,6 @@ use super::signals::Signals;
 use super::trace::{Stamp, Stretch, StretchId, StretchKind};
 use crate::op::{Op, OpKind, Token};
 
-const QUEUE_DEPTH: usize = 32;
 const S: usize = Pipe::S as usize;
 
 /// The cycles of one source, or of one pipe. Where instructions overlap, the time counts for the first.
@@ -32,7 +31,7 @@ struct Lane {
     free: Stamp,
     done: Stamp,
     /// When the last ops left the queue, by their number modulo its depth.
-    left: [Stamp; QUEUE_DEPTH],
+    left: [Stamp; PIPE_QUEUE_DEPTH],
     issued: usize,
     /// Its first op is a transfer that waits for its turn at the shared memory.
     posted: bool,
@@ -73,7 +72,7 @@ impl CoreReplay {
             queue: VecDeque::new(),
             free: at_start,
             done: at_start,
-            left: [at_start; QUEUE_DEPTH],
+            left: [at_start; PIPE_QUEUE_DEPTH],
             issued: 0,
             posted: false,
         };
@@ -135,10 +134,10 @@ impl CoreReplay {
             }
         } else {
             let lane = &mut self.lanes[pipe];
-            if lane.queue.len() == QUEUE_DEPTH {
+            if lane.queue.len() == PIPE_QUEUE_DEPTH {
                 return false;
             }
-            let room = lane.left[lane.issued % QUEUE_DEPTH];
+            let room = lane.left[lane.issued % PIPE_QUEUE_DEPTH];
             self.queue_full[pipe] += (room.time - now.time).max(0.0);
             now = now.later(room).plus(cost);
             lane.queue.push_back(Issued { op, id, at: now });
@@ -170,7 +169,7 @@ impl CoreReplay {
     #[inline]
     fn leave_queue(&mut self, pipe: usize, at: Stamp) {
         let lane = &mut self.lanes[pipe];
-        lane.left[(lane.issued - lane.queue.len()) % QUEUE_DEPTH] = at;
+        lane.left[(lane.issued - lane.queue.len()) % PIPE_QUEUE_DEPTH] = at;
         lane.queue.pop_front();
     }
 
