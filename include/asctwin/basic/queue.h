@@ -139,6 +139,7 @@ constexpr AscendC::TPosition queueSource(AscendC::TPosition position)
         case TPosition::VECOUT:
         case TPosition::VECCALC:
         case TPosition::CO1:
+        case TPosition::CO2:
             return position;
         default:
             return TPosition::GM;
@@ -148,7 +149,8 @@ constexpr AscendC::TPosition queueSource(AscendC::TPosition position)
 constexpr AscendC::TPosition queueDestination(AscendC::TPosition position)
 {
     using AscendC::TPosition;
-    return position == TPosition::VECOUT || position == TPosition::CO1 ? TPosition::GM : position;
+    const bool leaves = position == TPosition::VECOUT || position == TPosition::CO1 || position == TPosition::CO2;
+    return leaves ? TPosition::GM : position;
 }
 
 } // namespace asctwin
