@@ -19,6 +19,8 @@ pub fn header() -> String {
     ];
     let units = String::from_iter(units.map(|(name, value)| constant(name, value)));
     let positions = Position::ALL.map(|position| format!("TPosition::{}, Position::{position:?}", position.name()));
+    // The host's `TPosition` ends at `TSCM`.
+    let (common_positions, kernel_positions) = positions.split_at(Position::Tscm as usize + 1);
     let modes = Rounding::ALL.map(|mode| format!("RoundMode::{}, Rounding::{mode:?}", mode.name()));
     format!(
         r#"// Generated from the tables in crates/arch.
@@ -26,7 +28,8 @@ pub fn header() -> String {
 
 #include "asctwin/numbering.h"
 
-{positions}
+{common_positions}
+{kernel_positions}
 {modes}
 namespace asctwin::arch {{
 
@@ -46,7 +49,8 @@ __attribute__((always_inline)) constexpr abi::Space spaceOf(uint8_t position)
 
 }} // namespace asctwin::arch
 "#,
-        positions = agreement("ASCTWIN_POSITIONS_AGREE", &positions),
+        kernel_positions = agreement("ASCTWIN_KERNEL_POSITIONS_AGREE", kernel_positions),
+        common_positions = agreement("ASCTWIN_COMMON_POSITIONS_AGREE", common_positions),
         modes = agreement("ASCTWIN_ROUND_MODES_AGREE", &modes),
         tables = tables(),
         none = Position::None as u8,

@@ -37,7 +37,8 @@ enum class TPosition : uint8_t {
     C2PIPE2LOCAL,
     MAX,
 };
-ASCTWIN_POSITIONS_AGREE;
+ASCTWIN_COMMON_POSITIONS_AGREE;
+ASCTWIN_KERNEL_POSITIONS_AGREE;
 using QuePosition = TPosition;
 
 enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };

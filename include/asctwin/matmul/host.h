@@ -48,11 +48,16 @@ enum class TPosition : int32_t {
     TSCM,
     MAX
 };
+ASCTWIN_COMMON_POSITIONS_AGREE;
+
 enum class CubeFormat : int32_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
 enum class MatrixTraverse : int32_t { NOSET, FIRSTM, FIRSTN };
 enum class MatrixMadType : int32_t { NORMAL, HF32, MXMODE };
 enum class DequantType : int32_t { SCALAR, TENSOR };
 enum class ScheduleType : int32_t { INNER_PRODUCT, OUTER_PRODUCT, N_BUFFER_33 };
+ASCTWIN_SAME_NUMBER(ScheduleType::INNER_PRODUCT, TilingSchedule::InnerProduct);
+ASCTWIN_SAME_NUMBER(ScheduleType::OUTER_PRODUCT, TilingSchedule::OuterProduct);
+ASCTWIN_SAME_NUMBER(ScheduleType::N_BUFFER_33, TilingSchedule::Buffer33);
 
 struct PlatformInfo {
     platform_ascendc::SocVersion socVersion;
