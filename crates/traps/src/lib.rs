@@ -8,6 +8,7 @@ mod crash;
 mod division;
 mod guard;
 mod interrupt;
+mod leak_sanitizer;
 pub mod panics;
 pub mod signals;
 mod spare_stack;
@@ -20,6 +21,8 @@ use asctwin_machine::{Device, Launch, LaunchResult};
 use asctwin_model::Outcome;
 use asctwin_session::Session;
 
+use crate::leak_sanitizer::unwatched;
+
 pub use crash::{CRASH_SIGNALS, Caught, Crash, catch};
 pub use guard::Guard;
 pub use interrupt::{WHERE_ARE_YOU, ask_until, interrupt, stop_if_asked};
@@ -27,14 +30,16 @@ pub use spare_stack::prepare_thread;
 
 /// Launches on cores that can report an overflow of their stacks, and judges the divisions by zero that they make.
 pub fn launch(session: &Session, device: &mut Device, mut launch: Launch) -> io::Result<LaunchResult> {
-    let body = launch.body;
-    launch.body = Arc::new(move |kind| {
-        prepare_thread();
-        body(kind);
-    });
-    let result = device.launch(launch.clone())?;
-    if result.outcome == Outcome::Finished && !session.is_debugged() {
-        zero_divisors::judge(session, device, &launch);
-    }
-    Ok(result)
+    unwatched(|| {
+        let body = launch.body;
+        launch.body = Arc::new(move |kind| {
+            prepare_thread();
+            unwatched(|| body(kind));
+        });
+        let result = device.launch(launch.clone())?;
+        if result.outcome == Outcome::Finished && !session.is_debugged() {
+            zero_divisors::judge(session, device, &launch);
+        }
+        Ok(result)
+    })
 }

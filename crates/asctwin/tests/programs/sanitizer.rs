@@ -111,6 +111,8 @@ fn address_sanitizer_finds_an_overrun_of_the_stack() {
     run(&folder, 4, &["--asan"]).exits_with(1).says("stack-buffer-overflow").says(&line("counts[tile]"));
     assert_eq!(codes(&folder), ["write-out-of-bounds"]);
     run(&folder, 6, &["--asan"]).exits_with(1).says("a scalar store writes memory").says(&line("[1000]"));
+    let trapped = run(&folder, 8, &["--asan"]).exits_with(1).says(&line("Trap()"));
+    assert!(!trapped.stderr.contains("LeakSanitizer"), "{trapped}");
 }
 
 fn mssanitizer_prints_its_own_lines_for_the_chosen_tools() {
