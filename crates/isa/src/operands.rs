@@ -27,7 +27,8 @@ pub fn check_apart(core: &mut Core, api: &str, first: &Operand, second: &Operand
 /// What an operand holds before its instruction is announced, where that decides the other operands.
 ///
 /// It is empty if the operand leaves UB: the instruction is then reported, and does not run.
-pub fn read_ahead(core: &Core, region: &Region) -> Vec<u8> {
+pub fn read_ahead(core: &mut Core, region: &Region) -> Vec<u8> {
+    core.settle(Space::Ub, region.bounds());
     let mut bytes = Vec::new();
     if core.memory.bytes(Space::Ub, region.bounds()).is_some() {
         core.memory.gather(Space::Ub, region, &mut bytes);

@@ -66,7 +66,7 @@ impl<'a> Sequence<'a> {
             core.set_mask(mask);
         }
         stages[..first].iter().for_each(|stage| synchronise(core, stage));
-        core.issue(&Instruction { stages: &stages[first..end], ..*instruction }, |memory| {
+        core.issue_at_once(&Instruction { stages: &stages[first..end], ..*instruction }, |memory| {
             execute(memory);
             for operand in instruction.operands.iter().filter(|operand| operand.access == Access::Spoil) {
                 memory.spoil(operand);

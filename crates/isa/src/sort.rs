@@ -137,7 +137,7 @@ pub fn merge(core: &mut Core, call: &Merge) -> Step {
         }
     };
     let instruction = Instruction::vector(api, &operands, (origins.len() as u64).div_ceil(GROUP), VectorRate::Sort);
-    core.issue(&instruction.with_flow(Flow::Links(&links)), |memory| memory.store(&operands[0], &out));
+    core.issue_at_once(&instruction.with_flow(Flow::Links(&links)), |memory| memory.store(&operands[0], &out));
     Ok(())
 }
 

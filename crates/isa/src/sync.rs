@@ -1,6 +1,6 @@
 //! Calls that synchronise cores, built on hardware flags and on words of global memory.
 
-use asctwin_machine::{CROSS_FLAG_IDS, Core, CoreFacts, Step, Tensor, WordCondition, call};
+use asctwin_machine::{CROSS_FLAG_IDS, Core, CoreFacts, Memory, Step, Tensor, WordCondition, call};
 use asctwin_model::{Author, Code, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
 
 /// Software synchronisation gives each core 32 bytes of its workspace.
@@ -87,7 +87,7 @@ fn spoil(core: &mut Core, api: &'static str, workspace: &Tensor, slots: u32) {
     let operands = [workspace.spoiled("ubWorkspace", region)];
     let instruction = Instruction::copy(api, Pipe::Mte2, &operands).with_flow(Flow::Mixed);
     core.barrier_all(Author::Library);
-    core.issue(&instruction, |memory| memory.spoil(&operands[0]));
+    core.issue(&instruction, Memory::spoil_operands);
     core.barrier_all(Author::Library);
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use asctwin_dump::Record;
 use asctwin_isa::sync;
-use asctwin_machine::{Core, Device, Launch, LaunchResult, Options, Tensor, with_core};
+use asctwin_machine::{Core, Device, Launch, LaunchResult, Memory, Options, Tensor, with_core};
 use asctwin_model::{AtomicOp, Chip, Code, DType, Instruction, KernelType, Outcome, Pipe, Site, Space, Span};
 
 fn device(jobs: usize) -> Device {
@@ -36,7 +36,7 @@ fn add_atomically(core: &mut Core, address: u64, value: f32) {
     core.store_scalar(&source, 4, value.to_bits().into());
     core.set_atomic(Some(AtomicOp::Add));
     let operands = [core.store_operand("dst", &sum, sum.elements(1)), source.read("src", source.elements(1))];
-    core.issue(&Instruction::copy("DataCopy", Pipe::Mte3, &operands), |memory| memory.copy(&operands[0], &operands[1]));
+    core.issue(&Instruction::copy("DataCopy", Pipe::Mte3, &operands), Memory::copy_operand);
 }
 
 #[test]

@@ -73,23 +73,26 @@ pub fn fill_global(core: &mut Core, api: ApiName, dst: &Tensor, count: u64, bits
     let (region, spare) = (dst.elements(count), core.spare_memory(Space::Ub).viewed_as(dst.dtype));
     let staged = Region::at(spare.address, spare.size.min(255 * if is_basic { BLOCK_BYTES } else { REPEAT_BYTES }));
     core.require(!staged.is_empty(), || format!("`{api}` needs spare UB, but the buffers of `TPipe` leave none"))?;
-    let pattern = |bytes: u64| bits.to_le_bytes()[..size].repeat(bytes as usize / size);
+    let pattern = move |bytes: u64| bits.to_le_bytes()[..size].repeat(bytes as usize / size);
     // Laying out what is already there disturbs no copy that is still reading it.
     let (present, wanted) = (read_ahead(core, &staged), pattern(staged.bytes()));
     let same = present.iter().zip(&wanted).take_while(|(present, wanted)| present == wanted).count() / size * size;
     if same < wanted.len() {
         let rest = [spare.write("the spare UB", Region::at(spare.address + same as u64, (wanted.len() - same) as u64))];
         let instruction = Instruction::vector(api, &rest, staged.bytes().div_ceil(REPEAT_BYTES), VectorRate::Full);
-        core.issue(&instruction, |memory| memory.store(&rest[0], &wanted[same..]));
+        core.issue_at_once(&instruction, |memory| memory.store(&rest[0], &wanted[same..]));
     }
     core.reset_mask();
     core.handoff(Pipe::V, Pipe::Mte3);
     let copied = Region::at(spare.address, staged.bytes().min(region.bytes()));
     let operands = [core.store_operand("gmWorkspaceAddr", dst, region), spare.read("the spare UB", copied)];
     let no_links = |_: &dyn MemoryView, _: &mut dyn FnMut(Link)| {};
-    core.issue(&Instruction::copy(api, Pipe::Mte3, &operands).with_flow(Flow::Links(&no_links)), |memory| {
-        memory.store(&operands[0], &pattern(operands[0].region.bytes()));
-    });
+    core.issue(
+        &Instruction::copy(api, Pipe::Mte3, &operands).with_flow(Flow::Links(&no_links)),
+        move |memory, operands| {
+            memory.store(&operands[0], &pattern(operands[0].region.bytes()));
+        },
+    );
     if !is_basic {
         core.barrier(Pipe::Mte3, Author::Library);
     }

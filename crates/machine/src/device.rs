@@ -1,43 +1,16 @@
-//! The chip as the host sees it: global memory and launches.
+//! The chip as the host sees it: global memory, and the observers of all that happens to it.
 
 use std::io;
 use std::sync::Arc;
 
-use asctwin_dump::Record;
 use asctwin_model::{
-    Allocation, Chip, Code, Context, CoreId, CoreKind, Finding, Findings, HostEvent, KernelType, LaunchInfo,
-    MemoryView, Observer, Outcome, Site, Space, Span,
+    Allocation, Chip, Clock, Code, Context, Finding, Findings, HostEvent, KernelType, MemoryView, Observer, Schedule,
+    Site, Space, Span,
 };
 
 use crate::memory::{Arena, GlobalMemory, POISON, Padding};
-use crate::scheduler::{Assignment, Scheduler};
-use crate::{Baton, CoreFacts, Memory, Monitor, Options};
-
-#[derive(Clone)]
-pub struct Launch {
-    pub kernel: String,
-    pub kernel_type: KernelType,
-    pub blocks: u32,
-    pub auto_sync: bool,
-    pub deterministic: bool,
-    pub site: Site,
-    /// Runs one block, on its core's thread, where `with_core` reaches that core.
-    pub body: Arc<dyn Fn(CoreKind) + Send + Sync>,
-}
-
-/// What one block printed on one core.
-#[derive(Debug)]
-pub struct Printed {
-    pub core: CoreId,
-    pub facts: CoreFacts,
-    pub records: Vec<Record>,
-}
-
-pub struct LaunchResult {
-    pub outcome: Outcome,
-    /// In core order, and for each core in block order.
-    pub printed: Vec<Printed>,
-}
+use crate::scheduler::{Policy, Scheduler};
+use crate::{Baton, Memory, Monitor, Options, Printed};
 
 /// The host named bytes that are not all inside one live allocation. A finding says more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +20,11 @@ pub struct Device {
     pub chip: &'static Chip,
     /// Everything found so far, in an order that is the same on every run.
     pub findings: Findings,
-    global: Arc<GlobalMemory>,
-    options: Options,
+    pub clock: Option<Arc<dyn Clock>>,
+    pub(crate) global: Arc<GlobalMemory>,
+    pub(crate) options: Options,
+    /// Given under a hostile schedule.
+    pub(crate) policy: Option<Policy>,
     pub(crate) observers: Vec<Box<dyn Observer>>,
     pub(crate) scheduler: Scheduler,
 }
@@ -62,8 +38,13 @@ impl Device {
             findings: Findings::default(),
             global,
             options,
+            clock: None,
+            policy: match options.schedule {
+                Schedule::Program => None,
+                Schedule::Hostile { seed } => Some(Policy::new(seed)),
+            },
             observers,
-            scheduler: Scheduler::new(arena, options.jobs),
+            scheduler: Scheduler::new(arena),
         })
     }
 
@@ -242,76 +223,6 @@ impl Device {
             relate(finding, allocation);
         }
         Err(MemoryError)
-    }
-
-    /// Runs a kernel to its end. It fails only if the host has no threads or memory for the cores.
-    pub fn launch(&mut self, launch: Launch) -> io::Result<LaunchResult> {
-        let Launch { kernel, kernel_type, blocks, auto_sync, deterministic, site, body } = launch;
-        let cores = self.cores_for(kernel_type, blocks);
-        let info = Arc::new(LaunchInfo {
-            kernel,
-            kernel_type,
-            blocks,
-            auto_sync,
-            deterministic,
-            chip: self.chip,
-            cores,
-            site,
-        });
-        self.scheduler.prepare(&info)?;
-        let relay = self.allocate_relay(&info);
-        self.observers.iter_mut().for_each(|observer| observer.launch_begins(&info));
-        let assign = |&core: &CoreId| Assignment {
-            launch: info.clone(),
-            options: self.options,
-            global: self.global.clone(),
-            relay: relay.filter(|_| core.kind == CoreKind::Vector).map_or(Span::default(), |start| {
-                let bytes = self.relay_bytes();
-                Span::at(start + u64::from(core.index) * bytes, bytes)
-            }),
-            observers: self.observers.iter_mut().filter_map(|observer| observer.watch_core(&info, core)).collect(),
-        };
-        let assignments = info.cores.iter().map(assign).collect();
-
-        let mut memory = self.memory();
-        let mut between_cores = Findings::default();
-        let mut harvest = self.scheduler.run(&info, &body, assignments, &mut memory, |memory, ready| {
-            let mut cx = Context { site, memory, findings: &mut between_cores };
-            self.observers.iter_mut().for_each(|observer| observer.round_ends(&mut cx));
-            self.observers.iter_mut().for_each(|observer| observer.choose_turns(ready));
-        });
-        let mut cx = Context { site, memory: &memory, findings: &mut between_cores };
-        self.observers.iter_mut().for_each(|observer| observer.launch_ends(harvest.outcome, &mut cx));
-
-        let found = harvest.findings.take().into_iter().chain(between_cores.take());
-        self.findings.absorb(found.map(|finding| Finding { kernel: Some(info.kernel.clone()), ..finding }));
-        drop(memory);
-        if let Some(relay) = relay {
-            self.free(relay, site).ok();
-        }
-        Ok(LaunchResult { outcome: harvest.outcome, printed: harvest.printed })
-    }
-
-    /// In a mixed kernel, software passes what is in UB through global memory. On the device that is system workspace.
-    fn allocate_relay(&mut self, launch: &LaunchInfo) -> Option<u64> {
-        let vectors = launch.cores.iter().filter(|core| core.kind == CoreKind::Vector).count();
-        let is_mixed = (1..launch.cores.len()).contains(&vectors);
-        is_mixed.then(|| self.allocate(vectors as u64 * self.relay_bytes(), POISON, Site::UNKNOWN))?
-    }
-
-    fn relay_bytes(&self) -> u64 {
-        2 * self.chip.size_of(Space::Ub)
-    }
-
-    fn cores_for(&self, kernel_type: KernelType, blocks: u32) -> Vec<CoreId> {
-        const KINDS: [CoreKind; 2] = [CoreKind::Cube, CoreKind::Vector];
-        let room =
-            KINDS.into_iter().filter_map(|kind| self.chip.cores(kind).checked_div(kernel_type.cores_per_block(kind)));
-        let at_once = room.fold(blocks, u32::min);
-        let of_kind = |kind| {
-            (0..at_once * kernel_type.cores_per_block(kind)).map(move |index| CoreId { kind, index: index as u16 })
-        };
-        KINDS.into_iter().flat_map(of_kind).collect()
     }
 
     /// Tells the observers that the program has ended.

@@ -9,18 +9,22 @@ mod core;
 mod device;
 pub mod entry;
 pub mod framework;
+mod launch;
 mod memory;
 mod name;
 mod options;
+mod pipes;
 mod rehearsal;
 mod scheduler;
 mod tensor;
 
 pub use asctwin_declare_macro::call;
-pub use device::{Device, Launch, LaunchResult, MemoryError, Printed};
+pub use device::{Device, MemoryError};
+pub use launch::{Launch, LaunchResult, Printed};
 pub use memory::{Memory, POISON, Padding};
 pub use name::ApiName;
 pub use options::Options;
+pub use pipes::Op;
 pub use scheduler::{
     Baton, CROSS_FLAG_IDS, CoreState, CoreStatus, Listener, Monitor, is_on_core, seize_core, with_core,
 };

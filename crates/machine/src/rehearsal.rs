@@ -17,12 +17,10 @@ impl Device {
             return None;
         }
         let mut contents = Vec::from_iter(spans.iter().map(|&span| self.memory().slice(Space::Gm, span).to_vec()));
-        let watching = (std::mem::take(&mut self.observers), std::mem::take(&mut self.findings));
-        // One core at a time, so that a race between cores ends alike in each rehearsal.
-        let jobs = self.scheduler.baton.replace_jobs(1);
-        let result = self.launch(launch);
-        self.scheduler.baton.replace_jobs(jobs);
-        (self.observers, self.findings) = watching;
+        // The observers hear nothing of it, not even of the memory that it takes.
+        let observers = std::mem::take(&mut self.observers);
+        let result = self.with_plan(launch, |device, plan| device.run_unwatched(plan, None, false));
+        self.observers = observers;
         for (&span, before) in spans.iter().zip(&mut contents) {
             self.memory().slice_mut(Space::Gm, span).swap_with_slice(before);
         }

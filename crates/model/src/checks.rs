@@ -40,9 +40,8 @@ impl Code {
             ReadUnallocated | ReadOutOfBounds | ReadMisaligned | WriteUnallocated | WriteOutOfBounds
             | WriteMisaligned | TensorInvalid | GmBadFree => Check::Memory,
             ReadUninitialized | WriteUnread | CopyTruncated => Check::Init,
-            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream | CoreOverlap | AtomicUnordered | StaleCache => {
-                Check::Race
-            }
+            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream | CoreOverlap | AtomicUnordered | StaleCache
+            | ScheduleDependent => Check::Race,
             FlagUnpaired | FlagSetTwice | FlagOverflow | StateNotReset => Check::Sync,
             TensorLeak | TensorDoubleFree | BufferNotInitialized | QueueMismatch | QueueState | PoolNotInitialized
             | MemoryExhausted | BadArgument => Check::Api,

@@ -179,7 +179,7 @@ pub enum TimingHint {
     L2 { origin: u64, reads: bool, writes: bool, bypass: bool },
     /// The scalar work that the vendor's Matmul library does for one base block.
     MatmulStep { constant_tiling: bool },
-    /// The kernel asks for the time, which `CoreObserver::system_ticks` gives in its next turn.
+    /// The kernel asks for the time, which `Clock::ticks` gives in its next turn.
     ReadsClock,
 }
 

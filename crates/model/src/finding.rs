@@ -43,6 +43,7 @@ codes! {
     RaceStream = "race-stream",
     CoreOverlap = "core-overlap",
     AtomicUnordered = "atomic-unordered",
+    ScheduleDependent = "schedule-dependent",
     FlagUnpaired = "flag-unpaired",
     FlagSetTwice = "flag-set-twice",
     FlagOverflow = "flag-overflow",

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod checks;
+mod clock;
 mod cores;
 mod event;
 mod finding;
@@ -12,6 +13,7 @@ mod lock;
 mod observer;
 mod policy;
 mod region;
+mod schedule;
 mod site;
 mod unit;
 
@@ -20,6 +22,7 @@ pub use asctwin_arch::{
     BLOCK_BYTES, BLOCKS_PER_REPEAT, Chip, CoreKind, DType, Pipe, Position, REPEAT_BYTES, Space, UnknownChip, VectorRate,
 };
 pub use checks::Check;
+pub use clock::Clock;
 pub use cores::{CoreId, KernelType};
 pub use event::*;
 pub use finding::{Code, Finding, Findings, Related, Subject};
@@ -30,5 +33,6 @@ pub use lock::lock;
 pub use observer::{Context, CoreObserver, LaunchInfo, MemoryView, Observer, Outcome};
 pub use policy::{Case, Evidence, Severity, Sink, Source, Undefined};
 pub use region::{Dim, MaskedLanes, Region, Span};
+pub use schedule::Schedule;
 pub use site::{Site, SiteCache, Stack};
 pub use unit::Unit;

@@ -1,7 +1,8 @@
 //! The seam between executing and watching. Checks, the timeline, dumps and the debugger all listen here.
 //!
 //! A launch runs in rounds. In a round, cores run side by side until each blocks or ends. Between rounds no core runs,
-//! and signals and atomic stores take effect in core order. Rounds do not depend on the number of host threads.
+//! and signals and atomic stores take effect in core order. Rounds do not depend on the number of host threads, nor on
+//! who watches.
 
 use crate::{
     Allocation, BufferEvent, Chip, CoreId, Findings, HostEvent, Instruction, KernelType, Mode, Operand, Overflow,
@@ -57,8 +58,6 @@ pub trait Observer: Send {
         None
     }
     fn round_ends(&mut self, cx: &mut Context) {}
-    /// Follows each `round_ends`. It may take cores out of the next round, but not all of them.
-    fn choose_turns(&mut self, ready: &mut Vec<CoreId>) {}
     /// Every `CoreObserver` of the launch has been dropped by now.
     fn launch_ends(&mut self, outcome: Outcome, cx: &mut Context) {}
     fn run_ends(&mut self, cx: &mut Context) {}
@@ -103,14 +102,6 @@ pub trait CoreObserver: Send {
     fn mode(&mut self, mode: Mode, cx: &mut Context) {}
     fn overflow(&mut self, overflow: &Overflow, cx: &mut Context) {}
     fn timing(&mut self, hint: TimingHint, cx: &mut Context) {}
-    /// Given by an observer that keeps the time.
-    fn system_ticks(&self) -> Option<u64> {
-        None
-    }
-    /// Asked now and then: whether the core should end its turn, so that the parent can take over what has piled up.
-    fn is_full(&self) -> bool {
-        false
-    }
     fn block_ends(&mut self, outcome: Outcome, cx: &mut Context) {}
     /// The core's part in this round is over: the time to hand the parent what it needs for `round_ends`.
     fn pauses(&mut self, cx: &mut Context) {}

@@ -135,6 +135,8 @@ impl Code {
             | Unsupported | KernelCrash | Timeout | TilingMismatch => true,
             // These do harm only through what comes after them.
             CopyTruncated | IntegerOverflow | FlagUnpaired | StateNotReset | TensorLeak => false,
+            // The race behind it has a finding of its own.
+            ScheduleDependent => false,
             WriteUnread | GmLeak | GmUnused => false,
         }
     }

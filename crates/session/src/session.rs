@@ -57,9 +57,13 @@ impl Session {
         let debugger = owner.debugger();
         observers.extend(owner.observers().into_iter().chain(debugger.map(Debugger::observer)));
         let jobs = settings.jobs.unwrap_or_else(|| thread::available_parallelism().map_or(1, NonZeroUsize::get));
-        let options =
-            Options { jobs: if debugger.is_some() { 1 } else { jobs }, exact_estimates: settings.exact_reciprocals };
+        let options = Options {
+            jobs: if debugger.is_some() { 1 } else { jobs },
+            schedule: settings.schedule,
+            exact_estimates: settings.exact_reciprocals,
+        };
         let mut device = Device::new(chip, options, observers).context("cannot reserve addresses for the device")?;
+        device.clock = Some(Arc::new(records.timeline.clone()));
         device.show_early_prints(|kernel, kernel_type, printed| current().show(kernel, kernel_type, printed));
 
         Ok(Arc::new_cyclic(|this| Self {

@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use asctwin_model::{Check, Code, CoreId, DType, Finding, Severity};
+use asctwin_model::{Check, Code, CoreId, DType, Finding, Schedule, Severity};
 use serde::{Deserialize, Serialize};
 
 /// How to run a program. It travels from the command to the runtime as JSON, in the variable `Settings::VARIABLE`.
@@ -22,6 +22,11 @@ pub struct Settings {
     /// How many cores run at once [default: one for each host thread]
     #[cfg_attr(feature = "flags", arg(long, value_name = "N", value_parser = parse::at_least_one))]
     pub jobs: Option<usize>,
+
+    /// With `hostile` or `hostile=SEED`, run pipes and cores in the worst order that the kernel allows, so that a race
+    /// gives wrong numbers
+    #[cfg_attr(feature = "flags", arg(long, value_name = "SCHEDULE", default_value_t))]
+    pub schedule: Schedule,
 
     /// Write the report to this file too, as JSON
     #[cfg_attr(feature = "flags", arg(long = "json", value_name = "FILE"))]

@@ -1,9 +1,9 @@
-//! The timeline as the machine sees it: it gives each core a recorder, and replays between rounds.
+//! The timeline as the machine sees it: an observer that gives each core a recorder, and a clock that replays between rounds.
 
 use std::sync::{Arc, Mutex};
 
 use asctwin_arch::Cycles;
-use asctwin_model::{Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Outcome, Span, lock};
+use asctwin_model::{Clock, Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Outcome, Span, lock};
 
 use crate::op::{Op, OpKind};
 use crate::record::{Mailbox, Recorder};
@@ -175,7 +175,31 @@ impl Observer for Timeline {
         Some(Box::new(Recorder::new(launch, core, running.traced, mailbox)))
     }
 
-    fn choose_turns(&mut self, ready: &mut Vec<CoreId>) {
+    fn launch_ends(&mut self, outcome: Outcome, _: &mut Context) {
+        let state = &mut *lock(&self.0);
+        let Some(mut running) = state.running.take() else { return };
+        running.collect_ops();
+        let task = running.replay.finish();
+        state.elapsed += task;
+        state.elapsed_us += running.replay.costs.microseconds(task);
+        state.total_of(&running.launch.kernel).cycles += task;
+        state.l2 = Some(match running.ordinal {
+            Some(ordinal) => {
+                let (measured, l2) = running.into_measured(ordinal, outcome, task);
+                state.measured.push(measured);
+                l2
+            }
+            None => running.replay.memory.l2,
+        });
+    }
+}
+
+impl Clock for Timeline {
+    fn is_running(&self) -> bool {
+        lock(&self.0).running.is_some()
+    }
+
+    fn advance(&self, ready: &mut Vec<CoreId>) {
         let state = &mut *lock(&self.0);
         let Some(running) = &mut state.running else { return };
         running.collect_ops();
@@ -196,21 +220,10 @@ impl Observer for Timeline {
         }
     }
 
-    fn launch_ends(&mut self, outcome: Outcome, _: &mut Context) {
-        let state = &mut *lock(&self.0);
-        let Some(mut running) = state.running.take() else { return };
-        running.collect_ops();
-        let task = running.replay.finish();
-        state.elapsed += task;
-        state.elapsed_us += running.replay.costs.microseconds(task);
-        state.total_of(&running.launch.kernel).cycles += task;
-        state.l2 = Some(match running.ordinal {
-            Some(ordinal) => {
-                let (measured, l2) = running.into_measured(ordinal, outcome, task);
-                state.measured.push(measured);
-                l2
-            }
-            None => running.replay.memory.l2,
-        });
+    fn ticks(&self, core: CoreId) -> u64 {
+        let state = lock(&self.0);
+        let ticks =
+            |running: &Running| Some(lock(&running.mailboxes[running.launch.cores.binary_search(&core).ok()?]).ticks);
+        state.running.as_ref().and_then(ticks).unwrap_or(0)
     }
 }

@@ -69,7 +69,7 @@ fn measure(
             watcher.pauses(cx);
         }
         ready = launch.cores.iter().copied().filter(|core| watchers[usize::from(core.index)].1 < steps).collect();
-        timeline.choose_turns(&mut ready);
+        timeline.advance(&mut ready);
     }
     drop(watchers);
     timeline.launch_ends(Outcome::Finished, cx);

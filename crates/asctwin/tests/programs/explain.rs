@@ -65,7 +65,9 @@ fn each_faulty_example_gives_its_code_and_each_mended_one_does_not() {
     let mut complaints = String::new();
     for (variant, (code, is_faulty)) in codes.iter().flat_map(|code| [(code, true), (code, false)]).enumerate() {
         let timeout = if *code == "timeout" && is_faulty { "0.5" } else { "60" };
-        let flags = ["-I", include.to_str().unwrap(), "--json", "report.json", "--timeout", timeout];
+        let schedule = if *code == "schedule-dependent" { "hostile" } else { "program" };
+        let flags =
+            ["-I", include.to_str().unwrap(), "--json", "report.json", "--timeout", timeout, "--schedule", schedule];
         let run = folder.asctwin(&[&["run", "examples.asc"], &flags[..], &["--", &variant.to_string()]].concat());
         assert_ne!(run.status, Some(2), "{run}");
         let report = folder.json("report.json");

@@ -9,7 +9,7 @@ pub mod to_l1;
 
 use std::num::NonZeroU32;
 
-use asctwin_machine::{Core, Tensor, call};
+use asctwin_machine::{Core, Memory, Tensor, call};
 use asctwin_model::{Code, Instruction, Operand, Pipe, Region, Space};
 
 /// The most blocks that one copy moves.
@@ -53,7 +53,7 @@ fn operands(core: &Core, dst: (&Tensor, Region), src: (&Tensor, Region), global_
 #[inline]
 fn transfer(core: &mut Core, api: &'static str, pipe: Pipe, operands: &[Operand; 2]) {
     core.use_atomic_mode(api, &operands[0], operands[1].dtype);
-    core.issue(&Instruction::copy(api, pipe, operands), |memory| memory.copy(&operands[0], &operands[1]));
+    core.issue(&Instruction::copy(api, pipe, operands), Memory::copy_operand);
 }
 
 /// A copy that the headers know to be empty, to or from a tensor in `local`.

@@ -106,7 +106,7 @@ fn copy_in(core: &mut Core, call: &PaddedCopy) -> Step {
     let after = dst.operand("dst", access, part(left + run, padded - left - run));
     let operands = [to, from, after, dst.operand("dst", access, part(0, left))];
     let operands = if left == 0 { &operands[..3] } else { &operands };
-    core.issue(&Instruction::copy(api, Pipe::Mte2, operands), |memory| {
+    core.issue(&Instruction::copy(api, Pipe::Mte2, operands), move |memory, operands| {
         memory.copy(&operands[0], &operands[1]);
         for padding in &operands[2..] {
             fill(memory, padding, filler, run);

@@ -36,8 +36,8 @@ pub fn fill(core: &mut Core, api: &'static str, args: &CubeFill) -> Step {
     let operands = [dst.write("dst", dst.strided(run, &[Dim::new(args.repeats, run + u64::from(args.gap) * unit)]))];
     let word = repeated(args.value, dst.dtype);
     let instruction = Instruction::copy(api, pipe, &operands).with_flow(Flow::Mixed).with_math(Math::Opaque);
-    core.issue(&instruction, |memory| {
-        operands[0].region.for_each_run(|run| memory.slice_mut(dst.space, run).as_chunks_mut().0.fill(word));
+    core.issue(&instruction, move |memory, operands| {
+        operands[0].region.for_each_run(|run| memory.slice_mut(operands[0].space, run).as_chunks_mut().0.fill(word));
     });
     Ok(())
 }

@@ -109,7 +109,7 @@ pub fn fixpipe_call(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar
         let operands = [buffer.spoiled("quantPre", Region::at(0, if bytes > room { room / 2 } else { bytes }))];
         let instruction = Instruction::copy("Fixpipe", Pipe::Fix, &operands).with_flow(Flow::Mixed);
         core.barrier(Pipe::Fix, Author::Library);
-        core.issue(&instruction, |memory| memory.spoil(&operands[0]));
+        core.issue(&instruction, Memory::spoil_operands);
         set_quant_table(core, Some(&buffer), false);
     } else if args.dst.space == Space::Gm {
         core.barrier(Pipe::Fix, Author::Library);
@@ -176,7 +176,7 @@ fn move_out(core: &mut Core, api: &'static str, args: &Fixpipe, table: Option<(&
     let math = if args.relu || quant.takes_scalar() || quant.takes_table() { Math::Opaque } else { Math::Move };
     let instruction =
         Instruction { flow: Flow::Links(&links), math, unit_flag, ..Instruction::copy(api, Pipe::Fix, operands) };
-    core.issue(&instruction, |memory| execute(memory, operands, &layout, conversion, scalar));
+    core.issue(&instruction, move |memory, operands| execute(memory, operands, &layout, conversion, scalar));
     if dst.space == Space::L1
         && let Some(fractals) = layout.fractals()
     {

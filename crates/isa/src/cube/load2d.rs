@@ -1,12 +1,12 @@
 //! Loads of whole fractals: `LoadData` in two dimensions, `LoadDataWithTranspose` and `LoadDataWithSparse`.
 
 use asctwin_arch::Mover;
-use asctwin_machine::{Core, Step, Tensor, call};
+use asctwin_machine::{Core, Memory, Step, Tensor, call};
 use asctwin_model::{Cells, DType, Dim, Flow, Instruction, Link, MemoryView, Pipe, Region, Space, Span};
 use asctwin_numeric::cube::{fractals_per_square, transpose_square};
 
+use super::registers::sparse_index;
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES, check_disjoint};
-use crate::cube::CubeRegisters;
 use crate::routes::pipe_between;
 
 /// The source is counted in fractals, or by `LoadDataWithTranspose` in squares. Gaps are in fractals.
@@ -73,7 +73,7 @@ pub fn load_2d(core: &mut Core, args: &Load2d) -> Step {
     let from = args.source(core, API, FRACTAL_BYTES)?;
     let operands = [dst.write("dst", dst.strided(FRACTAL_BYTES, &[args.dst_repeats()])), src.read("src", from)];
     let pipe = pipe_between(core, API, dst, src, &[Mover::Fractals, Mover::Blocks])?;
-    core.issue(&Instruction::copy(API, pipe, &operands), |memory| memory.copy(&operands[0], &operands[1]));
+    core.issue(&Instruction::copy(API, pipe, &operands), Memory::copy_operand);
     Ok(())
 }
 
@@ -112,14 +112,18 @@ fn load_squares(core: &mut Core, api: &'static str, args: &Load2d) -> Step {
             }
         }
     };
-    core.issue(&Instruction::copy(api, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)), |memory| {
-        let [to_span, from_span] = operands.each_ref().map(|operand| (operand.space, operand.region.bounds()));
-        let Some((l0, [l1])) = memory.split(to_span, [from_span]) else { return };
-        for repeat in 0..repeats.count {
-            let square = &l1[(args.source_of(repeat, unit) - from_span.1.start) as usize..];
-            transpose_square(bits, square, &mut l0[(repeat * repeats.stride) as usize..], parts.stride as usize);
-        }
-    });
+    let args = *args;
+    core.issue(
+        &Instruction::copy(api, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)),
+        move |memory, operands| {
+            let [to_span, from_span] = [0, 1].map(|index| (operands[index].space, operands[index].region.bounds()));
+            let Some((l0, [l1])) = memory.split(to_span, [from_span]) else { return };
+            for repeat in 0..repeats.count {
+                let square = &l1[(args.source_of(repeat, unit) - from_span.1.start) as usize..];
+                transpose_square(bits, square, &mut l0[(repeat * repeats.stride) as usize..], parts.stride as usize);
+            }
+        },
+    );
     Ok(())
 }
 
@@ -174,15 +178,13 @@ pub fn load_sparse(core: &mut Core, args: &Load2d, index: &Tensor) -> Step {
         visit(Link::new(cells(1, 1), cells(0, 1)));
         visit(Link::new(cells(2, 2), cells(0, 8)));
     };
-    let indices = core.issue(&Instruction::copy(API, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)), |memory| {
-        memory.copy(&operands[0], &operands[1]);
-        memory.load(&operands[2])
-    });
+    let indices =
+        core.issue_at_once(&Instruction::copy(API, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)), |memory| {
+            memory.copy(&operands[0], &operands[1]);
+            memory.load(&operands[2])
+        });
     if let Some(indices) = indices {
-        let bytes = core.chip.size_of(Space::L0B) as usize / 4;
-        let buffer = &mut core.part::<CubeRegisters>().sparse_index;
-        buffer.resize(bytes, 0);
-        buffer[dst.address as usize / 4..][..indices.len()].copy_from_slice(&indices);
+        sparse_index(core)[dst.address as usize / 4..][..indices.len()].copy_from_slice(&indices);
         core.memory.return_buffer(indices);
     }
     Ok(())

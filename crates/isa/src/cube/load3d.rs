@@ -217,7 +217,7 @@ fn load(core: &mut Core, args: &Load3d, map: FeatureMap, repeat: Load3dRepeat, b
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| {
         pieces.iter().for_each(|&piece| tile.link(piece, dst.address, visit));
     };
-    core.issue(&Instruction::copy(API, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)), |memory| {
+    core.issue_at_once(&Instruction::copy(API, Pipe::Mte1, &operands).with_flow(Flow::Links(&links)), |memory| {
         let staged = gather(memory, &pieces, tile.staged_at(tile.rows, 0), padding);
         tile.store(&staged, memory.slice_mut(dst.space, operands[0].region.bounds()));
         memory.return_buffer(staged);

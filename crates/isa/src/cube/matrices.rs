@@ -99,6 +99,7 @@ pub fn matrix_at(core: &mut Core, tensor: &Tensor, shape: Option<[u32; 2]>) -> O
     }
     let line_bits = length * bits;
     let layout = known.map_or(Fractals::usual(space, lines, line_bits), |known| Fractals { lines, line_bits, ..known });
+    core.settle(space, Span::at(0, capacity));
     let memory = core.memory.slice(space, Span::at(0, capacity)).get(address as usize..)?;
 
     let [rows, columns] = oriented([lines, length]);

@@ -2,11 +2,13 @@
 
 use asctwin_machine::{Core, Register, Step, Tensor, TensorKind, call};
 use asctwin_model::{
-    Access, Author, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Pipe, Region, Space, Span, Work,
+    Access, Author, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span,
+    Work,
 };
 use asctwin_numeric::cube::{self, Input, Product, Start};
 
 use super::matrices::{Fractals, KnownMatrices};
+use super::registers::sparse_index;
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES, SUM_FRACTAL_BYTES, SUM_ROW_BYTES, unit_flag};
 use crate::cube::CubeRegisters;
 
@@ -203,23 +205,22 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
     };
 
     let saturate = core.registers.overflow.saturate;
-    let mut index = std::mem::take(&mut core.part::<CubeRegisters>().sparse_index);
-    if args.sparse {
-        index.resize(core.chip.size_of(Space::L0B) as usize / 4, 0);
-    }
-    core.issue(&instruction, |memory| {
-        let [to, left, right, table] = operands.each_ref().map(|operand| (operand.space, operand.region.bounds()));
-        let table = if bias.is_some() { table } else { (Space::Bt, Span::default()) };
+    let index = args.sparse.then(|| sparse_index(core).clone());
+    let (rows, a_stride) = (shape.c_rows() as usize, shape.a_stride as usize);
+    core.issue(&instruction, move |memory, operands| {
+        let place = |operand: &Operand| (operand.space, operand.region.bounds());
+        let [to, left, right] = [0, 1, 2].map(|index| place(&operands[index]));
+        let table = operands.get(3).map_or((Space::Bt, Span::default()), place);
         let Some((c, [a, b, table])) = memory.split(to, [left, right, table]) else { return };
         let product = Product {
             input,
-            m: shape.c_rows() as usize,
+            m: rows,
             n: n.into(),
             k: k.into(),
             a,
-            a_stride: shape.a_stride as usize,
+            a_stride,
             b,
-            sparse_index: args.sparse.then(|| &index[right.1.start as usize / 4..]),
+            sparse_index: index.as_ref().map(|index| &index[right.1.start as usize / 4..]),
             start: match (bias, accumulates) {
                 (Some(_), _) => Start::Bias(table),
                 (None, true) => Start::Sum,
@@ -229,7 +230,6 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
         };
         cube::multiply(&product, c);
     });
-    core.part::<CubeRegisters>().sparse_index = index;
     shape.note(args, &mut core.part::<CubeRegisters>().matrices);
     Ok(())
 }

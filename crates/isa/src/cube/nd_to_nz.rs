@@ -78,21 +78,25 @@ pub fn nd_to_nz(core: &mut Core, args: &NdToNz) -> Step {
             visit(Link::copy((1, from), (0, to)));
         }
     };
-    core.issue(&Instruction::copy(API, Pipe::Mte2, &operands).with_flow(Flow::Links(&links)), |memory| {
-        let [to_span, from_span] = operands.each_ref().map(|operand| (operand.space, operand.region.bounds()));
-        let Some((local, [global])) = memory.split(to_span, [from_span]) else { return };
-        for matrix in 0..to_matrix.count {
-            let source =
-                |row: u64| &global[(matrix * from[1].stride + row * from[0].stride) as usize..][..row_bytes as usize];
-            for row in 0..to_row.count {
-                if row.is_multiple_of(FRACTAL_ROWS) {
-                    warm((row..to_row.count.min(row + FRACTAL_ROWS)).map(source));
+    core.issue(
+        &Instruction::copy(API, Pipe::Mte2, &operands).with_flow(Flow::Links(&links)),
+        move |memory, operands| {
+            let [to_span, from_span] = [0, 1].map(|index| (operands[index].space, operands[index].region.bounds()));
+            let Some((local, [global])) = memory.split(to_span, [from_span]) else { return };
+            for matrix in 0..to_matrix.count {
+                let source = |row: u64| {
+                    &global[(matrix * from[1].stride + row * from[0].stride) as usize..][..row_bytes as usize]
+                };
+                for row in 0..to_row.count {
+                    if row.is_multiple_of(FRACTAL_ROWS) {
+                        warm((row..to_row.count.min(row + FRACTAL_ROWS)).map(source));
+                    }
+                    let first = (matrix * to_matrix.stride + row * to_row.stride) as usize;
+                    spread_row(source(row), &mut local[first..], to_block.stride as usize);
                 }
-                let first = (matrix * to_matrix.stride + row * to_row.stride) as usize;
-                spread_row(source(row), &mut local[first..], to_block.stride as usize);
             }
-        }
-    });
+        },
+    );
     let layout = Fractals {
         lines: to_row.count,
         line_bits: row_bytes * 8,

@@ -134,3 +134,10 @@ pub fn set_fixpipe_config(core: &mut Core, bits: u64) {
 pub fn fixpipe_config(core: &mut Core) -> u64 {
     core.part::<CubeRegisters>().fixpipe_config
 }
+
+pub(super) fn sparse_index(core: &mut Core) -> &mut Vec<u8> {
+    let bytes = core.chip.size_of(Space::L0B) as usize / 4;
+    let index = &mut core.part::<CubeRegisters>().sparse_index;
+    index.resize(bytes, 0);
+    index
+}

@@ -40,7 +40,7 @@ pub fn copy_to_table(core: &mut Core, args: &BlockCopy) -> Step {
     let from = src.strided(read, &[Dim::new(blocks, read + u64::from(args.src_gap) * ROW_BYTES)]);
     let operands = [dst.write("dst", to).aligned_to(unit as u32), src.read("src", from)];
     let instruction = Instruction::copy(api, pipe_between(core, api, &dst, &src, &[Mover::Table])?, &operands);
-    core.issue(&instruction.with_flow(if widens { Flow::Lanewise } else { Flow::Bitwise }), |memory| {
+    core.issue(&instruction.with_flow(if widens { Flow::Lanewise } else { Flow::Bitwise }), move |memory, operands| {
         if !widens {
             return memory.copy(&operands[0], &operands[1]);
         }

@@ -69,7 +69,7 @@ pub fn compress(core: &mut Core, call: &Compression) -> Step<u64> {
     };
     let work = repeats * (count * size).div_ceil(REPEAT_BYTES);
     if work > 0 {
-        core.issue(&moving(api, operands, work, VectorRate::Half).with_flow(Flow::Links(&links)), |memory| {
+        core.issue_at_once(&moving(api, operands, work, VectorRate::Half).with_flow(Flow::Links(&links)), |memory| {
             let mut out = memory.borrow_buffer();
             picks
                 .iter()
@@ -118,7 +118,7 @@ fn check(core: &mut Core, call: &Compression) -> Step<u64> {
 }
 
 /// The repeat and the lane of each element kept. It stops once they overflow UB.
-fn select(core: &Core, call: &Compression, count: u64, bits_region: &Region) -> Vec<(u32, u32)> {
+fn select(core: &mut Core, call: &Compression, count: u64, bits_region: &Region) -> Vec<(u32, u32)> {
     let per_repeat = count.div_ceil(8) as usize;
     let bits = match call.has_bits {
         true => read_ahead(core, bits_region),

@@ -106,7 +106,7 @@ fn gather(core: &mut Core, call: &GatherCall, to: Region, table: Region, shape: 
         visit(Link::copy((1, Region::listed(starts.iter().map(|&start| start.into()), piece)), (0, to.clone())));
         visit(Link::new(Cells::new(2, table, 32), Cells::new(0, to, piece * 8)));
     };
-    core.issue(&moving(api, &operands, shape.repeats, shape.rate).with_flow(Flow::Links(&links)), |memory| {
+    core.issue_at_once(&moving(api, &operands, shape.repeats, shape.rate).with_flow(Flow::Links(&links)), |memory| {
         let mut out = memory.borrow_buffer();
         let ub = memory.slice(Space::Ub, Span::at(0, memory.size_of(Space::Ub)));
         let fetch = match piece {

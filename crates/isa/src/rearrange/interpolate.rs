@@ -70,7 +70,7 @@ pub fn interpolate(core: &mut Core, call: &Interpolation) -> Step {
         Stage::Work(Pipe::V, vec![operands[0].clone(), operands[4].clone()]),
     ];
     let work = Work::VectorSequence { repeats, instructions: 4 };
-    core.issue(&Instruction { work, stages: &stages, ..instruction }, |memory| {
+    core.issue_at_once(&Instruction { work, stages: &stages, ..instruction }, |memory| {
         let half_at = |address: u64| bytemuck::pod_read_unaligned::<f16>(memory.slice(Space::Ub, Span::at(address, 2)));
         let mut out = Vec::new();
         for result in 0..lanes.repeats {

@@ -1,6 +1,6 @@
 //! `Copy`: UB to UB, under a mask and strides.
 
-use asctwin_machine::{ApiName, Core, Step, Tensor, call};
+use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, call};
 use asctwin_model::{Dim, Flow, REPEAT_BYTES, Space, VectorRate};
 
 use super::{long_repeats, moving};
@@ -51,6 +51,6 @@ pub fn copy_masked(core: &mut Core, call: &MaskedCopy) -> Step {
     }
     let repeats = if counts_each_repeat { repeats * bytes.div_ceil(REPEAT_BYTES) } else { lanes.repeats.into() };
     let instruction = moving(api, &operands, repeats, VectorRate::Full).with_flow(Flow::Bitwise);
-    core.issue(&instruction, |memory| memory.copy(&operands[0], &operands[1]));
+    core.issue(&instruction, Memory::copy_operand);
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! `Transpose` and `TransDataTo5HD`.
 
-use asctwin_machine::{ApiName, Core, Step, Tensor, TensorKind, call};
+use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, TensorKind, call};
 use asctwin_model::{
     Access, Author, BLOCK_BYTES, DType, Dim, Flow, Instruction, Link, MemoryView, Operand, Pipe, REPEAT_BYTES, Region,
     Space, Span, VectorRate, Work,
@@ -115,11 +115,14 @@ fn turn(core: &mut Core, api: &'static str, operands: &[Operand], [batches, rows
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| visit(turn.link(operands));
     let instruction = Instruction { work, ..moving(api, operands, 0, VectorRate::Full).with_flow(Flow::Links(&links)) };
     let stages = (operands.len() > 2).then(|| staged(operands, &[1, 2]));
-    core.issue(&Instruction { stages: stages.as_ref().map_or(&[], |stages| stages), ..instruction }, |memory| {
-        run_moves(memory, operands, std::slice::from_ref(&turn), |memory| {
-            operands[2..].iter().for_each(|work| memory.spoil(work));
-        });
-    });
+    core.issue_at_once(
+        &Instruction { stages: stages.as_ref().map_or(&[], |stages| stages), ..instruction },
+        |memory| {
+            run_moves(memory, operands, std::slice::from_ref(&turn), |memory| {
+                operands[2..].iter().for_each(|work| memory.spoil(work));
+            });
+        },
+    );
 }
 
 /// The 16 blocks on one side of `TransDataTo5HD`.
@@ -201,9 +204,7 @@ pub fn transpose_listed_blocks(core: &mut Core, call: &BlockTranspose, dst_list:
     let packed = [("dst", dst_list), ("src", src_list)]
         .map(|(name, list)| list.spoiled(name, Region::at(list.address, BLOCK_BYTES)));
     let packing = [packed.clone(), lists].concat();
-    core.issue(&Instruction::copy(call.api.get(), Pipe::S, &packing).with_flow(Flow::Mixed), |memory| {
-        packed.iter().for_each(|list| memory.spoil(list));
-    });
+    core.issue(&Instruction::copy(call.api.get(), Pipe::S, &packing).with_flow(Flow::Mixed), Memory::spoil_operands);
     core.handoff(Pipe::S, Pipe::V);
     transpose_blocks_from(core, &call, &packed.map(|list| Operand { access: Access::Read, ..list }))
 }
@@ -239,7 +240,7 @@ fn transpose_blocks_from(core: &mut Core, call: &BlockTranspose, lists: &[Operan
         }
     };
     let instruction = moving(api, &operands, 2 * u64::from(repeats), VectorRate::Full).with_flow(Flow::Links(&links));
-    core.issue(&instruction, |memory| {
+    core.issue(&instruction, move |memory, _| {
         let ub = memory.slice_mut(Space::Ub, Span::at(0, memory.size_of(Space::Ub)));
         let turn = match size {
             1 => turn_blocks::<1, 16>,

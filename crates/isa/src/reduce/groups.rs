@@ -1,7 +1,9 @@
 //! One result for each pair, block or repeat.
 
-use asctwin_machine::{ApiName, Core, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, Flow, Instruction, Link, MaskedLanes, MemoryView, Region, Space, Span, VectorRate};
+use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, call};
+use asctwin_model::{
+    BLOCK_BYTES, Flow, Instruction, Link, MaskedLanes, MemoryView, Operand, Region, Space, Span, VectorRate,
+};
 use asctwin_numeric::reduce::{Fold, Format, MOST_LANES, position};
 
 use super::{Champion, for_each_repeat, format_of, math_of};
@@ -87,8 +89,8 @@ pub fn reduce_groups(core: &mut Core, call: &GroupReduction) -> Step {
     let links = |_: &dyn MemoryView, visit: &mut dyn FnMut(Link)| link_groups(&to, &from, width, visit);
     let instruction = Instruction::vector(api, &operands, lanes.repeats.into(), rate).with_flow(Flow::Links(&links));
     let instruction = if output == ReduceOutput::Value { instruction.with_math(math_of(fold)) } else { instruction };
-    let mut champion = Champion::default();
-    core.issue(&instruction, |memory| {
+    let op = move |memory: &mut Memory, operands: &[Operand]| {
+        let mut champion = Champion::default();
         let mut out = memory.borrow_buffer();
         for_each_repeat(memory, &from, format, fold.identity(), |repeat, mask, values| {
             if finds_index {
@@ -105,9 +107,13 @@ pub fn reduce_groups(core: &mut Core, call: &GroupReduction) -> Step {
         });
         memory.store(&operands[0], &out);
         memory.return_buffer(out);
-    });
+        champion
+    };
     if finds_index {
-        champion.record(core, api, format, &operands[0]);
+        let champion = core.issue_at_once(&instruction, |memory| op(memory, &operands));
+        champion.unwrap_or_default().record(core, api, format, &operands[0]);
+    } else {
+        core.issue(&instruction, move |memory, operands| _ = op(memory, operands));
     }
     Ok(())
 }

@@ -57,7 +57,7 @@ pub fn reduce_whole(core: &mut Core, call: &WholeReduction) -> Step {
     let instruction = Instruction::vector(api, operands, (lanes.repeats + later_rounds).into(), VectorRate::Reduction)
         .with_flow(Flow::Mixed)
         .with_math(if call.with_index { Math::Opaque } else { math_of(fold) });
-    let found = core.issue(&Instruction { stages: &stages, ..instruction }, |memory| {
+    let found = core.issue_at_once(&Instruction { stages: &stages, ..instruction }, |memory| {
         let mut out = memory.borrow_buffer();
         let (value, place) = match fold {
             Fold::Sum if call.accumulates => (running_sum(memory, &from, format), 0),
@@ -136,7 +136,7 @@ pub fn accumulate(core: &mut Core, src: &Tensor, mask: &VectorMask, strides: Vec
     let from = lanes.masked(src, strides);
     let operands = [src.write("dst", Region::EMPTY), src.read("src", Region::masked(from))];
     let instruction = Instruction::vector(api, &operands, lanes.repeats.into(), VectorRate::Reduction);
-    let sum = core.issue(&instruction, |memory| running_sum(memory, &from, format));
+    let sum = core.issue_at_once(&instruction, |memory| running_sum(memory, &from, format));
     record_sum(core, api, format, sum, &operands[1]);
     Ok(())
 }

@@ -54,9 +54,11 @@ pub fn arithmetic(
     let instruction = Instruction { picks_extreme: declared.picks_extreme, is_estimate, ..instruction };
     let kernel =
         Kernel { op, dst: dst.dtype, src, overflow: core.overflow(), exact_reciprocals: core.options.exact_estimates };
-    core.issue(&Instruction { takes_scalar: src1.is_none() && form != LaneForm::Unary, ..instruction }, |memory| {
-        layout.compute(memory, |dst, [a, b]| {
-            kernel.run(dst, a, if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) });
+    let (walk, has_src1) = (layout.walk(), src1.is_some());
+    let instruction = Instruction { takes_scalar: !has_src1 && form != LaneForm::Unary, ..instruction };
+    core.issue(&instruction, move |memory, operands| {
+        walk.compute(memory, operands, |dst, [a, b]| {
+            kernel.run(dst, a, if has_src1 { Second::Elements(b) } else { Second::Scalar(scalar) });
         });
     });
     Ok(())

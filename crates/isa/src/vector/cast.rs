@@ -44,8 +44,9 @@ pub fn cast(core: &mut Core, call: &VectorCall, dst: &Tensor, src: &Tensor, roun
     let math = if src.dtype == dst.dtype { Math::Lane(&integral) } else { Math::Move };
     let instruction = Instruction::vector(layout.api, layout.operands(), layout.repeats(), VectorRate::Full);
     let (to, from, overflow) = (dst.dtype, src.dtype, core.overflow());
-    core.issue(&instruction.with_math(math), |memory| {
-        layout.compute(memory, |dst, [src, _]| lanes::cast(to, dst, from, src, rounding, overflow));
+    let walk = layout.walk();
+    core.issue(&instruction.with_math(math), move |memory, operands| {
+        walk.compute(memory, operands, |dst, [src, _]| lanes::cast(to, dst, from, src, rounding, overflow));
     });
     Ok(())
 }
@@ -93,7 +94,9 @@ pub fn set_deq_table(core: &mut Core, table: &Tensor, given: &DeqTable) -> Step 
     core.require_space("SetDeqScale", "vdeq", table, &[Space::Ub])?;
     let bytes: Vec<u8> = entries.iter().flat_map(|entry| entry.0.to_le_bytes()).collect();
     let operands = [table.write("vdeq", Region::at(table.address, bytes.len() as u64))];
-    core.issue(&Instruction::copy("SetDeqScale", Pipe::S, &operands), |memory| memory.store(&operands[0], &bytes));
+    core.issue(&Instruction::copy("SetDeqScale", Pipe::S, &operands), move |memory, operands| {
+        memory.store(&operands[0], &bytes)
+    });
     // The call has no flag of its own.
     if core.launch().auto_sync {
         core.handoff(Pipe::S, Pipe::V);
@@ -127,8 +130,9 @@ fn dequantise_to_halves(core: &mut Core, call: &VectorCall, dst: &Tensor, source
     let instruction =
         Instruction { work, stages: &stages, ..Instruction::vector(layout.api, &operands, 0, VectorRate::Full) };
     let overflow = core.overflow();
-    core.issue(&instruction.with_math(Math::Lane(&exact)), |memory| {
-        layout.compute(memory, |dst, [a, b]| {
+    let walk = layout.walk();
+    core.issue(&instruction.with_math(Math::Lane(&exact)), move |memory, operands| {
+        walk.compute(memory, operands, |dst, [a, b]| {
             lanes::dequantise_to_halves(dst, a, adds.then_some(b), scale as f32, overflow);
         });
         if adds {
@@ -196,8 +200,9 @@ pub fn dequantise_to_bytes(
     };
     let instruction =
         Instruction::vector(api, &operands[..2 + usize::from(by_table)], lanes.repeats.into(), VectorRate::Full);
-    core.issue(&instruction.with_flow(Flow::Links(&links)), |memory| {
-        compute(memory, (&to.region, to.access), [&from.region, &table.region], &mut |dst, [src, table]| {
+    core.issue(&instruction.with_flow(Flow::Links(&links)), move |memory, operands| {
+        let (to, table) = (&operands[0], operands.get(2).map_or(&Region::EMPTY, |table| &table.region));
+        compute(memory, (&to.region, to.access), [&operands[1].region, table], &mut |dst, [src, table]| {
             let entry = |lane: u64| table.as_chunks().0.get(lane as usize % TABLE_ENTRIES).copied();
             let scales = lanes.indices().map(|lane| ByteScale(entry(lane).map_or(register, u64::from_le_bytes)));
             lanes::dequantise_to_bytes(dst, src, scales);

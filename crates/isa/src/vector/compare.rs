@@ -59,11 +59,13 @@ pub fn compare(
             visit(Link::new(lanes, Cells::new(0, used[0].region.clone(), 1)));
         }
     };
+    let has_src1 = src1.is_some();
     let instruction = Instruction::vector(api, used, lanes.repeats.into(), VectorRate::Full);
-    core.issue(&instruction.with_flow(Flow::Links(&links)), |memory| {
-        let [to, a, b, _] = &operands;
-        compute(memory, (&to.region, to.access), [&a.region, &b.region], &mut |dst, [a, b]| {
-            let b = if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) };
+    core.issue(&instruction.with_flow(Flow::Links(&links)), move |memory, operands| {
+        let (to, a) = (&operands[0], &operands[1].region);
+        let b = if has_src1 { &operands[2].region } else { &Region::EMPTY };
+        compute(memory, (&to.region, to.access), [a, b], &mut |dst, [a, b]| {
+            let b = if has_src1 { Second::Elements(b) } else { Second::Scalar(scalar) };
             lanes::compare(comparison, dtype, dst, a, b);
         });
     });
@@ -140,7 +142,7 @@ pub fn compare_to_register(
         src1.read("src1", lanes.region(src1, call.strides[2])),
     ];
     let instruction = Instruction::vector(api, &operands, 1, VectorRate::Full).with_flow(Flow::Mixed);
-    let packed = core.issue(&instruction, |memory| {
+    let packed = core.issue_at_once(&instruction, |memory| {
         let [a, b] = operands.each_ref().map(|source| {
             let mut bytes = memory.load(source);
             bytes.resize(dtype.bytes_of(lanes.per_repeat.into()) as usize, 0);
@@ -193,7 +195,7 @@ pub fn store_register(core: &mut Core, api: ApiName, dst: &Tensor) -> Step {
     ];
     let bytes = core.registers.compare_mask.to_le_bytes();
     let instruction = Instruction::vector(api, &operands[..1], 1, VectorRate::Full);
-    if core.issue(&instruction, |memory| memory.store(&operands[0], &bytes)).is_some() {
+    if core.issue(&instruction, move |memory, operands| memory.store(&operands[0], &bytes)) {
         core.announce_register_flow(api, &operands, Flow::Bitwise);
     }
     Ok(())
@@ -204,7 +206,7 @@ pub fn store_register(core: &mut Core, api: ApiName, dst: &Tensor) -> Step {
 pub fn load_register(core: &mut Core, api: ApiName, src: &Tensor) -> Step {
     core.require_space(api.get(), "src", src, &[Space::Ub])?;
     let operands = [src.read("src", Region::at(src.address, REGISTER_BYTES)).aligned_to(REGISTER_BYTES as u32)];
-    core.issue(&Instruction::vector(api.get(), &operands, 1, VectorRate::Full).with_flow(Flow::Mixed), |_| ());
+    core.issue(&Instruction::vector(api.get(), &operands, 1, VectorRate::Full).with_flow(Flow::Mixed), |_, _| ());
     fetch_register(core, api.get(), "src", src);
     Ok(())
 }

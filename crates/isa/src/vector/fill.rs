@@ -15,8 +15,9 @@ pub fn duplicate(core: &mut Core, call: &VectorCall, dst: &Tensor, scalar: u64) 
     core.require_dtype(call.api.get(), dst.dtype, core.chip.arch.types.duplicate)?;
     let Some(layout) = Layout::of(core, call, (dst, Destination::Written), &[])? else { return Ok(()) };
     let instruction = Instruction::vector(layout.api, layout.operands(), layout.repeats(), VectorRate::Full);
-    core.issue(&instruction, |memory| {
-        layout.compute(memory, |out, _| lanes::fill(out, dst.dtype.size() as usize, scalar));
+    let (walk, size) = (layout.walk(), dst.dtype.size() as usize);
+    core.issue(&instruction, move |memory, operands| {
+        walk.compute(memory, operands, |out, _| lanes::fill(out, size, scalar));
     });
     Ok(())
 }
@@ -52,8 +53,9 @@ pub fn broadcast_to_blocks(core: &mut Core, call: &VectorCall, dst: &Tensor, src
         visit(Link::new(elements, Cells::new(0, to.region.clone(), BLOCK_BYTES * 8)));
     };
     let instruction = Instruction::vector(api, &operands, repeats, VectorRate::Full);
-    core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), |memory| {
-        compute(memory, (&to.region, to.access), [&from.region], &mut |out, [elements]| match src.dtype.size() {
+    core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), move |memory, operands| {
+        let (to, from) = (&operands[0], &operands[1]);
+        compute(memory, (&to.region, to.access), [&from.region], &mut |out, [elements]| match from.dtype.size() {
             2 => spread::<2, 16>(out, elements),
             _ => spread::<4, 8>(out, elements),
         });

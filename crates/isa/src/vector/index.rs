@@ -49,7 +49,7 @@ pub fn create_index(core: &mut Core, call: &VectorCall, dst: &Tensor, first: u64
     let (element, overflow) = (dst.dtype, core.overflow());
     let first = element.scalar(first);
     let direct = if call.mask.form == MaskForm::Bits { lanes.per_repeat.into() } else { per_block };
-    core.issue(&Instruction { stages: &stages, ..instruction }, |memory| {
+    core.issue_at_once(&Instruction { stages: &stages, ..instruction }, |memory| {
         compute(memory, (&operands[0].region, operands[0].access), [], &mut |out, []| {
             if element.is_float() {
                 let mut values = floats(element, first as f32, &lanes, direct as usize);

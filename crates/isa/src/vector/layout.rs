@@ -110,15 +110,31 @@ impl<'a> Layout<'a> {
         self.lanes.masked(tensor, if is_dense { self.lanes.dense(tensor.dtype) } else { self.call.strides[operand] })
     }
 
+    #[inline]
+    pub fn walk(&self) -> Walk {
+        let placed = || Box::new([0, 1, 2].map(|operand| (operand < self.operand_count).then(|| self.masked(operand))));
+        Walk { operand_count: self.operand_count, serial: self.is_serial.then(placed) }
+    }
+}
+
+/// What the `Op` of a lane-wise instruction keeps of its layout.
+pub struct Walk {
+    operand_count: usize,
+    /// The lanes of each operand, where the repeats have to run one by one.
+    serial: Option<Box<[Option<MaskedLanes>; 3]>>,
+}
+
+impl Walk {
     /// Calls `kernel` with the enabled lanes of each operand, end to end. A source that the call lacks is empty.
     #[inline]
-    pub fn compute(&self, memory: &mut Memory, mut kernel: impl FnMut(&mut [u8], [&[u8]; 2])) {
-        let [dst, src0, src1] = &self.operands;
-        if !self.is_serial {
-            return compute(memory, (&dst.region, dst.access), [&src0.region, &src1.region], &mut kernel);
-        }
-        let placed = [0, 1, 2].map(|operand| (operand < self.operand_count).then(|| self.masked(operand)));
-        for repeat in 0..self.lanes.repeats {
+    pub fn compute(&self, memory: &mut Memory, operands: &[Operand], mut kernel: impl FnMut(&mut [u8], [&[u8]; 2])) {
+        let dst = &operands[0];
+        let Some(placed) = &self.serial else {
+            let source =
+                |index: usize| if index < self.operand_count { &operands[index].region } else { &Region::EMPTY };
+            return compute(memory, (&dst.region, dst.access), [source(1), source(2)], &mut kernel);
+        };
+        for repeat in 0..placed[0].map_or(0, |lanes| lanes.repeats) {
             let [to, a, b] = placed.map(|lanes| lanes.map_or(Region::EMPTY, |lanes| repeat_region(&lanes, repeat)));
             compute(memory, (&to, dst.access), [&a, &b], &mut kernel);
         }

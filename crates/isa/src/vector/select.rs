@@ -1,6 +1,6 @@
 //! `Select`: each lane from one of two sources, by a bit.
 
-use asctwin_machine::{Core, Register, Step, Tensor, TensorKind, call};
+use asctwin_machine::{Core, Memory, Register, Step, Tensor, TensorKind, call};
 use asctwin_model::DType::{F32, U8};
 use asctwin_model::{
     Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, VectorRate,
@@ -72,8 +72,7 @@ pub fn select(
 }
 
 fn choose(core: &mut Core, layout: &Layout, mode: SelectMode, given: &SelectOperands, uses_register: bool) {
-    let SelectOperands { dst, src1, .. } = *given;
-    let (api, register) = (layout.api, core.registers.compare_mask);
+    let (src1, api, register) = (given.src1, layout.api, core.registers.compare_mask);
     let pointed_at = Tensor { address: (register as u32).into(), kind: TensorKind::Global, ..Tensor::INVALID };
     let bits = given.bits.or((mode == SelectMode::TensorTensor).then_some(&pointed_at));
     let chooser = Chooser { lanes: layout.lanes, same_bits: mode == SelectMode::SameBits, register };
@@ -96,15 +95,17 @@ fn choose(core: &mut Core, layout: &Layout, mode: SelectMode, given: &SelectOper
         ..Instruction::vector(api, &operands, layout.repeats(), VectorRate::Full)
     };
     let scalar = given.scalar.unwrap_or(register as u64);
-    let ran = core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), |memory| {
-        let second = layout.operands().get(2).map_or(&Region::EMPTY, |src1| &src1.region);
-        let sources = [&operands[1].region, second, &bits_region];
+    let (has_src1, has_bits) = (src1.is_some(), bits.is_some());
+    let ran = core.issue(&instruction.with_flow(Flow::Links(&links)).with_math(Math::Move), move |memory, operands| {
+        let second = if has_src1 { &operands[2].region } else { &Region::EMPTY };
+        let stored = if has_bits { &operands[operands.len() - 1].region } else { &Region::EMPTY };
+        let sources = [&operands[1].region, second, stored];
         compute(memory, (&operands[0].region, Access::Write), sources, &mut |out, [a, b, stored]| {
-            let b = if src1.is_some() { Second::Elements(b) } else { Second::Scalar(scalar) };
-            lanes::select(dst.dtype.size() as usize, out, &chooser.choices(stored), a, b);
+            let b = if has_src1 { Second::Elements(b) } else { Second::Scalar(scalar) };
+            lanes::select(operands[0].dtype.size() as usize, out, &chooser.choices(stored), a, b);
         });
     });
-    if uses_register && ran.is_some() {
+    if uses_register && ran {
         announce_steering(core, api, &chooser, &operands[0]);
     }
 }
@@ -137,7 +138,7 @@ fn load_register(core: &mut Core, call: &VectorCall, mode: SelectMode, bits: &Te
     }
     let (dtype, word) = given.scalar.map_or((F32, bits.address), |scalar| (given.dst.dtype, scalar));
     let operands = [scratch_of_select(core, dtype)];
-    core.issue(&Instruction::vector(api, &operands, 1, VectorRate::Full), |memory| memory.spoil(&operands[0]));
+    core.issue(&Instruction::vector(api, &operands, 1, VectorRate::Full), Memory::spoil_operands);
     core.barrier(Pipe::V, Author::Library);
     let mut repeated = [0; 16];
     lanes::fill(&mut repeated, dtype.size() as usize, word);
@@ -146,6 +147,7 @@ fn load_register(core: &mut Core, call: &VectorCall, mode: SelectMode, bits: &Te
 }
 
 /// Finds the bit of each enabled lane.
+#[derive(Clone, Copy)]
 struct Chooser {
     lanes: Lanes,
     same_bits: bool,

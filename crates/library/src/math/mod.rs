@@ -173,7 +173,7 @@ fn check_overlap(core: &mut Core, call: &FunctionCall, form: &Form, dst: &Operan
     }
 }
 
-fn find_float(core: &Core, source: &Operand, is_wanted: impl Fn(f32) -> bool) -> Option<f32> {
+fn find_float(core: &mut Core, source: &Operand, is_wanted: impl Fn(f32) -> bool) -> Option<f32> {
     let bytes = read_ahead(core, &source.region);
     bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).find(|&value| is_wanted(value))
 }

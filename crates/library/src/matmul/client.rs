@@ -7,7 +7,7 @@ use asctwin_isa::copy::blocks::BlockCopy;
 use asctwin_isa::copy::padded::{PaddedCopy, data_copy_pad};
 use asctwin_isa::copy::to_l1::{L1Copy, L1Courier, report_unserved};
 use asctwin_isa::cube::NdToNz;
-use asctwin_machine::{Core, Protocol, Rejected, Step, Tensor, TensorKind, call};
+use asctwin_machine::{Core, Memory, Protocol, Rejected, Step, Tensor, TensorKind, call};
 use asctwin_model::{Author, BLOCK_BYTES, CoreId, CoreKind, Dim, Flow, Instruction, Pipe, Region, Site, Space};
 
 use super::job::Job;
@@ -145,7 +145,7 @@ pub(super) fn relay(core: &mut Core, api: &'static str, tensor: &Tensor) -> Step
 fn copy_out(core: &mut Core, api: &'static str, relay: &Tensor, tensor: &Tensor, region: impl Fn(u64) -> Region) {
     let operands = [relay.write("workspace", region(relay.address)), tensor.read("src", region(tensor.address))];
     core.barrier(Pipe::Mte3, Author::Library);
-    core.issue(&Instruction::copy(api, Pipe::Mte3, &operands), |memory| memory.copy(&operands[0], &operands[1]));
+    core.issue(&Instruction::copy(api, Pipe::Mte3, &operands), Memory::copy_operand);
 }
 
 #[derive(Clone, Copy)]
@@ -163,13 +163,13 @@ pub(super) fn fetch(core: &mut Core, api: &'static str, to: &Tensor, from: &Tens
         let region = |tensor: &Tensor| Region::strided(tensor.address + patch.offset, patch.run, &[patch.runs]);
         let operands = [to.write("c", region(to)), from.read("workspace", region(from))];
         end = end.max(operands[0].region.bounds().end.next_multiple_of(BLOCK_BYTES));
-        core.issue(&Instruction::copy(api, Pipe::Mte2, &operands), |memory| memory.copy(&operands[0], &operands[1]));
+        core.issue(&Instruction::copy(api, Pipe::Mte2, &operands), Memory::copy_operand);
     }
     let rest = (to.address + to.size / BLOCK_BYTES * BLOCK_BYTES).saturating_sub(end);
     if how.fills_tensor && rest > 0 && !patches.is_empty() {
         let operands = [to.spoiled("c", Region::at(end, rest))];
         let filling = Instruction::copy(api, Pipe::Mte2, &operands).with_flow(Flow::Mixed);
-        core.issue(&filling, |memory| memory.spoil(&operands[0]));
+        core.issue(&filling, Memory::spoil_operands);
     }
     if how.waits {
         core.handoff(Pipe::Mte2, Pipe::V);

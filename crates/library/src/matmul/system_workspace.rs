@@ -2,7 +2,7 @@
 //!
 //! The twin passes them by a way of its own, so it checks instead that the workspace is there, and is left alone.
 
-use asctwin_machine::{Core, Reserved, Tensor};
+use asctwin_machine::{Core, Memory, Reserved, Tensor};
 use asctwin_model::{Code, CoreKind, DType, Flow, Instruction, MemoryView, Pipe, Space, Span};
 
 /// Each vector core has a ring of messages for each way; after those of all cores come their counters, and then a mirror of each UB.
@@ -34,7 +34,7 @@ pub(super) fn claim(core: &mut Core, address: u64) {
         let ring = Tensor::global(address, DType::U8).advanced(place * RING_BYTES);
         let operands = [ring.spoiled("workspace", ring.elements(MESSAGE_BYTES))];
         let first_message = Instruction::copy(API, Pipe::Mte3, &operands).with_flow(Flow::Mixed);
-        core.issue(&first_message, |memory| memory.spoil(&operands[0]));
+        core.issue(&first_message, Memory::spoil_operands);
         core.software.reserved = Some(used);
     }
 }

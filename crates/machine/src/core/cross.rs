@@ -127,7 +127,10 @@ impl Core {
         if self.memory.deferred.touches(span) {
             self.end_turn(Wait::Nothing);
         }
-        let unmet = |core: &Self| core.memory.bytes(Space::Gm, span).is_some_and(|word| !condition.holds(word));
+        let unmet = |core: &mut Self| {
+            core.note_touched(&Region::Span(span), false);
+            core.memory.bytes(Space::Gm, span).is_some_and(|word| !condition.holds(word))
+        };
         while unmet(self) {
             self.end_turn(Wait::Word { api, span, condition });
         }

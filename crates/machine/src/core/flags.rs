@@ -1,7 +1,6 @@
 //! Flags and barriers between the pipes of one core.
 //!
-//! Instructions run in program order, so a flag never has to hold anything back: the machine only pairs each wait with
-//! a set, and leaves to observers what the pair orders.
+//! Each wait is paired with a set here. What the pair orders is for observers to judge, and for a hostile schedule to keep.
 
 use asctwin_model::{Author, Code, Flag, Pipe, Site, SyncEvent};
 
@@ -17,6 +16,7 @@ struct Slot {
     left_over: Option<Site>,
 }
 
+#[derive(Clone)]
 pub(super) struct Flags {
     slots: Box<[Slot; Flag::COUNT]>,
     outstanding: u32,

@@ -1,10 +1,11 @@
-//! One core: its memories and registers, and the way every instruction goes through it.
+//! One core: its memories and registers, and what it tells its observers.
 
 mod arguments;
 mod cross;
 mod data_registers;
 mod evidence;
 mod flags;
+mod issue;
 mod lacking;
 mod messages;
 mod parts;
@@ -16,13 +17,14 @@ mod software;
 mod timing;
 mod turns;
 mod undefined;
+mod undo;
 
 use std::sync::Arc;
 
 use asctwin_dump::Record;
 use asctwin_model::{
-    Access, Author, Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, Instruction, LaunchInfo,
-    Operand, Pipe, Site, SiteCache, Space, Span, SyncEvent, Unit, Work,
+    Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, LaunchInfo, Pipe, Site, SiteCache, Space, Span,
+    SyncEvent, Unit,
 };
 
 pub use self::arguments::{Rejected, Step};
@@ -39,10 +41,13 @@ pub use self::runs::Caller;
 use self::runs::Runs;
 pub use self::software::Reserved;
 use self::software::Software;
+use self::timing::Timing;
 pub use self::undefined::Register;
+use self::undo::{Checkpoint, Trail};
 use crate::framework::Framework;
-use crate::memory::{Memory, Reach};
-use crate::scheduler::{Seat, Wait};
+use crate::memory::Memory;
+use crate::pipes::Pipes;
+use crate::scheduler::Seat;
 use crate::{Listener, Options, Printed};
 
 /// Where a core stands in its launch.
@@ -94,10 +99,12 @@ pub struct Core {
     /// What those and `printed` take.
     printed_bytes: usize,
     seat: Seat,
+    /// Under a hostile schedule. Without them every instruction runs as it is issued.
+    pipes: Option<Box<Pipes>>,
+    timing: Timing,
+    trail: Option<Box<Trail>>,
+    checkpoint: Option<Box<Checkpoint>>,
 }
-
-/// Far more than UB holds, so only a count with a stride of 0 gets here. Its result could fill the host's memory.
-const TOO_MANY_REPEATS: u64 = 1 << 16;
 
 impl Core {
     pub fn launch(&self) -> &LaunchInfo {
@@ -132,95 +139,9 @@ impl Core {
         }
     }
 
-    /// Lets this core's own stores to these bytes take effect, for a look that is no access.
-    pub fn settle(&mut self, space: Space, span: Span) {
-        if space == Space::Gm && self.memory.deferred.touches(span) {
-            self.end_turn(Wait::Nothing);
-        }
-    }
-
     #[inline]
     pub fn has_memory(&self, space: Space) -> bool {
         space == Space::Gm || self.memory.size_of(space) > 0
-    }
-
-    /// Announces an instruction and runs `execute`, which may touch the bytes within its operands' bounds.
-    ///
-    /// Gives `None` if it did not run: it belongs to the other kind of core, or an operand leaves real memory.
-    #[inline]
-    pub fn issue<R>(&mut self, instruction: &Instruction, execute: impl FnOnce(&mut Memory) -> R) -> Option<R> {
-        let (operands, renamed);
-        let instruction = match self.software.operand_name {
-            None => instruction,
-            Some(name) => {
-                operands =
-                    Vec::from_iter(instruction.operands.iter().map(|operand| Operand { name, ..operand.clone() }));
-                renamed = Instruction { operands: &operands, author: Author::Library, ..*instruction };
-                &renamed
-            }
-        };
-        if !self.admit(instruction) {
-            return None;
-        }
-        let result = execute(&mut self.memory);
-        if self.show_results {
-            self.notify(|observer, cx| observer.executed(instruction, cx));
-        }
-        Some(result)
-    }
-
-    fn admit(&mut self, instruction: &Instruction) -> bool {
-        if !self.has_pipe(instruction.pipe)
-            || instruction.operands.iter().any(|operand| !self.has_memory(operand.space))
-        {
-            return false;
-        }
-        if let Some(lacks) = self.chip.arch.lacks {
-            self.check_chip_has(lacks, instruction);
-        }
-        self.check_not_blocked(instruction.pipe);
-        self.count_step();
-        self.framework.referenced.clear();
-        let mut reach = Reach::Inside;
-        for operand in instruction.operands {
-            let bounds = operand.region.bounds();
-            reach = reach.min(self.memory.reach(operand.space, operand.extent, bounds));
-            if operand.space != Space::Gm {
-                if operand.space != Space::Ub && operand.access.writes() {
-                    self.parts.for_each(|part| part.overwrite(operand.space, bounds));
-                }
-                continue;
-            }
-            let must_settle = match operand.access {
-                Access::Atomic(_) => self.memory.deferred.is_full(),
-                _ => self.memory.deferred.touches(bounds),
-            };
-            if must_settle {
-                self.end_turn(Wait::Nothing);
-            }
-            if operand.access.writes() {
-                if self.memory.is_constant(bounds.start) {
-                    return self.refuse_store_to_constant();
-                }
-                self.polling.note_progress();
-                self.check_not_reserved(instruction.name, operand);
-            } else {
-                self.note_global_read(bounds.start);
-            }
-        }
-        if let Work::Vector { repeats: repeats @ TOO_MANY_REPEATS.., .. } = instruction.work
-            && reach != Reach::Nowhere
-        {
-            let api = instruction.name;
-            self.error(Code::Unsupported, || {
-                format!(
-                    "`{api}` goes {repeats} times over the same bytes; the twin stops at {TOO_MANY_REPEATS} repeats"
-                )
-            });
-            return false;
-        }
-        self.notify(|observer, cx| observer.instruction(instruction, reach == Reach::Inside, cx));
-        reach != Reach::Nowhere
     }
 
     #[inline]
@@ -238,6 +159,9 @@ impl Core {
     #[inline]
     pub fn announce(&mut self, event: SyncEvent) {
         self.notify(|observer, cx| observer.sync(&event, cx));
+        if let Some(pipes) = &mut self.pipes {
+            pipes.synchronise(&event, &mut self.memory);
+        }
     }
 
     /// Reports a finding at the running call. See `Findings::report` for the result.

@@ -10,8 +10,8 @@ use crate::scheduler::Wait;
 
 /// Even a core that never polls in a way that we know ends its turn after this many events.
 const STEPS_PER_TURN: u64 = 1 << 22;
-/// How often observers are asked whether they are full.
-const STEPS_PER_LOOK: u64 = 1 << 9;
+/// The clock keeps a record of each step until it has caught up.
+const STEPS_PER_TIMED_TURN: u64 = 1 << 12;
 const REMEMBERED_READS: usize = 256;
 
 pub(super) struct Polling {
@@ -26,12 +26,14 @@ pub(super) struct Polling {
     /// Whether this turn did anything but repeat itself.
     pub progressed: bool,
     steps: u64,
+    /// The step that ends the turn.
+    last_step: u64,
 }
 
 impl Default for Polling {
     fn default() -> Self {
         let reads = Box::new([0; REMEMBERED_READS]);
-        Self { reads, epoch: 1, repeats: 0, patience: 1, looked: false, progressed: false, steps: 0 }
+        Self { reads, epoch: 1, repeats: 0, patience: 1, looked: false, progressed: false, steps: 0, last_step: 0 }
     }
 }
 
@@ -42,10 +44,9 @@ impl Polling {
         self.note_news();
     }
 
-    /// Whether the next step may end the turn.
     #[inline]
-    pub fn next_step_looks(&self) -> bool {
-        (self.steps + 1).is_multiple_of(STEPS_PER_LOOK)
+    pub fn next_step_ends_turn(&self) -> bool {
+        self.steps + 1 >= self.last_step
     }
 
     /// Counts a scalar access that is neither a poll nor such a step.
@@ -73,17 +74,28 @@ impl Core {
     #[inline]
     pub(super) fn count_step(&mut self) {
         self.polling.steps += 1;
-        if self.polling.steps.is_multiple_of(STEPS_PER_LOOK) {
+        if self.polling.steps >= self.polling.last_step {
             self.end_long_turn();
         }
     }
 
+    pub(super) fn begin_turn(&mut self) {
+        // A short turn of a core that spins would look like progress, and hide a hang.
+        let spins = self.polling.patience > 1;
+        let hostile = self.pipes.as_mut().filter(|_| !spins).and_then(|pipes| pipes.policy.turn_length());
+        let usual = if self.timing.clock.is_some() { STEPS_PER_TIMED_TURN } else { STEPS_PER_TURN };
+        self.polling.last_step = self.polling.steps + hostile.unwrap_or(usual);
+    }
+
     #[cold]
     fn end_long_turn(&mut self) {
-        if self.polling.steps.is_multiple_of(STEPS_PER_TURN) || self.observers.iter().any(|observer| observer.is_full())
+        // Another core may be spinning on a store that waits in a queue.
+        if let Some(pipes) = &mut self.pipes
+            && pipes.policy.ends_delay()
         {
-            self.end_turn(Wait::Nothing);
+            pipes.complete_all(&mut self.memory);
         }
+        self.end_turn(Wait::Nothing);
     }
 
     /// Called before a read that could see another core's store.

@@ -3,7 +3,7 @@
 //! Now and then the observers are asked how far each call that has been walking may go on unannounced. Any other event,
 //! or an access that continues no run, first announces what was gathered and withdraws all such leave.
 
-use asctwin_model::{Context, Extent, MemoryView, ScalarAccess, ScalarPath, Site, Space, Span};
+use asctwin_model::{Context, Extent, MemoryView, Region, ScalarAccess, ScalarPath, Site, Space, Span};
 
 use crate::memory::Reach;
 use crate::{Core, Tensor};
@@ -108,7 +108,7 @@ impl Core {
     pub(super) fn continue_run(&mut self, caller: Caller, tensor: &Tensor, span: Span, write: bool) -> bool {
         let needs_care =
             tensor.space == Space::Gm && (self.cross.cache_cleaned || self.memory.deferred.may_touch(span));
-        if !self.runs.are_open || needs_care || self.polling.next_step_looks() {
+        if !self.runs.are_open || needs_care || self.polling.next_step_ends_turn() {
             return false;
         }
         let call = Call::new(caller, tensor);
@@ -147,7 +147,7 @@ impl Core {
 
     #[inline(never)]
     fn open_runs(&mut self) {
-        self.runs.all.retain_mut(|run| std::mem::take(&mut run.is_active));
+        self.runs.all.retain_mut(|run| std::mem::take(&mut run.is_active) && self.pipes.is_none());
         for run in &mut self.runs.all {
             let ScalarAccess { space, span, extent, .. } = run.whole;
             let home_end = match extent {
@@ -162,6 +162,12 @@ impl Core {
                 let limits = self.observers.iter_mut().map(|observer| observer.gathers_up_to(&ahead, run.site));
                 run.limit = limits.fold(ahead.span.end, u64::min);
                 self.runs.are_open |= run.limit > span.end;
+                if ahead.write {
+                    self.memory.note_written(space, ahead.span);
+                }
+                if let Some(trail) = self.trail.as_mut().filter(|_| space == Space::Gm && ahead.write) {
+                    trail.bookmarks.save(&Region::Span(ahead.span), &mut self.memory);
+                }
             }
         }
     }
@@ -172,6 +178,9 @@ impl Core {
         for run in self.runs.all.iter_mut().filter(|run| run.whole.span.end > run.announced) {
             run.is_active = true;
             let gathered = ScalarAccess { span: Span { start: run.announced, end: run.whole.span.end }, ..run.whole };
+            if let Some(trail) = self.trail.as_mut().filter(|_| gathered.space == Space::Gm) {
+                trail.touched.add(&Region::Span(gathered.span), gathered.write);
+            }
             let mut cx = Context { site: run.site, memory: &self.memory, findings: &mut self.findings };
             self.observers.iter_mut().for_each(|observer| observer.scalar(&gathered, true, &mut cx));
         }

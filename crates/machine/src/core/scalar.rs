@@ -2,7 +2,7 @@
 //!
 //! They reach memory at once. What the data cache could do to them is an observer's business.
 
-use asctwin_model::{Code, DType, Overflow, Pipe, ScalarAccess, ScalarPath, Space, Span, SyncEvent};
+use asctwin_model::{Code, DType, Overflow, Pipe, Region, ScalarAccess, ScalarPath, Space, Span, SyncEvent};
 
 use super::runs::Caller;
 use crate::memory::{POISON, Reach};
@@ -34,8 +34,31 @@ impl Core {
     fn announce_scalar(&mut self, access: &ScalarAccess) -> bool {
         let reach = self.memory.reach(access.space, access.extent, access.span);
         self.notify(|observer, cx| observer.scalar(access, reach == Reach::Inside, cx));
+        if reach != Reach::Nowhere {
+            self.trace_scalar(access);
+        }
         self.follow_runs(access);
         reach != Reach::Nowhere
+    }
+
+    #[inline]
+    fn trace_scalar(&mut self, access: &ScalarAccess) {
+        if let Some(pipes) = &mut self.pipes {
+            pipes.prepare_scalar(access, &mut self.memory);
+        }
+        let region = Region::Span(access.span);
+        match (access.space, access.write) {
+            (Space::Gm, false) => self.note_touched(&region, false),
+            (Space::Gm, true) => {
+                self.save_before_store(&region);
+                // A store past the cache waits for the end of the round.
+                if access.path != ScalarPath::Bypass {
+                    self.note_touched(&region, true);
+                }
+            }
+            (space, true) => self.memory.note_written(space, access.span),
+            (_, false) => {}
+        }
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use asctwin_dump::Record;
-use asctwin_model::{CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span};
+use asctwin_model::{Author, CoreId, CoreKind, Findings, LaunchInfo, Outcome, Site, SiteCache, Span, SyncEvent};
 
 use super::cross::CrossState;
 use super::flags::Flags;
@@ -11,8 +11,11 @@ use super::parts::Parts;
 use super::polling::Polling;
 use super::runs::Runs;
 use super::software::Software;
+use super::timing::Timing;
+use super::undo::Trail;
 use crate::framework::Framework;
-use crate::scheduler::{Assignment, Ending, Mail, Order, Seat, Wait};
+use crate::pipes::Pipes;
+use crate::scheduler::{Assignment, Ending, Mail, Order, Pass, Seat, Wait};
 use crate::{Core, CoreFacts, Memory, Options, Printed, Registers};
 
 /// As much as the device keeps for a core.
@@ -47,6 +50,10 @@ impl Core {
             earlier_prints: Vec::new(),
             printed_bytes: 0,
             seat,
+            pipes: None,
+            timing: Timing::default(),
+            trail: None,
+            checkpoint: None,
         }
     }
 
@@ -63,6 +70,20 @@ impl Core {
         (self.options, self.relay) = (assignment.options, assignment.relay);
         self.registers.system_workspace = 0;
         self.polling.note_progress();
+        self.trail = assignment.journal.map(Trail::new);
+        match assignment.pass {
+            Pass::First { clock } => {
+                self.timing = Timing { clock, ..Timing::default() };
+                self.checkpoint = self.trail.is_some().then(|| self.checkpoint());
+            }
+            Pass::Again { policy } => {
+                self.return_to_checkpoint();
+                let has_auto_sync = self.launch.auto_sync && self.id.kind == CoreKind::Vector;
+                self.pipes = policy.map(|policy| Box::new(Pipes::new(policy, has_auto_sync)));
+            }
+        }
+        self.memory.deferred.applies_atomics_at_once = self.pipes.is_some();
+        self.begin_turn();
     }
 
     pub(crate) fn begin_block(&mut self, facts: CoreFacts) {
@@ -81,11 +102,22 @@ impl Core {
         if outcome == Outcome::Finished {
             self.run_closers();
             self.close_framework();
+            self.drain_pipes();
             self.seat.status.end_block();
         }
         self.close_flags(outcome == Outcome::Finished);
         self.notify(|observer, cx| observer.block_ends(outcome, cx));
         self.set_prints_aside();
+    }
+
+    /// The other cores get a turn first, in which they may act on a signal that came before its data.
+    fn drain_pipes(&mut self) {
+        if self.pipes.as_ref().is_some_and(|pipes| pipes.has_work()) {
+            self.end_turn(Wait::Nothing);
+        }
+        if let Some(pipes) = &mut self.pipes {
+            pipes.synchronise(&SyncEvent::BarrierAll(Author::Library), &mut self.memory);
+        }
     }
 
     /// Adds to what this block has printed.
@@ -109,10 +141,12 @@ impl Core {
     pub(crate) fn end_launch(&mut self, outcome: Outcome) {
         let mut mail = self.collect_mail(Wait::Nothing);
         self.observers.clear();
+        (self.pipes, self.trail, self.timing.clock) = (None, None, None);
         self.memory.attach(None);
         let (findings, printed) = (self.findings.take(), std::mem::take(&mut self.earlier_prints));
         self.printed_bytes = 0;
-        mail.ending = Some(Ending { outcome, findings, printed });
+        let has_added_floats = std::mem::take(&mut self.memory.deferred.has_added_floats);
+        mail.ending = Some(Ending { has_added_floats, outcome, findings, printed });
         self.seat.pass_baton(mail);
     }
 
@@ -131,13 +165,20 @@ impl Core {
             stores: self.memory.deferred.take(),
             signals: std::mem::take(&mut self.cross.outgoing),
             letters: std::mem::take(&mut self.cross.outbox),
+            touched: self.trail.as_mut().map(|trail| std::mem::take(&mut trail.touched)),
             ending: None,
         }
     }
 
-    /// Lets the other cores run, and returns in a later round.
+    /// Lets the other cores run, and returns in a later round, perhaps before what it waits for has come.
     #[cold]
     pub(crate) fn end_turn(&mut self, wait: Wait) {
+        // Queued work stays behind for one turn of the others. They may be waiting for it, so it is then completed.
+        if !matches!(wait, Wait::Nothing) && self.pipes.as_ref().is_some_and(|pipes| pipes.has_work()) {
+            self.end_turn(Wait::Nothing);
+            self.pipes.iter_mut().for_each(|pipes| pipes.complete_all(&mut self.memory));
+            return;
+        }
         let mail = self.collect_mail(wait);
         self.seat.pass_baton(mail);
         match self.seat.next_order() {
@@ -146,6 +187,7 @@ impl Core {
                 for (id, grant) in grants {
                     self.cross.granted[usize::from(id)].push_back(grant);
                 }
+                self.begin_turn();
             }
             _ => self.stop(),
         }

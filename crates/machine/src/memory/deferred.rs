@@ -15,6 +15,10 @@ pub struct DeferredStores {
     stores: Vec<DeferredStore>,
     hull: Span,
     bytes: usize,
+    /// Under a hostile schedule, which orders atomic stores as it does the others.
+    pub applies_atomics_at_once: bool,
+    /// Whether any store has added floats, whose sum depends on the order.
+    pub has_added_floats: bool,
 }
 
 impl DeferredStores {
@@ -51,6 +55,7 @@ impl DeferredStores {
     }
 
     pub fn take(&mut self) -> Vec<DeferredStore> {
-        std::mem::take(self).stores
+        self.bytes = 0;
+        std::mem::take(&mut self.stores)
     }
 }

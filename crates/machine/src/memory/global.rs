@@ -125,6 +125,13 @@ impl GlobalMemory {
         self.variables = variables.iter().map(adopt).collect();
     }
 
+    pub(super) fn writable_variables(&self) -> impl Iterator<Item = Span> {
+        self.variables
+            .iter()
+            .filter(|(plot, is_constant)| !is_constant && !plot.ground.is_empty())
+            .map(|(plot, _)| plot.ground)
+    }
+
     #[cold]
     pub(super) fn variable(&self, address: u64) -> Option<&(Plot, bool)> {
         self.variables.iter().find(|(plot, _)| plot.ground.contains(Span::at(address, 1)))

@@ -3,6 +3,7 @@
 mod arena;
 mod deferred;
 mod global;
+mod journal;
 mod mapping;
 mod poison;
 mod transfer;
@@ -17,6 +18,7 @@ pub use self::arena::Arena;
 pub use self::deferred::{DeferredStore, DeferredStores};
 use self::global::Plot;
 pub use self::global::{GlobalMemory, Padding};
+pub(crate) use self::journal::{Bookmarks, Change, Journal};
 use self::mapping::Mapping;
 pub use self::mapping::POISON;
 
@@ -33,6 +35,8 @@ pub(crate) enum Reach {
 pub struct Memory {
     /// The host addresses of each on-chip memory; empty where this core has none.
     local: [Span; Space::COUNT],
+    /// For each on-chip memory, the address from which it still holds its first contents.
+    untouched_from: [u64; Space::COUNT],
     /// The open addresses that start with UB.
     window: Span,
     /// Device addresses for the runtime's own use, so that raw accesses to them reach its hooks.
@@ -85,11 +89,41 @@ impl Memory {
             mapping::fault_in(bytes);
             bytes.fill(POISON);
         }
+        self.untouched_from = Default::default();
+    }
+
+    /// For a store that the kernel's own code makes. Ours are noted as they are made.
+    #[inline(always)]
+    pub(crate) fn note_written(&mut self, space: Space, span: Span) {
+        let untouched_from = &mut self.untouched_from[space as usize];
+        *untouched_from = span.end.max(*untouched_from);
+    }
+
+    fn touched_part(&self, space: Space) -> Span {
+        Span::at(0, self.untouched_from[space as usize].min(self.size_of(space)))
+    }
+
+    pub(crate) fn save_on_chip(&self) -> [Vec<u8>; Space::COUNT] {
+        let mut saved: [Vec<u8>; Space::COUNT] = Default::default();
+        for space in Space::ON_CHIP {
+            saved[space as usize] = self.slice(space, self.touched_part(space)).to_vec();
+        }
+        saved
+    }
+
+    pub(crate) fn restore_on_chip(&mut self, saved: &[Vec<u8>; Space::COUNT]) {
+        for space in Space::ON_CHIP {
+            let saved = &saved[space as usize];
+            let (known, rest) = self.slice_mut(space, self.touched_part(space)).split_at_mut(saved.len());
+            known.copy_from_slice(saved);
+            rest.fill(POISON);
+        }
     }
 
     fn empty(arena: Arc<Arena>) -> Self {
         Self {
             local: Default::default(),
+            untouched_from: Default::default(),
             window: Span::default(),
             spare: Span::default(),
             watched: Span::default(),
@@ -189,12 +223,14 @@ impl Memory {
     pub fn slice(&self, space: Space, span: Span) -> &[u8] {
         let (start, len) = self.host_span(space, span);
         // SAFETY: the bytes are mapped while `self` lives. On-chip bytes are this core's alone. Another core can write
-        // the same global bytes only in a kernel that races, and they are plain data that decides no address of ours.
+        // the same global bytes only in a run that collides and is undone, and they are plain data that decides no
+        // address of ours.
         unsafe { slice::from_raw_parts(start, len) }
     }
 
     #[inline]
     pub fn slice_mut(&mut self, space: Space, span: Span) -> &mut [u8] {
+        self.note_written(space, span);
         let (start, len) = self.host_span(space, span);
         // SAFETY: as in `slice`, and `&mut self` rules out any other slice of this view.
         unsafe { slice::from_raw_parts_mut(start, len) }
@@ -210,6 +246,7 @@ impl Memory {
         if from.iter().any(|source| source.0 == to.0 && source.1.overlaps(to.1)) {
             return None;
         }
+        self.note_written(to.0, to.1);
         let (start, len) = self.host_span(to.0, to.1);
         // SAFETY: as in `slice_mut`; the only other slices are the sources, which are disjoint from it.
         let destination = unsafe { slice::from_raw_parts_mut(start, len) };

@@ -35,8 +35,10 @@ impl Memory {
     pub fn store(&mut self, to: &Operand, data: &[u8]) {
         match to.access {
             Access::Atomic(op) => {
-                let combine = Some((op, to.dtype));
-                self.deferred.push(DeferredStore { region: to.region.clone(), data: data.to_vec(), combine });
+                let store =
+                    DeferredStore { region: to.region.clone(), data: data.to_vec(), combine: Some((op, to.dtype)) };
+                self.deferred.has_added_floats |= op == AtomicOp::Add && to.dtype.is_float();
+                if self.deferred.applies_atomics_at_once { self.apply(&store) } else { self.deferred.push(store) }
             }
             _ => self.scatter(to.space, &to.region, data),
         }
@@ -75,6 +77,17 @@ impl Memory {
         let data = self.load(from);
         self.store(to, &data);
         self.return_buffer(data);
+    }
+
+    /// The `Op` of a copy from the second operand to the first.
+    #[inline]
+    pub fn copy_operand(&mut self, operands: &[Operand]) {
+        self.copy(&operands[0], &operands[1]);
+    }
+
+    /// The `Op` of an instruction that only leaves rubbish.
+    pub fn spoil_operands(&mut self, operands: &[Operand]) {
+        operands.iter().filter(|operand| operand.access == Access::Spoil).for_each(|operand| self.spoil(operand));
     }
 
     pub(crate) fn apply(&mut self, store: &DeferredStore) {

@@ -4,9 +4,12 @@
 //! core that can run gets one turn, at most `jobs` of them at once; a turn lasts until the core blocks, polls or ends.
 //! Whatever a core does that another could see in an order that matters (signals, atomic stores) waits in its mail, and
 //! takes effect between rounds, in core order. A deadlock is a round in which no core can run, so it needs no timer.
+//! Plain stores take effect at once, so a round in which cores collide on them is noted, and the launch is run again.
 
+mod collisions;
 mod hang;
 mod monitor;
+mod policy;
 mod seat;
 mod signals;
 mod worker;
@@ -17,10 +20,12 @@ use std::sync::Arc;
 
 use asctwin_model::{CoreId, Findings, KernelType, LaunchInfo, MemoryView, Outcome, Site, Space, Span};
 
+pub(crate) use self::collisions::Touched;
 use self::monitor::Phase;
 pub use self::monitor::{CoreState, CoreStatus, Listener, Monitor};
+pub(crate) use self::policy::Policy;
 pub use self::seat::Baton;
-pub(crate) use self::seat::{Assignment, Body, Ending, Mail, Order, Seat};
+pub(crate) use self::seat::{Assignment, Body, Ending, Mail, Order, Pass, Seat};
 pub use self::signals::CROSS_FLAG_IDS;
 use self::signals::Switchboard;
 pub(crate) use self::signals::{Grant, Signal};
@@ -76,13 +81,27 @@ pub(crate) struct Harvest {
     pub outcome: Outcome,
     pub findings: Findings,
     pub printed: Vec<Printed>,
+    /// Whether cores that ran side by side touched the same bytes.
+    pub has_collision: bool,
+    /// Whether some of what the cores printed has been shown already.
+    pub has_shown_prints: bool,
+    /// Whether floats were added atomically.
+    pub has_added_floats: bool,
+}
+
+/// How the rounds of one run go.
+pub(crate) struct Rounds {
+    pub jobs: usize,
+    /// Chooses the order of the cores in each round. By default it is their own.
+    pub policy: Option<Policy>,
+    pub shows_prints: bool,
 }
 
 impl Scheduler {
-    pub fn new(arena: Arc<Arena>, jobs: usize) -> Self {
+    pub fn new(arena: Arc<Arena>) -> Self {
         Self {
             arena,
-            baton: Arc::new(Baton::new(jobs)),
+            baton: Arc::new(Baton::default()),
             workers: BTreeMap::new(),
             monitor: Arc::default(),
             show_early_prints: |_, _, _| (),
@@ -117,6 +136,7 @@ impl Scheduler {
         launch: &LaunchInfo,
         body: &Body,
         assignments: Vec<Assignment>,
+        mut rounds: Rounds,
         memory: &mut Memory,
         mut between_rounds: impl FnMut(&Memory, &mut Vec<CoreId>),
     ) -> Harvest {
@@ -126,15 +146,19 @@ impl Scheduler {
         let mut hang = Findings::default();
         let starts = assignments.into_iter().map(|assignment| Order::Start(body.clone(), assignment));
         let mut orders: Vec<_> = launch.cores.iter().copied().zip(starts).collect();
+        let (mut has_collision, mut has_shown_prints) = (false, false);
         while !orders.is_empty() {
-            let mails = self
-                .baton
-                .run_round(orders.into_iter().map(|(core, order)| (core, self.workers[&core].address(order))));
+            rounds.policy.iter_mut().for_each(|policy| policy.arrange(&mut orders));
+            let turns = orders.into_iter().map(|(core, order)| (core, self.workers[&core].address(order)));
+            let mut mails = self.baton.run_round(turns, rounds.jobs);
+            let touched = Vec::from_iter(mails.values_mut().filter_map(|mail| mail.touched.take()));
+            has_collision = has_collision || collisions::any(&touched);
             if mails.values().any(|mail| mail.progressed || !matches!(mail.wait, Wait::Change { .. })) {
                 waiters.values_mut().for_each(|waiter: &mut Waiter| waiter.futile_polls = 0);
             }
             for (core, mail) in mails {
-                if !mail.printed.is_empty() {
+                if rounds.shows_prints && !mail.printed.is_empty() {
+                    has_shown_prints = true;
                     (self.show_early_prints)(&launch.kernel, launch.kernel_type, &mail.printed);
                 }
                 mail.stores.iter().for_each(|store| memory.apply(store));
@@ -170,16 +194,24 @@ impl Scheduler {
             }
         }
         self.monitor.end_launch();
-        self.harvest(endings, hang)
+        Harvest { has_collision, has_shown_prints, ..self.harvest(endings, hang) }
     }
 
     fn harvest(&mut self, endings: BTreeMap<CoreId, Ending>, mut hang: Findings) -> Harvest {
-        let mut harvest = Harvest { outcome: Outcome::Finished, findings: Findings::default(), printed: Vec::new() };
+        let mut harvest = Harvest {
+            outcome: Outcome::Finished,
+            findings: Findings::default(),
+            printed: Vec::new(),
+            has_collision: false,
+            has_shown_prints: false,
+            has_added_floats: false,
+        };
         for (core, mut ending) in endings {
             for finding in &mut ending.findings {
                 finding.cores.insert(core);
             }
             harvest.findings.absorb(ending.findings);
+            harvest.has_added_floats |= ending.has_added_floats;
             harvest.printed.extend(ending.printed);
             if ending.outcome == Outcome::Stopped {
                 harvest.outcome = Outcome::Stopped;

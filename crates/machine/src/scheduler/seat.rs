@@ -1,30 +1,44 @@
 //! How turns pass between threads. A core that ends its turn wakes the next itself, and only the last wakes the host.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use asctwin_model::{CoreId, CoreKind, CoreObserver, Finding, LaunchInfo, Outcome, SignalId, Site, Span};
+use asctwin_model::{Clock, CoreId, CoreKind, CoreObserver, Finding, LaunchInfo, Outcome, SignalId, Site, Span};
 
 use super::monitor::Phase;
 use super::signals::Words;
-use super::{CoreStatus, Grant, Signal, Wait};
+use super::{CoreStatus, Grant, Policy, Signal, Touched, Wait};
 use crate::core::Letter;
-use crate::memory::{DeferredStore, GlobalMemory};
+use crate::memory::{DeferredStore, GlobalMemory, Journal};
 use crate::{CoreFacts, Options, Printed};
 
 /// Runs one block of the kernel.
 pub type Body = Arc<dyn Fn(CoreKind) + Send + Sync>;
 
 /// One core's share of a launch.
-pub struct Assignment {
+pub(crate) struct Assignment {
     pub launch: Arc<LaunchInfo>,
     pub global: Arc<GlobalMemory>,
     pub observers: Vec<Box<dyn CoreObserver>>,
     /// For a vector core that has a cube core: global memory to pass data through.
     pub relay: Span,
     pub options: Options,
+    /// Given if the run may be undone, or compared with one that was.
+    pub journal: Option<Arc<Journal>>,
+    pub pass: Pass,
+}
+
+/// A launch runs once in program order, for the observers. It is undone and run again where that run's numbers are
+/// not the ones wanted.
+pub(crate) enum Pass {
+    First {
+        clock: Option<Arc<dyn Clock>>,
+    },
+    Again {
+        /// Given under a hostile schedule.
+        policy: Option<Policy>,
+    },
 }
 
 impl Assignment {
@@ -46,7 +60,7 @@ impl Assignment {
     }
 }
 
-pub enum Order {
+pub(crate) enum Order {
     Start(Body, Assignment),
     /// With the flag counts and the messages that have arrived since the last turn.
     Resume(Vec<(u8, Grant)>, Vec<Letter>),
@@ -54,7 +68,7 @@ pub enum Order {
 }
 
 /// What a core hands over at the end of a turn.
-pub struct Mail {
+pub(crate) struct Mail {
     pub wait: Wait,
     pub site: Site,
     pub progressed: bool,
@@ -63,10 +77,13 @@ pub struct Mail {
     pub letters: Vec<Letter>,
     /// What is too much to keep until the launch ends.
     pub printed: Vec<Printed>,
+    /// Given in a run that may be undone.
+    pub touched: Option<Touched>,
     pub ending: Option<Ending>,
 }
 
 pub struct Ending {
+    pub has_added_floats: bool,
     pub outcome: Outcome,
     pub findings: Vec<Finding>,
     pub printed: Vec<Printed>,
@@ -81,37 +98,28 @@ struct Round {
     mails: BTreeMap<CoreId, Mail>,
 }
 
+#[derive(Default)]
 pub struct Baton {
-    jobs: AtomicUsize,
     round: Mutex<Round>,
     round_over: Condvar,
     pub(super) words: Words,
 }
 
 impl Baton {
-    pub(super) fn new(jobs: usize) -> Self {
-        Self { jobs: jobs.max(1).into(), round: Mutex::default(), round_over: Condvar::new(), words: Words::default() }
-    }
-
     /// A copy that no thread can be holding.
     pub(super) fn renewed(&self) -> Self {
-        Self { words: self.words.clone(), ..Self::new(self.jobs.load(Ordering::Relaxed)) }
-    }
-
-    /// Sets how many cores run at once in later rounds, and gives how many did.
-    pub(crate) fn replace_jobs(&self, jobs: usize) -> usize {
-        self.jobs.swap(jobs, Ordering::Relaxed)
+        Self { words: self.words.clone(), ..Self::default() }
     }
 
     fn lock(&self) -> MutexGuard<'_, Round> {
         self.round.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Gives each core its turn, and returns their mail.
-    pub(super) fn run_round(&self, turns: impl Iterator<Item = Turn>) -> BTreeMap<CoreId, Mail> {
+    /// Gives each core its turn, `jobs` at a time, and returns their mail.
+    pub(super) fn run_round(&self, turns: impl Iterator<Item = Turn>, jobs: usize) -> BTreeMap<CoreId, Mail> {
         let mut round = self.lock();
         round.queued.extend(turns);
-        round.running = self.jobs.load(Ordering::Relaxed).min(round.queued.len());
+        round.running = jobs.max(1).min(round.queued.len());
         let running = round.running;
         let first: Vec<_> = round.queued.drain(..running).collect();
         drop(round);
@@ -140,7 +148,7 @@ fn wake((_, (core, order)): Turn) {
 }
 
 /// A core's end of the scheduler.
-pub struct Seat {
+pub(crate) struct Seat {
     pub core: CoreId,
     pub orders: Receiver<Order>,
     pub baton: Arc<Baton>,

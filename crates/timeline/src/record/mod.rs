@@ -23,9 +23,6 @@ use self::sources::Sources;
 pub use self::sources::{Facts, Footprint, Role, Source};
 use crate::op::{Op, OpKind, Token};
 
-/// A core ends its turn once it has recorded this many ops.
-const OPS_PER_TURN: usize = 4096;
-
 /// What passes between a core's recorder and the replay, at the ends of turns.
 #[derive(Default)]
 pub struct Mailbox {
@@ -212,14 +209,6 @@ impl CoreObserver for Recorder {
             }
             TimingHint::ReadsClock => self.push_sync(cx.site, "GetSystemCycle", Pipe::S, OpKind::Clock),
         }
-    }
-
-    fn system_ticks(&self) -> Option<u64> {
-        Some(lock(&self.mailbox).ticks)
-    }
-
-    fn is_full(&self) -> bool {
-        self.ops.len() >= OPS_PER_TURN
     }
 
     fn block_ends(&mut self, _: Outcome, cx: &mut Context) {

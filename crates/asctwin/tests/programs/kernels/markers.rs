@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 /// These codes cover many unlike faults, so a marker has to say which one it means.
 const BROAD_CODES: [&str; 2] = ["bad-argument", "unsupported"];
 
+const RACE_CODES: [&str; 3] = ["[race-", "[core-overlap]", "[stale-cache]"];
+
 #[derive(Clone, Debug)]
 pub struct StatedFinding {
     /// `None` for a finding in another file, or one whose line can vary.
@@ -91,6 +93,13 @@ fn expectation(markers: &[Marker], number: u32) -> Result<Expectation, String> {
 }
 
 impl Expectation {
+    /// Whether it has to give the same results under every schedule.
+    pub fn is_ordered(&self) -> bool {
+        let is_race = |finding: &StatedFinding| RACE_CODES.iter().any(|code| finding.title.contains(code));
+        let has_schedule = self.flags.iter().any(|flag| flag == "--schedule");
+        self.rejections.is_empty() && !self.takes_any_findings && !has_schedule && !self.findings.iter().any(is_race)
+    }
+
     pub fn has_errors(&self) -> bool {
         self.findings.iter().any(|finding| finding.title.starts_with("error["))
     }

@@ -12,6 +12,8 @@ use walkdir::WalkDir;
 use self::markers::Expectation;
 use crate::support::{Folder, Run, repository};
 
+const HOSTILE_SCHEDULES: [&str; 3] = ["hostile", "hostile=1", "hostile=2"];
+
 pub fn tests() -> Vec<Trial> {
     let mut trials = trials![every_code_has_a_pinned_report];
     for path in files_ending("asc") {
@@ -44,15 +46,19 @@ struct Variant {
 }
 
 impl Variant {
-    fn check(&self, wanted: &Expectation) -> Result<(), Failed> {
-        let folder = Folder::new();
+    fn run(&self, folder: &Folder, wanted: &Expectation, flags: &[&str]) -> Run {
         let mut command = folder.asctwin_in(self.path.parent().unwrap());
         command.arg("run").arg(self.path.file_name().unwrap());
-        command.args(["-I", "../cases"]).args(&wanted.flags).arg("--json").arg(folder.path("report.json"));
+        command.args(["-I", "../cases"]).args(&wanted.flags).args(flags).arg("--json").arg(folder.path("report.json"));
         if !wanted.rejections.is_empty() {
             command.arg(format!("-DREJECTED={}", self.number));
         }
-        let run = Run::of(command.arg("--").arg(self.number.to_string()));
+        Run::of(command.arg("--").arg(self.number.to_string()))
+    }
+
+    fn check(&self, wanted: &Expectation) -> Result<(), Failed> {
+        let folder = Folder::new();
+        let run = self.run(&folder, wanted, &[]);
         let complaints = if wanted.rejections.is_empty() {
             let report = fs::read(folder.path("report.json")).map_err(|_| format!("there is no report\n{run}"))?;
             self.complaints_about_run(
@@ -67,7 +73,19 @@ impl Variant {
             return Err(format!("{}\n{run}", complaints.join("\n")).into());
         }
         self.compare_stream("stdout", &run.stdout)?;
-        self.compare_stream("stderr", &run.stderr)
+        self.compare_stream("stderr", &run.stderr)?;
+        if wanted.is_ordered() { self.check_under_hostile_schedules(&folder, wanted, &run) } else { Ok(()) }
+    }
+
+    /// The twin itself warns of a byte that differs, so the same report means the same bytes after every launch.
+    fn check_under_hostile_schedules(&self, folder: &Folder, wanted: &Expectation, usual: &Run) -> Result<(), Failed> {
+        for schedule in HOSTILE_SCHEDULES {
+            let run = self.run(folder, wanted, &["--schedule", schedule]);
+            if (run.status, &run.stdout, &run.stderr) != (usual.status, &usual.stdout, &usual.stderr) {
+                return Err(format!("it has no race finding, yet differs under `--schedule {schedule}`\n{run}").into());
+            }
+        }
+        Ok(())
     }
 
     /// The line of a finding or of a related place, if it is in this program's own file.

@@ -9,6 +9,7 @@ use crate::cube::matrices::Fractals;
 use crate::cube::{FRACTAL_ROWS, ROW_BYTES, SUM_FRACTAL_BYTES, SUM_ROW_BYTES};
 use crate::operands::require_some;
 
+#[derive(Clone, Copy)]
 pub struct Layout {
     pub rows: u64,
     columns: u64,
