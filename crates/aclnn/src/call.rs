@@ -276,9 +276,10 @@ pub unsafe extern "C-unwind" fn asctwin_plan_call(
     executor: Option<&mut usize>,
 ) -> i32 {
     let planned = match workspace_bytes.zip(executor) {
-        // SAFETY: the caller's promise.
         Some((bytes, handle)) => {
-            unsafe { call.plan() }.map(|it| (*bytes, *handle) = (it.workspace_bytes(), it.into_handle()))
+            // SAFETY: the caller's promise.
+            let planned = unsafe { call.plan() };
+            planned.map(|executor| (*bytes, *handle) = (executor.workspace_bytes(), executor.into_handle()))
         }
         None => Err(Refusal::NullArgument("the pointer for the workspace's size or for the executor is null".into())),
     };

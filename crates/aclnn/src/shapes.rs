@@ -87,16 +87,9 @@ pub extern "C" fn asctwin_element_type(code: u32) -> DType {
 }
 
 /// False, with `result` as it was, if the shapes do not broadcast.
-///
-/// # Safety
-/// All point at shapes. `result` may be one of the others.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn asctwin_broadcast_shapes(shapes: HostList<*const NodeShape>, result: *mut NodeShape) -> bool {
-    // SAFETY: the caller's promise.
-    let mut shapes = shapes.items().iter().map(|&shape| unsafe { &*shape });
-    let joined = shapes.try_fold(NodeShape::of([]), NodeShape::broadcast);
-    // SAFETY: the caller's promise.
-    joined.map(|joined| unsafe { result.write(joined) }).is_some()
+pub extern "C" fn asctwin_broadcast_shapes(shapes: HostList<NodeShape>, result: &mut NodeShape) -> bool {
+    shapes.items().iter().try_fold(NodeShape::of([]), NodeShape::broadcast).map(|joined| *result = joined).is_some()
 }
 
 /// False unless the tensor is of integers of 32 or 64 bits, and its values are there.

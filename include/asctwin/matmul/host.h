@@ -5,6 +5,7 @@
 #include "asctwin/arch.h"
 #include "asctwin/matmul/matrix_format.h"
 #include "asctwin/matmul/tiling_data.h"
+#include "asctwin/numbering.h"
 #include "graph/types.h"
 #include "register/tilingdata_base.h"
 #include "tiling/platform/platform_ascendc.h"

@@ -17,6 +17,9 @@ static ge::graphStatus Tile(gert::TilingContext* context)
     if (std::strcmp(mode, "half") == 0) {
         plan->count /= 2;
     }
+    if (std::strcmp(mode, "throws") == 0) {
+        plan->count = std::string(mode).at(9);
+    }
     if (std::strcmp(mode, "picky") == 0 && context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT16) {
         return ge::GRAPH_FAILED;
     }
@@ -32,6 +35,9 @@ struct Common : OpDef {
     {
         Attr("factor").AttrType(OPTIONAL).Float(2);
         Attr("mode").AttrType(OPTIONAL).String("");
+#ifdef UNTYPED
+        Attr("axis").AttrType(OPTIONAL);
+#endif
         AICore().SetTiling(Tile).AddConfig("ascend910b");
     }
 };

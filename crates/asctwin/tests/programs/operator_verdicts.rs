@@ -19,6 +19,7 @@ pub fn tests() -> Vec<Trial> {
         a_sweep_does_not_pass_what_it_has_not_checked,
         an_operator_that_works_in_place_is_saved_and_compared,
         a_guessed_shape_is_named_where_it_may_be_the_cause,
+        host_code_that_throws_or_leaves_a_type_out_is_named,
         the_projects_own_options_are_used,
         what_does_not_end_is_stopped_with_its_children,
     ]
@@ -200,6 +201,15 @@ fn a_guessed_shape_is_named_where_it_may_be_the_cause() {
     for words in [" --output y=8", " --reference reference.py:scale"] {
         assert!(!half(words).exits_with(1).stderr.contains("InferShape"), "{words}");
     }
+}
+
+fn host_code_that_throws_or_leaves_a_type_out_is_named() {
+    let folder = Folder::new();
+    run(&folder, "kernel --shape 8 --attr mode=throws")
+        .exits_with(3)
+        .says("std::out_of_range")
+        .says("operators.cpp:21");
+    run(&folder, "kernel --shape 8 -DUNTYPED").exits_with(2).says("the attribute `axis` of Scale has no type");
 }
 
 fn the_projects_own_options_are_used() {
