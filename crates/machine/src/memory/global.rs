@@ -213,7 +213,8 @@ mod tests {
     #[test]
     fn only_the_latest_frees_are_remembered_and_no_address_comes_twice() {
         let mut memory = GlobalMemory::new(Arc::new(Arena::new(1).unwrap()), 1 << 30);
-        let allocate = |memory: &mut GlobalMemory| memory.allocate(64, Padding::Block, Site(1)).unwrap().span.start;
+        let allocate =
+            |memory: &mut GlobalMemory| memory.allocate(None, 64, Padding::Block, Site(1)).unwrap().span.start;
         let live = allocate(&mut memory);
         let mut freed = Vec::new();
         for _ in 0..5 * REMEMBERED_FREES {
