@@ -6,8 +6,8 @@
 use std::ffi::c_void;
 use std::{ptr, slice};
 
+use asctwin_arch::DType;
 use asctwin_host::{Status, answer, bytes_of};
-use asctwin_model::DType;
 use asctwin_opdef::codes::{FORMAT_ND, dtype_code};
 
 #[derive(Clone, Default)]

@@ -1,6 +1,7 @@
 //! The chip, as a tiling function sees it.
 
-use asctwin_model::{Chip, Code, Evidence, Space};
+use asctwin_arch::{Chip, Space};
+use asctwin_model::{Code, Evidence};
 use asctwin_session::{current, host_site};
 
 use crate::foreign::HostText;

@@ -1,6 +1,6 @@
 //! The scalars of an `aclnn` call, as its kernel gets them.
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use asctwin_opdef::codes::{self, dtype_code};
 use half::{bf16, f16};
 

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use asctwin_opdef::MOST_AXES;
 use asctwin_opdef::codes::dtype_of;
 use asctwin_opdef::question::TensorFacts;

@@ -1,7 +1,8 @@
 //! The global memory that the framework, not the user's program, provides for one launch.
 
+use asctwin_arch::Space;
 use asctwin_machine::POISON;
-use asctwin_model::{Site, Space, Span};
+use asctwin_model::{Site, Span};
 use asctwin_session::current;
 use asctwin_settings::tiling::TilingData;
 

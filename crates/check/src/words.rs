@@ -1,6 +1,7 @@
 //! Phrases that several findings share.
 
-use asctwin_model::{DType, Span};
+use asctwin_arch::DType;
+use asctwin_model::Span;
 
 /// "1 byte", "32 bytes".
 pub fn counted(count: u64, noun: &str) -> String {

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use asctwin_arch::Chip;
 use asctwin_files::claim_reports;
-use asctwin_model::{Chip, CoreId};
+use asctwin_model::CoreId;
 use asctwin_settings::Settings;
 use asctwin_toolchain::BuildOptions;
 

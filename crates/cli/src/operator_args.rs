@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use asctwin_arch::{Chip, DType};
 use asctwin_compare::{Shape, parse_dtype};
 use asctwin_compat::commands::ascendebug::AscendebugArgs;
-use asctwin_model::{Chip, DType};
 use asctwin_operator::{
     BareKernel, Case, Generator, Operator, Overrule, Range, Reference, TensorFlag, WorkDir, operator_in,
 };

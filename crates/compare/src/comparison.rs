@@ -157,7 +157,7 @@ fn worst(indices: &[usize], error: impl Fn(usize) -> f64) -> Vec<usize> {
 
 #[cfg(test)]
 mod tests {
-    use asctwin_model::DType;
+    use asctwin_arch::DType;
 
     use super::*;
     use crate::Rule;

@@ -1,7 +1,7 @@
 //! Element types: their names, and their values as numbers.
 
 use anyhow::{Result, anyhow};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use half::{bf16, f16};
 
 /// The first name of each is the one that we print.

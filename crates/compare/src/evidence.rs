@@ -3,7 +3,7 @@
 //! An element is allowed the errors of its larger neighbours because sums cancel. Such errors have both signs and come in
 //! all sizes, and they do not turn one whole number into another.
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 
 use crate::element::ulp;
 use crate::judgement::{Breach, Case, Judgement};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 
 use crate::{Shape, Tensor, dtype_name, npy};
 

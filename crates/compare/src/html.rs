@@ -92,7 +92,7 @@ fn picture(comparison: &Comparison) -> String {
 
 #[cfg(test)]
 mod tests {
-    use asctwin_model::DType;
+    use asctwin_arch::DType;
 
     use super::*;
     use crate::{Overrides, Shape, Tensor};

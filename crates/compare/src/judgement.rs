@@ -1,6 +1,6 @@
 //! Which elements are wrong, by each rule.
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 
 use crate::element::ulp;
 use crate::tolerance::CAP_ULPS;

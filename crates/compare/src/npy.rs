@@ -1,7 +1,7 @@
 //! NumPy's `.npy` format: a magic string, a header that is a Python dictionary, and the elements.
 
 use anyhow::{Context, Result, ensure};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 
 use crate::{Shape, Tensor};
 

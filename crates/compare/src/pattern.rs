@@ -220,7 +220,7 @@ fn values(wrong: &[usize], actual: &Tensor, golden: &Tensor, writers: Option<&Wr
 
 #[cfg(test)]
 mod tests {
-    use asctwin_model::DType;
+    use asctwin_arch::DType;
 
     use super::*;
 

@@ -3,7 +3,7 @@ use std::ops::{Deref, DerefMut};
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use serde::{Deserialize, Serialize};
 
 use crate::element::{dtype_name, integer_at, number_at, put_integer, put_number};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use serde::Serialize;
 
 use crate::Tensor;

@@ -1,7 +1,7 @@
 //! The default rule on seeded outputs that are right but for rounding, and on ones that are wrong.
 
+use asctwin_arch::DType::{self, Bf16, F16, F32, F64};
 use asctwin_compare::{Comparison, InputSizes, Overrides, Rule, Shape, Tensor};
-use asctwin_model::DType::{self, Bf16, F16, F32, F64};
 
 const ROWS: usize = 24;
 const WIDTH: usize = 128;

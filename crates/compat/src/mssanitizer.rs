@@ -6,8 +6,9 @@ use std::collections::BTreeSet;
 use std::io;
 use std::ops::Deref;
 
+use asctwin_arch::{CoreKind, Pipe, Space};
 use asctwin_files::Kind;
-use asctwin_model::{Code, CoreId, CoreKind, LaunchInfo, Pipe, Severity, Space, Subject};
+use asctwin_model::{Code, CoreId, LaunchInfo, Severity, Subject};
 use asctwin_report::{Diagnostic, Place, Report, describe_cores};
 use asctwin_settings::{MsSanitizer, Scope};
 

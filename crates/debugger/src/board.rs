@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{LazyLock, Mutex};
 
-use asctwin_model::{CoreId, CoreKind, Site, lock};
+use asctwin_arch::CoreKind;
+use asctwin_model::{CoreId, Site, lock};
 use asctwin_report::{Sources, Symbolizer};
 use serde_json::{Value, json};
 

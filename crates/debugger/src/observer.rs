@@ -1,9 +1,10 @@
 //! Follows events for the debugger. It comes after the checks, so it sees their findings before the instruction runs.
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_check::{Definedness, Tracker, scalar_api};
 use asctwin_model::{
     Access, BufferEvent, Context, CoreId, CoreObserver, Findings, HostEvent, Instruction, LaunchInfo, Mode, Observer,
-    Outcome, Pipe, Region, ScalarAccess, ScalarPath, Space, Span, SyncEvent, lock,
+    Outcome, Region, ScalarAccess, ScalarPath, Span, SyncEvent, lock,
 };
 use asctwin_session::{current, output};
 use serde_json::{Value, json};

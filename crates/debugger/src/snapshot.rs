@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
+use asctwin_arch::Space;
 use asctwin_machine::Core;
-use asctwin_model::{BufferEvent, BufferId, BufferKind, CoreId, Site, Space, Span, lock};
+use asctwin_model::{BufferEvent, BufferId, BufferKind, CoreId, Site, Span, lock};
 use serde_json::{Map, Value, json};
 
 use super::board::{Sheet, line_of};

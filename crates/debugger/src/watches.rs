@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::sync::atomic::Ordering::SeqCst;
 
-use asctwin_model::{Context, Pipe, Region, Space, Span};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Context, Region, Span};
 use serde_json::{Value, json};
 
 use super::board::{self, BOARD};

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{LazyLock, Mutex};
 
-use asctwin_model::{CoreId, HostEvent, Pipe, Site, Span, lock};
+use asctwin_arch::Pipe;
+use asctwin_model::{CoreId, HostEvent, Site, Span, lock};
 use serde_json::{Value, json};
 
 use super::board::{BOARD, line_of, number};

@@ -1,6 +1,6 @@
 //! One call's worth of output.
 
-use asctwin_model::{DType, Space};
+use asctwin_arch::{DType, Space};
 use half::{bf16, f16};
 
 /// Text is bytes, since string literals come in any encoding.

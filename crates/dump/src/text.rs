@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use asctwin_model::{CoreKind, KernelType};
+use asctwin_arch::CoreKind;
+use asctwin_model::KernelType;
 
 use crate::{Element, Record, TensorDump, TimeStamp};
 

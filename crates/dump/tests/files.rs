@@ -1,9 +1,10 @@
 //! Dump files: what is written is read back, and no damage makes the reader panic or run away.
 
+use asctwin_arch::{CoreKind, DType, Space};
 use asctwin_dump::file::{self, Form};
 use asctwin_dump::printf::{self, Dialect, Value, Wanted};
 use asctwin_dump::{Record, TensorDump, TimeStamp};
-use asctwin_model::{CoreId, CoreKind, DType, Space};
+use asctwin_model::CoreId;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;

@@ -4,8 +4,9 @@ use std::ffi::{CStr, c_char, c_void};
 use std::slice;
 use std::sync::Arc;
 
+use asctwin_arch::CoreKind;
 use asctwin_machine::Launch;
-use asctwin_model::{Code, CoreKind, KernelType, MemoryView, Outcome};
+use asctwin_model::{Code, KernelType, MemoryView, Outcome};
 
 use crate::acl::{Reply, aclrtSynchronizeStream};
 use crate::call::{Call, call};

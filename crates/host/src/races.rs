@@ -1,6 +1,7 @@
 //! Puts into words what `order` finds.
 
-use asctwin_model::{Access, Code, CoreKind, Finding, MemoryView, Site, Span};
+use asctwin_arch::CoreKind;
+use asctwin_model::{Access, Code, Finding, MemoryView, Site, Span};
 
 use crate::call::Call;
 use crate::order::{Clock, Footprint, Gathering, Race};

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::Space;
 use asctwin_machine::Device;
 use asctwin_model::{
     Access, Check, Context, CoreId, CoreObserver, HostEvent, Instruction, KernelType, LaunchInfo, Observer, Region,
-    ScalarAccess, Site, Space, Span, SyncEvent, lock,
+    ScalarAccess, Site, Span, SyncEvent, lock,
 };
 use asctwin_settings::Settings;
 

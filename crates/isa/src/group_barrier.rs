@@ -1,7 +1,7 @@
 //! `GroupBarrier`, built on words of global memory.
 
+use asctwin_arch::{DType, Pipe};
 use asctwin_machine::{Core, Step, Tensor, WordCondition, call};
-use asctwin_model::{DType, Pipe};
 
 use crate::sync::vector_cores;
 

@@ -1,7 +1,8 @@
 //! What instructions of every family ask about their operands before they are issued.
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_machine::{Core, Rejected, Step, Tensor};
-use asctwin_model::{Code, MemoryView, Operand, Pipe, Region, Space, Stage};
+use asctwin_model::{Code, MemoryView, Operand, Region, Stage};
 
 pub const VECTOR_BARRIER: Stage = Stage::Edge { from: Pipe::V, to: Pipe::V };
 

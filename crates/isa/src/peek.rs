@@ -3,8 +3,9 @@
 //! No observer is told. A dump may look at a freed slot or at bytes that nothing wrote, and must neither cause a finding
 //! about the kernel nor hide one.
 
+use asctwin_arch::Space;
 use asctwin_machine::{Core, Tensor, TensorKind};
-use asctwin_model::{Code, Evidence, MemoryView, Space, Span};
+use asctwin_model::{Code, Evidence, MemoryView, Span};
 
 /// As many of the first `count` elements as exist. `None` if there is nothing to show on this core.
 pub fn peek(core: &mut Core, api: &str, tensor: &Tensor, count: u64) -> Option<Vec<u8>> {

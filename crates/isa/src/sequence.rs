@@ -1,7 +1,8 @@
 //! The order inside a high-level call: the device's barriers and flags, and what it touches between them.
 
+use asctwin_arch::Pipe;
 use asctwin_machine::{Core, Memory, Register, call};
-use asctwin_model::{Access, Author, Instruction, Operand, Pipe, Region, Span, Stage};
+use asctwin_model::{Access, Author, Instruction, Operand, Region, Span, Stage};
 
 /// Names the call's work space in a step, whether it was given or is the spare UB.
 pub const SCRATCH: &str = "the scratch space";

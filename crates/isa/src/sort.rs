@@ -1,7 +1,8 @@
 //! `Sort32` and `MrgSort`, on records of a score and an index.
 
+use asctwin_arch::{DType, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::{DType, Dim, Flow, Instruction, Link, MemoryView, Region, Space, VectorRate};
+use asctwin_model::{Dim, Flow, Instruction, Link, MemoryView, Region};
 use asctwin_numeric::sort::{self, RECORD_BYTES, Record};
 
 use crate::operands::{check_apart, read_ahead, require_ub};

@@ -1,7 +1,8 @@
 //! Calls that synchronise cores, built on hardware flags and on words of global memory.
 
+use asctwin_arch::{CoreKind, DType, Pipe};
 use asctwin_machine::{CROSS_FLAG_IDS, Core, CoreFacts, Memory, Step, Tensor, WordCondition, call};
-use asctwin_model::{Author, Code, CoreKind, DType, Flow, Instruction, KernelType, Pipe, Region, Span};
+use asctwin_model::{Author, Code, Flow, Instruction, KernelType, Region, Span};
 
 /// Software synchronisation gives each core 32 bytes of its workspace.
 const SLOT_BYTES: u64 = 32;

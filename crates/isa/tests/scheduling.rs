@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use asctwin_arch::{Chip, DType, Pipe, Space};
 use asctwin_dump::Record;
 use asctwin_isa::sync;
 use asctwin_machine::{Core, Device, Launch, LaunchResult, Memory, Options, Tensor, with_core};
-use asctwin_model::{AtomicOp, Chip, Code, DType, Instruction, KernelType, Outcome, Pipe, Site, Space, Span};
+use asctwin_model::{AtomicOp, Code, Instruction, KernelType, Outcome, Site, Span};
 
 fn device(jobs: usize) -> Device {
     Device::new(Chip::default_chip(), Options { jobs, ..Options::default() }, Vec::new()).unwrap()

@@ -4,14 +4,11 @@ use std::cell::OnceCell;
 
 use std::num::NonZeroU32;
 
-use asctwin_arch::Rounding;
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Rounding, Space, VectorRate};
 use asctwin_isa::operands::check_apart;
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Memory, Step, Tensor};
-use asctwin_model::{
-    Access, BLOCK_BYTES, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, REPEAT_BYTES, Region,
-    Space, Span, VectorRate, Work,
-};
+use asctwin_model::{Access, Cells, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, Region, Span, Work};
 use asctwin_numeric::element::{Element, Overflow};
 use asctwin_numeric::reduce::{Fold, Format};
 

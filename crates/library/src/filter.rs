@@ -1,10 +1,11 @@
 //! `DropOut` and `Select` with a mask of whole elements.
 
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Space};
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, DType, Operand, REPEAT_BYTES, Region, Space, Span};
+use asctwin_model::{Operand, Region, Span};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::reduce::Format;
 

@@ -1,12 +1,11 @@
 //! Calls that make values out of none: `Arange`, and `Fill` of global memory.
 
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, REPEAT_BYTES, Space, VectorRate};
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::Inner::{Barrier, Body, Flag, Scalar, ScalarPiece};
 use asctwin_isa::sequence::{MaskAfter, Sequence};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::{
-    Author, BLOCK_BYTES, DType, Flow, Instruction, Link, MemoryView, Pipe, REPEAT_BYTES, Region, Space, VectorRate,
-};
+use asctwin_model::{Author, Flow, Instruction, Link, MemoryView, Region};
 use asctwin_numeric::reduce::Format;
 
 use super::composite::{Composite, Grid, per_block};

@@ -1,8 +1,8 @@
 //! `LayerNormGrad` and `LayerNormGradBeta`.
 
+use asctwin_arch::Space;
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::Space;
 
 use super::composite::{Composite, Grid, Spread, sum};
 use super::norm_route::{NormCall, NormRows};

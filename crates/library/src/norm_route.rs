@@ -1,8 +1,8 @@
 //! How the device reads the tiling of a normalisation: the rows that it covers, its scratch space, and its order.
 
+use asctwin_arch::DType;
 use asctwin_isa::sequence::{Inner, SCRATCH};
 use asctwin_machine::{ApiName, Core, Step, Tensor};
-use asctwin_model::DType;
 
 use super::composite::{FLOATS, Grid, require_rows};
 use super::planned::{self, FROM_SCALAR, TO_SCALAR, require_agreement, require_unspent, require_work, rows_of_rounds};

@@ -1,8 +1,8 @@
 //! `LayerNorm` and its kin. Whatever the operands' types, the arithmetic is in float.
 
+use asctwin_arch::Space;
 use asctwin_isa::sequence::Sequence;
 use asctwin_machine::{Core, Register, Step, Tensor, call};
-use asctwin_model::Space;
 
 use super::composite::{Composite, Grid, Port, Spread, Values, sum};
 use super::norm_route::{NormCall, NormRows, Route};

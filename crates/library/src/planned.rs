@@ -1,8 +1,9 @@
 //! What the calls on matrices share in following a tiling: its checks, its buffers, and the outline of their order.
 
+use asctwin_arch::Pipe;
 use asctwin_isa::sequence::Inner;
 use asctwin_machine::{Core, Step};
-use asctwin_model::{Pipe, Span};
+use asctwin_model::Span;
 
 use super::Need;
 use super::tiling::FLOAT_BYTES;

@@ -1,8 +1,9 @@
 //! Reductions and running sums along one axis of a matrix.
 
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Space};
 use asctwin_isa::sequence::{Inner, MaskAfter, SCRATCH, Sequence};
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, DType, REPEAT_BYTES, Space, Span};
+use asctwin_model::Span;
 use asctwin_numeric::reduce::{Fold, Format};
 
 use super::composite::{Composite, FLOATS, Grid, Spread, per_block, require_rows};

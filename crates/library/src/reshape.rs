@@ -1,12 +1,11 @@
 //! Calls that only change a layout: `Broadcast`, `Pad`, `UnPad` and `TransData`.
 
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Space, VectorRate};
 use asctwin_isa::operands::{check_apart, require_ub};
 use asctwin_isa::rearrange::moves::{Move, MoveAxis, run_moves};
 use asctwin_isa::sequence::{Inner, MaskAfter, SCRATCH, Sequence};
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
-use asctwin_model::{
-    BLOCK_BYTES, DType, Flow, Instruction, Link, Math, MemoryView, REPEAT_BYTES, Region, Space, VectorRate, Work,
-};
+use asctwin_model::{Flow, Instruction, Link, Math, MemoryView, Region, Work};
 
 use super::composite::{MOST_ELEMENTS, per_block};
 use super::planned::{FROM_SCALAR, TO_SCALAR, outline, require_agreement, require_work};

@@ -1,9 +1,10 @@
 //! The work space of a high-level call.
 
+use asctwin_arch::{DType, Space};
 use asctwin_isa::operands::check_apart;
 use asctwin_isa::sequence::{GIVEN_SCRATCH, SPARE_SCRATCH};
 use asctwin_machine::{Core, Tensor, TensorKind};
-use asctwin_model::{Code, DType, Dim, Operand, Region, Space, Span};
+use asctwin_model::{Code, Dim, Operand, Region, Span};
 
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]

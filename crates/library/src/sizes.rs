@@ -2,7 +2,7 @@
 //!
 //! These are the device's figures. They can be more than a call uses, and a kernel's buffers have to fit with them.
 
-use asctwin_model::{BLOCK_BYTES, DType, REPEAT_BYTES};
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES};
 use asctwin_numeric::functions::Function::{self, *};
 
 use crate::rank::RECORD;

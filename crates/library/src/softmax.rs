@@ -1,9 +1,9 @@
 //! The softmax family. Whatever the operands' types, the arithmetic is in float.
 
+use asctwin_arch::{DType, Space};
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{DType, Space};
 use asctwin_numeric::elementary::exp;
 use asctwin_numeric::reduce::{Fold, Format};
 use asctwin_numeric::simd::tuned;

@@ -1,8 +1,8 @@
 //! The scratch space that a call of the softmax family uses, and where its barriers and flags stand.
 
+use asctwin_arch::DType;
 use asctwin_isa::sequence::{Inner, MaskAfter, SCRATCH};
 use asctwin_machine::Tensor;
-use asctwin_model::DType;
 
 use super::Need;
 use super::composite::per_block;

@@ -1,7 +1,7 @@
 //! The way that a call of the softmax family takes on the device: by which tiling, and over which rows.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{ApiName, Core, Step};
-use asctwin_model::{DType, Space};
 
 use super::composite::{FLOATS, per_block, require_rows};
 use super::planned::{require_agreement, require_work};

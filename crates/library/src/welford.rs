@@ -1,8 +1,9 @@
 //! Means and variances in one pass: `WelfordUpdate` for each piece of a long row, then `WelfordFinalize`.
 
+use asctwin_arch::{DType, REPEAT_BYTES, Space};
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Register, Step, Tensor, call};
-use asctwin_model::{DType, Dim, REPEAT_BYTES, Space, Span};
+use asctwin_model::{Dim, Span};
 
 use super::composite::{Composite, FLOATS, Grid, Spread, require_rows, sum};
 use super::planned::outline;

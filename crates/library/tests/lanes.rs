@@ -3,7 +3,8 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 
-use asctwin_arch::{LaneOp, Rounding};
+use asctwin_arch::DType::{Bf16, F16, F32, I4, I8, I16, I32, I64, U8, U16, U64};
+use asctwin_arch::{Chip, DType, LaneOp, Rounding, Space};
 use asctwin_isa::vector::lanes::{MaskForm, VectorMask, VectorStrides};
 use asctwin_isa::vector::layout::VectorCall;
 use asctwin_isa::vector::select::SelectMode;
@@ -12,8 +13,7 @@ use asctwin_library::Scratch;
 use asctwin_library::math::{self, FunctionCall};
 use asctwin_library::quantise::{self, Factor, QuantConstants, Quantisation};
 use asctwin_machine::{ApiName, Core, Device, Launch, Options, Tensor, with_core};
-use asctwin_model::DType::{Bf16, F16, F32, I4, I8, I16, I32, I64, U8, U16, U64};
-use asctwin_model::{Chip, DType, KernelType, Site, Space, Span};
+use asctwin_model::{KernelType, Site, Span};
 use asctwin_numeric::functions::Function;
 use asctwin_numeric::lanes::Comparison;
 use proptest::prelude::*;

@@ -3,9 +3,10 @@
 use std::io;
 use std::sync::Arc;
 
+use asctwin_arch::{Chip, Space};
 use asctwin_model::{
-    Allocation, Chip, Clock, Code, Context, Finding, Findings, HostEvent, KernelType, MemoryView, Observer, Schedule,
-    Site, Space, Span,
+    Allocation, Clock, Code, Context, Finding, Findings, HostEvent, KernelType, MemoryView, Observer, Schedule, Site,
+    Span,
 };
 
 use crate::memory::{Arena, GlobalMemory, POISON, Padding};

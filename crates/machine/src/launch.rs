@@ -6,10 +6,9 @@
 use std::io;
 use std::sync::Arc;
 
+use asctwin_arch::{CoreKind, Space};
 use asctwin_dump::Record;
-use asctwin_model::{
-    Code, Context, CoreId, CoreKind, Finding, Findings, KernelType, LaunchInfo, Outcome, Site, Space, Span,
-};
+use asctwin_model::{Code, Context, CoreId, Finding, Findings, KernelType, LaunchInfo, Outcome, Site, Span};
 
 use crate::memory::{Change, Journal, POISON};
 use crate::scheduler::{Assignment, Body, Harvest, Pass, Policy, Rounds};

@@ -1,6 +1,7 @@
 //! Runs a kernel again with nobody watching, to learn what its results depend on.
 
-use asctwin_model::{Outcome, Space};
+use asctwin_arch::Space;
+use asctwin_model::Outcome;
 
 use crate::{Device, Launch};
 

@@ -1,6 +1,7 @@
 //! Tensors, and the operands that instructions make of them.
 
-use asctwin_model::{Access, BufferId, DType, Dim, Extent, Operand, Region, Space, Span};
+use asctwin_arch::{DType, Space};
+use asctwin_model::{Access, BufferId, Dim, Extent, Operand, Region, Span};
 
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

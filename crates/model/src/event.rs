@@ -1,6 +1,8 @@
 //! Everything but instructions that observers are told.
 
-use crate::{AtomicOp, CoreId, DType, Extent, Operand, Pipe, Position, Site, Space, Span};
+use asctwin_arch::{DType, Pipe, Position, Space};
+
+use crate::{AtomicOp, CoreId, Extent, Operand, Site, Span};
 
 /// How the scalar unit reached memory. It decides what automatic synchronisation and the data cache do.
 #[repr(u8)]

@@ -6,7 +6,9 @@ use std::collections::hash_map::Entry;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, CoreId, Pipe, Severity, Site, Space, Span};
+use asctwin_arch::{Pipe, Space};
+
+use crate::{Case, CoreId, Severity, Site, Span};
 
 macro_rules! codes {
     ($($variant:ident = $name:literal,)*) => {

@@ -18,9 +18,6 @@ mod site;
 mod unit;
 
 pub use arithmetic::{Arithmetic, IntegerType, Overflow};
-pub use asctwin_arch::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, Chip, CoreKind, DType, Pipe, Position, REPEAT_BYTES, Space, UnknownChip, VectorRate,
-};
 pub use checks::Check;
 pub use clock::Clock;
 pub use cores::{CoreId, KernelType};

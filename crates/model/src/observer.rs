@@ -4,9 +4,11 @@
 //! and signals and atomic stores take effect in core order. Rounds do not depend on the number of host threads, nor on
 //! who watches.
 
+use asctwin_arch::{Chip, Space};
+
 use crate::{
-    Allocation, BufferEvent, Chip, CoreId, Findings, HostEvent, Instruction, KernelType, Mode, Operand, Overflow,
-    ScalarAccess, Site, Space, Span, SyncEvent, TimingHint, TruncatedCopy,
+    Allocation, BufferEvent, CoreId, Findings, HostEvent, Instruction, KernelType, Mode, Operand, Overflow,
+    ScalarAccess, Site, Span, SyncEvent, TimingHint, TruncatedCopy,
 };
 
 #[derive(Clone, Debug)]

@@ -1,6 +1,6 @@
 //! The framework's numbers for data types and formats. The enums of the headers are made from these lists.
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 
 pub const FORMAT_ND: u32 = 2;
 

@@ -1,6 +1,6 @@
 //! The names that projects give to chips and to kernels.
 
-use asctwin_model::{Chip, UnknownChip};
+use asctwin_arch::{Chip, UnknownChip};
 
 /// The name that `AddConfig` and a project's folders give to a chip's family.
 pub fn family(chip: &Chip) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use serde::{Deserialize, Serialize};
 
 use crate::{Attribute, AttributeKind, Signature, family, snake_case};

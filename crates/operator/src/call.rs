@@ -1,8 +1,8 @@
 //! One call of an operator, with every type, shape and attribute settled.
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Shape, dtype_name};
-use asctwin_model::DType;
 use asctwin_opdef::codes::{FORMAT_ND, dtype_code, dtype_macro, dtype_of, format_macro};
 use asctwin_opdef::{Attribute, AttributeDef, AttributeKind, MOST_AXES, Port, Prototype, Signature};
 

@@ -10,8 +10,8 @@ mod script;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use asctwin_arch::DType;
 use asctwin_compare::Shape;
-use asctwin_model::DType;
 use serde_json::Value;
 use tempfile::TempDir;
 

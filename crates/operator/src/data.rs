@@ -1,8 +1,8 @@
 //! The values of a call's inputs: read from files, or generated.
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Shape, Tensor, dtype_name, read_any, read_as};
-use asctwin_model::DType;
 use serde_json::Value;
 
 use crate::call::{Argument, Call, Operand};

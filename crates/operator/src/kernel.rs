@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
-use asctwin_model::{CoreKind, KernelType, lock};
+use asctwin_arch::CoreKind;
+use asctwin_model::{KernelType, lock};
 use asctwin_opdef::{Prototype, Signature, TilingClass};
 use asctwin_toolchain::{BuildOptions, Error, Program, Toolchain};
 

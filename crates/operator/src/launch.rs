@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::Shape;
-use asctwin_model::{Code, DType};
+use asctwin_model::Code;
 use asctwin_settings::Settings;
 use asctwin_settings::job::{self, Job};
 use asctwin_toolchain::{Outcome, Program};

@@ -10,7 +10,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use asctwin_toolchain::BuildOptions;
 
 pub(crate) use self::cmake::syntax::parse as cmake_commands;

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::Chip;
 use asctwin_files::Kind;
-use asctwin_model::Chip;
 use asctwin_opdef::{Prototype, Signature, chip_named, family, snake_case};
 use asctwin_toolchain::{BuildOptions, Object, Toolchain};
 

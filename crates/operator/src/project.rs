@@ -6,8 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::Chip;
 use asctwin_cxx::{Call, calls, code, may_mention, spell};
-use asctwin_model::Chip;
 use asctwin_opdef::family;
 use walkdir::WalkDir;
 

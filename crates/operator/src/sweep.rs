@@ -9,8 +9,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Overrides, Shape, dtype_name};
-use asctwin_model::DType;
 use asctwin_opdef::codes::dtype_of;
 use asctwin_settings::Settings;
 use asctwin_toolchain::was_asked_to_stop;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use asctwin_model::{Code, CoreId, Finding, Pipe, Related, Severity, Site, Space, Span, Stack, Subject, lasting};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Code, CoreId, Finding, Related, Severity, Site, Span, Stack, Subject, lasting};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]

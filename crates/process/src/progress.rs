@@ -4,7 +4,8 @@ use std::io::{self, IsTerminal};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use asctwin_model::{CoreKind, lock};
+use asctwin_arch::CoreKind;
+use asctwin_model::lock;
 use asctwin_session::output::say;
 
 use crate::owner::opened_session;

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use asctwin_arch::{CoreKind, Pipe, Space};
 use asctwin_check::{SyncAdvice, SyncChange};
-use asctwin_model::{CoreKind, Pipe, Site, Space};
+use asctwin_model::Site;
 use asctwin_timeline::{Change, Conflict, Measured, Role, Source};
 
 use crate::lines::Lines;

@@ -8,8 +8,8 @@ mod profile;
 mod summary;
 mod text;
 
+use asctwin_arch::Chip;
 use asctwin_check::SyncAdviser;
-use asctwin_model::Chip;
 use asctwin_settings::ProfileSettings;
 use asctwin_timeline::Timeline;
 

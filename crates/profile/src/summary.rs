@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use asctwin_arch::{Chip, CoreKind, Pipe};
 use asctwin_check::SyncAdviser;
-use asctwin_model::{Chip, CoreKind, Outcome, Pipe};
+use asctwin_model::Outcome;
 use asctwin_timeline::{KernelTotal, Measured, MeasuredCore, Role};
 
 use crate::advice;

@@ -2,7 +2,7 @@
 
 use std::fmt::{Result, Write};
 
-use asctwin_model::CoreKind;
+use asctwin_arch::CoreKind;
 use asctwin_report::Sources;
 
 use crate::profile::{Launch, Profile};

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Shape, Tensor, dtype_name, parse_dtype};
 use asctwin_files::{Draft, Folder, Layout, files_under};
-use asctwin_model::{Access, Context, CoreId, CoreObserver, DType, Instruction, LaunchInfo, Observer, Operand, Region};
+use asctwin_model::{Access, Context, CoreId, CoreObserver, Instruction, LaunchInfo, Observer, Operand, Region};
 use asctwin_report::Locator;
 use asctwin_settings::DumpSettings;
 use serde::{Deserialize, Serialize};

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use asctwin_arch::{DType, Space};
 use asctwin_compare::{Shape, Tensor};
-use asctwin_model::{Access, Cells, DType, Instruction, Link, Math, MemoryView, Operand, Region, Space};
+use asctwin_model::{Access, Cells, Instruction, Link, Math, MemoryView, Operand, Region};
 use half::{bf16, f16};
 
 /// The bytes within an operand's bounds.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{CoreId, LaunchInfo, Operand, Pipe, Site, Span, Subject};
+use asctwin_arch::Pipe;
+use asctwin_model::{CoreId, LaunchInfo, Operand, Site, Span, Subject};
 use asctwin_report::Locator;
 use rustc_hash::FxHashMap;
 

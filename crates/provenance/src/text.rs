@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use asctwin_arch::DType;
 use asctwin_compare::counted;
-use asctwin_model::DType;
 
 use crate::{
     Birth, Call, Cut, DumpSummary, ErrorBudget, ErrorSize, Explanation, Maker, Sink, Step, TracedValue, Value,

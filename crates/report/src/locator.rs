@@ -1,7 +1,8 @@
 //! Finds the user's line for a site, and the user's name for a tensor there.
 
+use asctwin_arch::Pipe;
 use asctwin_cxx::{Call, spells};
-use asctwin_model::{Finding, Pipe, Site, Subject};
+use asctwin_model::{Finding, Site, Subject};
 
 use crate::allow::Allowance;
 use crate::names::{UserCall, on_one_line};

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use asctwin_model::{Code, CoreId, Severity, Space};
+use asctwin_arch::Space;
+use asctwin_model::{Code, CoreId, Severity};
 
 use crate::{Diagnostic, Place, RelatedPlace, Report};
 
@@ -134,7 +135,7 @@ pub fn describe_cores(cores: &BTreeSet<CoreId>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use asctwin_model::CoreKind::{Cube, Vector};
+    use asctwin_arch::CoreKind::{Cube, Vector};
 
     use super::*;
 

@@ -1,6 +1,7 @@
 //! The host's own loads and stores of device memory. They work on the twin, and crash beside a real device.
 
-use asctwin_model::{Code, HostEvent, MemoryView, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Code, HostEvent, MemoryView, Span};
 use asctwin_session::current;
 
 use crate::cpu_debug;

@@ -3,6 +3,7 @@
 use std::ffi::{CStr, c_char};
 use std::slice;
 
+use asctwin_arch::{DType, Space};
 use asctwin_dump::printf::{self, Dialect, Value, Wanted};
 use asctwin_dump::{Element, Record, TensorDump, TimeStamp};
 use asctwin_isa::cube::{Matrix, matrix_at};
@@ -10,7 +11,7 @@ use asctwin_isa::peek::peek;
 use asctwin_isa::system::system_cycle;
 use asctwin_machine::entry::on_core;
 use asctwin_machine::{ApiName, Core, Tensor, with_core};
-use asctwin_model::{Code, DType, Evidence, MemoryView, Space, Span};
+use asctwin_model::{Code, Evidence, MemoryView, Span};
 use asctwin_session::current;
 
 #[repr(C)]

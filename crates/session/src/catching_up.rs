@@ -1,7 +1,8 @@
 //! What has happened to the process since a session's last call: a fork, or a library that came or went.
 
+use asctwin_arch::Chip;
 use asctwin_machine::Device;
-use asctwin_model::{Chip, lock};
+use asctwin_model::lock;
 
 use crate::Session;
 use crate::registry::libraries;

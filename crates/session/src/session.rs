@@ -7,9 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, TryLockError, Weak}
 use std::thread;
 
 use anyhow::{Context, ensure};
+use asctwin_arch::Chip;
 use asctwin_files::Kind;
 use asctwin_machine::{Device, Monitor, Options};
-use asctwin_model::{Chip, Code, Finding, Findings, Site, lock};
+use asctwin_model::{Code, Finding, Findings, Site, lock};
 use asctwin_report::{Program, Report};
 use asctwin_settings::Settings;
 

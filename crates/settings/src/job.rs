@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use serde::{Deserialize, Serialize};
 
 use crate::tiling::TilingData;

@@ -9,7 +9,8 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use asctwin_model::{Check, Code, CoreId, DType, Finding, Schedule, Severity};
+use asctwin_arch::DType;
+use asctwin_model::{Check, Code, CoreId, Finding, Schedule, Severity};
 use serde::{Deserialize, Serialize};
 
 /// How to run a program. It travels from the command to the runtime as JSON, in the variable `Settings::VARIABLE`.

@@ -1,7 +1,7 @@
 //! All that the model says of one launch.
 
-use asctwin_arch::{Costs, Cycles};
-use asctwin_model::{CoreId, CoreKind, LaunchInfo, Outcome, Pipe};
+use asctwin_arch::{CoreKind, Costs, Cycles, Pipe};
+use asctwin_model::{CoreId, LaunchInfo, Outcome};
 
 use crate::op::Op;
 use crate::{Footprint, Source, Spent, Stretch, StretchKind, Traffic};

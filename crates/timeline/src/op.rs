@@ -1,6 +1,7 @@
 //! What the replay needs to know of an event.
 
-use asctwin_model::{Dim, Flag, Pipe, Region, SignalId};
+use asctwin_arch::Pipe;
+use asctwin_model::{Dim, Flag, Region, SignalId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Op {

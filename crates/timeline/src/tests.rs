@@ -1,5 +1,6 @@
 //! Feeds hand-made events to the observer, in rounds as the machine would.
 
+use asctwin_arch::{Chip, CoreKind, DType, Pipe, Space, VectorRate};
 use asctwin_model::*;
 
 use crate::{Measured, Selection, Timeline};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use asctwin_arch::Cycles;
-use asctwin_model::{CoreId, Flag, Pipe, Site};
+use asctwin_arch::{Cycles, Pipe};
+use asctwin_model::{CoreId, Flag, Site};
 
 use crate::op::{Op, OpKind, Token, Transfer};
 use crate::replay::{L2, Replay};

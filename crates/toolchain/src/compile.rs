@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs, io, thread};
 
-use asctwin_model::CoreKind;
+use asctwin_arch::CoreKind;
 
 use crate::cache::Key;
 use crate::core_tests::CoreTests;

@@ -7,9 +7,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashSet};
 
-use asctwin_arch::Architecture;
+use asctwin_arch::{Architecture, CoreKind};
 use asctwin_cxx::{Kind, Token, directives, spells, tokens};
-use asctwin_model::CoreKind;
 
 use crate::Tree;
 
@@ -74,8 +73,8 @@ mod tests {
     use std::fs;
     use std::path::{Path, PathBuf};
 
+    use asctwin_arch::Chip;
     use asctwin_cxx::{Directive, mentions};
-    use asctwin_model::Chip;
 
     use super::*;
 

@@ -9,7 +9,7 @@ use std::io::Write;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 

@@ -1,7 +1,8 @@
 //! Finds the kernels and the launches in an object, by the marks that `asctwin/language.h` and `asctwin/launch.h`
 //! leave in it. Every function has a section of its own, so relocations between sections are the call graph.
 
-use asctwin_model::{CoreKind, KernelType, Unit};
+use asctwin_arch::CoreKind;
+use asctwin_model::{KernelType, Unit};
 use object::elf::{SHF_EXECINSTR, SHF_GNU_RETAIN};
 
 use crate::Calls;

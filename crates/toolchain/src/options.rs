@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use asctwin_model::{Chip, CoreKind};
+use asctwin_arch::{Chip, CoreKind};
 
 use crate::expand_response_files;
 

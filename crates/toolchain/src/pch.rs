@@ -8,8 +8,8 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use asctwin_arch::CoreKind;
 use asctwin_cxx::{Lexer, directives};
-use asctwin_model::CoreKind;
 
 use crate::cache::Key;
 use crate::depends::{Inputs, dependency_flags, read_dependencies};

@@ -1,8 +1,8 @@
 //! Bounds, alignment and use after free, judged against the buffer or allocation that a tensor came from.
 
+use asctwin_arch::{Chip, DType, Space};
 use asctwin_model::{
-    Allocation, BufferId, BufferKind, Chip, Code, Context, DType, Evidence, Extent, Finding, Findings, Operand, Space,
-    Span, Subject,
+    Allocation, BufferId, BufferKind, Code, Context, Evidence, Extent, Finding, Findings, Operand, Span, Subject,
 };
 
 use super::buffers::{Buffer, Buffers, State};

@@ -1,6 +1,7 @@
 //! The on-chip buffers of one block, and the state that each is in.
 
-use asctwin_model::{BufferEvent, BufferId, BufferKind, Pipe, Position, Site, Space, Span};
+use asctwin_arch::{Pipe, Position, Space};
+use asctwin_model::{BufferEvent, BufferId, BufferKind, Site, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {

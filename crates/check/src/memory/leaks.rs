@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use asctwin_arch::Architecture;
-use asctwin_model::{Code, Context, Finding, HostEvent, Pipe, Site, Space, Span, Subject, lock};
+use asctwin_arch::{Architecture, Pipe, Space};
+use asctwin_model::{Code, Context, Finding, HostEvent, Site, Span, Subject, lock};
 use rustc_hash::FxHashSet;
 
 use crate::words::counted;

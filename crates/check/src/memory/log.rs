@@ -6,9 +6,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write as _;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use asctwin_arch::{Chip, Space};
 use asctwin_model::{
-    BufferEvent, BufferKind, Chip, Context, CoreId, CoreObserver, Extent, HostEvent, Instruction, LaunchInfo, Observer,
-    Outcome, ScalarAccess, Site, Space, Span, lock,
+    BufferEvent, BufferKind, Context, CoreId, CoreObserver, Extent, HostEvent, Instruction, LaunchInfo, Observer,
+    Outcome, ScalarAccess, Site, Span, lock,
 };
 use rangemap::RangeSet;
 use rustc_hash::FxHashMap;

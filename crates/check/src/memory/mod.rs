@@ -9,10 +9,10 @@ mod neighbours;
 mod partly_unused;
 mod unread;
 
-use asctwin_arch::Architecture;
+use asctwin_arch::{Architecture, Pipe};
 use asctwin_model::{
     BufferEvent, Check, Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer,
-    Operand, Outcome, Pipe, ScalarAccess, ScalarPath, Site, Subject, SyncEvent, TruncatedCopy,
+    Operand, Outcome, ScalarAccess, ScalarPath, Site, Subject, SyncEvent, TruncatedCopy,
 };
 use asctwin_settings::Settings;
 

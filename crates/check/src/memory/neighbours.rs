@@ -3,7 +3,8 @@
 //! Cube instructions move whole fractals, and programs often give a tensor a size that leaves some padding out. The device
 //! ignores the size, so such an overrun does harm only where it reaches another tensor, whichever is used first.
 
-use asctwin_model::{Code, Context, Site, Space, Span, Subject};
+use asctwin_arch::Space;
+use asctwin_model::{Code, Context, Site, Span, Subject};
 use rustc_hash::FxHashSet;
 
 use super::buffers::Buffers;

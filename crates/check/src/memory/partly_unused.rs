@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::Space;
 use asctwin_model::{
-    Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Observer, ScalarAccess, Site, Space, Span,
-    lock,
+    Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Observer, ScalarAccess, Site, Span, lock,
 };
 use rangemap::RangeSet;
 

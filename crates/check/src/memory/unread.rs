@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{Access, Code, Context, Flow, Instruction, Math, Operand, Region, Site, Space, Span, Subject};
+use asctwin_arch::Space;
+use asctwin_model::{Access, Code, Context, Flow, Instruction, Math, Operand, Region, Site, Span, Subject};
 
 struct Write {
     region: Region,

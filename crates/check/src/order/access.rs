@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{
-    Access, Author, Instruction, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span, Subject,
-};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Access, Author, Instruction, Operand, Region, ScalarAccess, ScalarPath, Site, Span, Subject};
 
 use super::clock::Tick;
 use crate::memory::scalar_api;

@@ -1,6 +1,7 @@
 //! The elements whose sum depends on when an atomic store lands.
 
-use asctwin_model::{Access, AtomicOp, Instruction, MemoryView, Operand, Region, Space};
+use asctwin_arch::Space;
+use asctwin_model::{Access, AtomicOp, Instruction, MemoryView, Operand, Region};
 
 /// The floats to which `instruction` atomically adds something other than 0, as it does to pad a row to whole blocks.
 pub fn changed_floats<'a>(instruction: &Instruction<'a>, memory: &dyn MemoryView) -> Option<(&'a Operand, Region)> {

@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::{CoreKind, Pipe};
 use asctwin_model::{
-    Context, CoreId, CoreKind, CoreObserver, Findings, Flag, Instruction, LaunchInfo, Observer, Outcome, Pipe,
-    ScalarAccess, Site, SyncEvent, lock,
+    Context, CoreId, CoreObserver, Findings, Flag, Instruction, LaunchInfo, Observer, Outcome, ScalarAccess, Site,
+    SyncEvent, lock,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,7 +2,8 @@
 //!
 //! A late core then wipes the words of those that have arrived. The first barrier allows for that by sending them again.
 
-use asctwin_model::{CoreId, Pipe, Span};
+use asctwin_arch::Pipe;
+use asctwin_model::{CoreId, Span};
 use rangemap::RangeSet;
 
 use super::access::Effect;

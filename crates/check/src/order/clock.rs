@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 
-use asctwin_model::{Flag, Pipe};
+use asctwin_arch::Pipe;
+use asctwin_model::Flag;
 
 /// A place in one core's program order. Instructions and synchronisations take even ticks, and the scalar accesses
 /// between two of them share the odd one.

@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Context, CoreId, MemoryView, Pipe, Space, Span};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Context, CoreId, MemoryView, Span};
 use rangemap::RangeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 

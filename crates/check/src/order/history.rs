@@ -4,7 +4,8 @@
 //! the last few, so they are kept in a list, whole, and scanned from its end. When a scan gets long, the list is moved
 //! into a map by address. Each access is moved at most once, so the time stays in step with the work.
 
-use asctwin_model::{Pipe, Region, Span};
+use asctwin_arch::Pipe;
+use asctwin_model::{Region, Span};
 use rangemap::RangeMap;
 use rustc_hash::FxHashMap;
 

@@ -3,7 +3,8 @@
 //! The kernel's arithmetic is not seen, so the dependence is known by value: the copy's offset is a multiple of the
 //! integer that was loaded.
 
-use asctwin_model::{Extent, MemoryView, Operand, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Extent, MemoryView, Operand, Span};
 
 use super::clock::Tick;
 

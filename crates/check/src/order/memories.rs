@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{MemoryView, Pipe, Region, Space, Span};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{MemoryView, Region, Span};
 use rangemap::RangeMap;
 
 use super::access::{Effect, Hit, Record, Visibility};

@@ -1,6 +1,6 @@
 //! Which pairs of pipes a flag, or the vendor's compiler, can order.
 
-use asctwin_model::{CoreKind, Pipe};
+use asctwin_arch::{CoreKind, Pipe};
 
 /// Whether automatic synchronisation, where it is on and sees both accesses, orders `from` before `to`.
 #[inline]

@@ -8,7 +8,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use asctwin_model::{CoreId, CoreKind, DType, Instruction, Operand, ScalarAccess, Site, Space, Span};
+use asctwin_arch::{CoreKind, DType, Space};
+use asctwin_model::{CoreId, Instruction, Operand, ScalarAccess, Site, Span};
 use rustc_hash::FxHashMap;
 
 use super::access::Record;

@@ -6,7 +6,8 @@
 use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 
-use asctwin_model::{Access, Context, Instruction, MemoryView, Operand, Region, Site, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Access, Context, Instruction, MemoryView, Operand, Region, Site, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::access::Footprint;

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use asctwin_model::{Author, CoreKind, Flag, Outcome, Pipe, Site, SyncEvent, lock};
+use asctwin_arch::{CoreKind, Pipe};
+use asctwin_model::{Author, Flag, Outcome, Site, SyncEvent, lock};
 use rustc_hash::FxHashSet;
 
 use super::clock::{Clock, Tick};

@@ -1,6 +1,7 @@
 //! `unitFlag`: a bit for each 512 bytes of L0C. `Mmad` waits for 0 and `Fixpipe` for 1, and either may then flip it.
 
-use asctwin_model::{Code, Context, Instruction, Operand, Pipe, Site, Space, UnitFlag};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Code, Context, Instruction, Operand, Site, UnitFlag};
 
 use super::access::Origin;
 use super::clock::{Clock, Pipeline, Tick};

@@ -1,8 +1,7 @@
 //! The words of race reports.
 
-use asctwin_model::{
-    Author, Code, CoreKind, DType, Evidence, Finding, Findings, Pipe, Position, Related, ScalarPath, Site, Space, Span,
-};
+use asctwin_arch::{CoreKind, DType, Pipe, Position, Space};
+use asctwin_model::{Author, Code, Evidence, Finding, Findings, Related, ScalarPath, Site, Span};
 
 use super::access::{Effect, Hit, Means, Origin, Visibility};
 use super::cross_core::{Clash, Fault};

@@ -1,6 +1,7 @@
 //! The shadows of all memories that one core can reach.
 
-use asctwin_model::{Dim, Region, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Dim, Region, Span};
 
 use super::global::GlobalView;
 use super::origin::Taint;

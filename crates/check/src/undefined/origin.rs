@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use asctwin_model::{CoreId, DType, Pipe, Site, Space, Span, Subject, lock};
+use asctwin_arch::{DType, Pipe, Space};
+use asctwin_model::{CoreId, Site, Span, Subject, lock};
 use rustc_hash::FxHashMap;
 
 /// An interned `Origin`. Its number depends on thread timing, so nothing may be ordered by it.

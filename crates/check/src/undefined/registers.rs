@@ -1,6 +1,7 @@
 //! Undefined values in the registers that hold results. Their shadow lies in that of UB, past its end.
 
-use asctwin_model::{Access, Context, Instruction, Operand, Pipe, Sink};
+use asctwin_arch::Pipe;
+use asctwin_model::{Access, Context, Instruction, Operand, Sink};
 
 use super::origin::Use;
 use super::tracker::Tracker;

@@ -1,6 +1,7 @@
 //! Decides when undefined bytes of global memory have reached a result.
 
-use asctwin_model::{BLOCK_BYTES, Code, Context, DType, Finding, Sink, Source, Space, Span, lock};
+use asctwin_arch::{BLOCK_BYTES, DType, Space};
+use asctwin_model::{Code, Context, Finding, Sink, Source, Span, lock};
 
 use super::global::{AllocationShadow, GlobalShadow, Store};
 use super::origin::{FirstRead, Origins, Taint, Use};

@@ -4,7 +4,8 @@
 
 use std::collections::hash_map::Entry;
 
-use asctwin_model::{Access, BLOCK_BYTES, Context, Instruction, Operand, Region, Site, Space, Span};
+use asctwin_arch::{BLOCK_BYTES, Space};
+use asctwin_model::{Access, Context, Instruction, Operand, Region, Site, Span};
 use rangemap::RangeSet;
 use rustc_hash::FxHashMap;
 

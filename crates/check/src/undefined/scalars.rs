@@ -1,6 +1,7 @@
 //! Undefined values that steer a kernel: those that the scalar unit reads, and the offsets of an instruction.
 
-use asctwin_model::{Context, DType, Operand, Pipe, Region, ScalarAccess, ScalarPath, Sink, Space};
+use asctwin_arch::{DType, Pipe, Space};
+use asctwin_model::{Context, Operand, Region, ScalarAccess, ScalarPath, Sink};
 
 use super::origin::Use;
 use super::shadow::bytes_of;

@@ -1,8 +1,9 @@
 //! Holds the tracker to a reference that keeps one state for each bit, on random instruction streams.
 
+use asctwin_arch::{CoreKind, DType, Pipe, Space};
 use asctwin_model::{
-    Access, Allocation, AtomicOp, Cells, CoreKind, DType, Dim, Extent, Findings, Flow, Instruction, Link, MaskedLanes,
-    MemoryView, Operand, Pipe, Region, Site, Space,
+    Access, Allocation, AtomicOp, Cells, Dim, Extent, Findings, Flow, Instruction, Link, MaskedLanes, MemoryView,
+    Operand, Region, Site,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -3,9 +3,8 @@
 //! Kernels rely on old contents in two ways: a table stays in a buffer that is not written again, and padding that was
 //! filled once stays around each tile. Anything else that shows under a shorter tile is that tile's predecessor.
 
-use asctwin_model::{
-    Access, BLOCK_BYTES, Context, Extent, Instruction, Math, MemoryView, Operand, Region, Site, Space, Span,
-};
+use asctwin_arch::{BLOCK_BYTES, Space};
+use asctwin_model::{Access, Context, Extent, Instruction, Math, MemoryView, Operand, Region, Site, Span};
 use rangemap::RangeSet;
 
 use super::origin::{Cause, Taint};

@@ -1,7 +1,8 @@
 //! Follows undefined bits through the instructions of one core.
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_model::{
-    Access, Context, Extent, Instruction, Link, Operand, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span,
+    Access, Context, Extent, Instruction, Link, Operand, Region, ScalarAccess, ScalarPath, Site, Span,
 };
 
 use super::global::{GlobalView, Store};

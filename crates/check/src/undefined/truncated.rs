@@ -5,7 +5,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use asctwin_model::{Access, Context, Extent, MemoryView, Operand, Region, Sink, Space, Span, TruncatedCopy, lock};
+use asctwin_arch::Space;
+use asctwin_model::{Access, Context, Extent, MemoryView, Operand, Region, Sink, Span, TruncatedCopy, lock};
 use rustc_hash::FxHashSet;
 
 use super::global::GlobalShadow;

@@ -1,8 +1,7 @@
 //! The words of findings about undefined values.
 
-use asctwin_model::{
-    BLOCK_BYTES, Case, Code, Context, Evidence, Finding, Pipe, Related, Sink, Site, Source, Space, Span, Undefined,
-};
+use asctwin_arch::{BLOCK_BYTES, Pipe, Space};
+use asctwin_model::{Case, Code, Context, Evidence, Finding, Related, Sink, Site, Source, Span, Undefined};
 
 use super::origin::{Cause, Dropped, FirstRead, Origin, Use};
 use crate::words::elements;

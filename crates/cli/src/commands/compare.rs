@@ -2,9 +2,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use asctwin_arch::DType;
 use asctwin_compare::{Comparison, Shape, html_page, parse_dtype, read_any};
 use asctwin_files::{Kind, claim_reports};
-use asctwin_model::DType;
 use serde_json::json;
 
 use crate::tolerance_args::ToleranceArgs;

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{ExitCode, Stdio};
 
 use anyhow::ensure;
+use asctwin_arch::CoreKind;
 use asctwin_cxx::{Preprocessed, Token, namespace_members};
-use asctwin_model::CoreKind;
 use asctwin_toolchain::{BuildOptions, Bundle, Toolchain};
 
 /// List the APIs that the twin has, as Markdown

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
+use asctwin_arch::Chip;
 use asctwin_compat::commands::toolkit::{exports, install, quote};
-use asctwin_model::Chip;
 use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
 

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use asctwin_opdef::chip_named;
 use asctwin_operator::{Package, Scoped};
 use asctwin_settings::Settings;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::Shape;
 use asctwin_files::{Kind, claim_reports};
-use asctwin_model::DType;
 use asctwin_operator::sweep::{Record, Sweep, Trial, junit};
 use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};

@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, ensure};
+use asctwin_arch::CoreKind;
 use asctwin_files::{Kind, spare_inputs};
-use asctwin_model::CoreKind;
 use asctwin_toolchain::{Bundle, Toolchain, make_rule};
 use invocation::{Goal, Input, Invocation, Language};
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, bail, ensure};
+use asctwin_arch::Chip;
 use asctwin_files::claim_reports;
-use asctwin_model::Chip;
 use asctwin_settings::{ProfileSettings, Settings};
 use asctwin_toolchain::{Program, find_users_program};
 

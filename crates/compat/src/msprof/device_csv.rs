@@ -1,6 +1,7 @@
 //! The tables of the vendor's profiler, a row for each core. What the model or the core lacks is `NA`.
 
-use asctwin_model::{CoreKind, DType, KernelType, Pipe, Space};
+use asctwin_arch::{CoreKind, DType, Pipe, Space};
+use asctwin_model::KernelType;
 use asctwin_profile::pipes;
 use asctwin_timeline::{Facts, Measured, MeasuredCore, Role, Source};
 

@@ -1,6 +1,6 @@
 //! What the vendor's tools call cores, pipes and instructions.
 
-use asctwin_model::{CoreKind, Pipe};
+use asctwin_arch::{CoreKind, Pipe};
 use asctwin_settings::ProfileSettings;
 use asctwin_timeline::{Measured, MeasuredCore, Role, Source};
 

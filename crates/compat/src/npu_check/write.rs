@@ -3,8 +3,9 @@ use std::fmt::Write as _;
 use std::path::Path;
 use std::{fs, io};
 
+use asctwin_arch::{CoreKind, Pipe};
 use asctwin_files::{Kind, take_turn};
-use asctwin_model::{CoreId, CoreKind, LaunchInfo, Pipe, Severity};
+use asctwin_model::{CoreId, LaunchInfo, Severity};
 use asctwin_report::{Diagnostic, Report, Sources, Symbolizer, alias};
 
 use super::{LOG_SUFFIX, error_name};

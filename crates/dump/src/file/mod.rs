@@ -6,7 +6,7 @@
 mod read;
 mod write;
 
-use asctwin_model::{DType, Space};
+use asctwin_arch::{DType, Space};
 
 pub use self::read::{CoreDump, Form, read};
 pub use self::write::{encode, header};

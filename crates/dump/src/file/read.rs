@@ -1,4 +1,4 @@
-use asctwin_model::CoreKind;
+use asctwin_arch::CoreKind;
 
 use super::{DTYPES, FIFO_HEADER_BYTES, FIFO_MAGIC, POSITIONS, SHAPE_SLOTS, tag};
 use crate::printf::{self, Dialect, Value, Wanted};

@@ -1,4 +1,5 @@
-use asctwin_model::{CoreId, CoreKind};
+use asctwin_arch::CoreKind;
+use asctwin_model::CoreId;
 
 use super::{DTYPES, FIFO_HEADER_BYTES, FIFO_MAGIC, SHAPE_SLOTS, tag};
 use crate::{Record, TensorDump, TimeStamp};

@@ -6,7 +6,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use asctwin_model::{Chip, CoreKind, KernelType, Site};
+use asctwin_arch::{Chip, CoreKind};
+use asctwin_model::{KernelType, Site};
 
 use super::{Clock, Order, Task};
 

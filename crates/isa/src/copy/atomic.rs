@@ -1,7 +1,8 @@
 //! The mode that makes stores to global memory combine with what is there.
 
+use asctwin_arch::DType;
 use asctwin_machine::{ApiName, Core, Step, call};
-use asctwin_model::{AtomicOp, DType};
+use asctwin_model::AtomicOp;
 
 #[repr(u8)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! `DataCopy` of whole 32-byte blocks.
 
-use asctwin_arch::Mover;
+use asctwin_arch::{BLOCK_BYTES, DType, Mover, Space};
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, DType, Dim, Region, Space};
+use asctwin_model::{Dim, Region};
 
 use super::{MOST_BLOCKS, concerns, operands, report_empty, skip_empty, transfer};
 use crate::copy::to_l1::{self, L1Copy};

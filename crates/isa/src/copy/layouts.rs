@@ -1,8 +1,8 @@
 //! Copies that change the layout: slices of many dimensions, and ND in global memory to and from NZ in UB.
 
-use asctwin_arch::Mover;
+use asctwin_arch::{BLOCK_BYTES, DType, Mover, Pipe, Space};
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, DType, Dim, Pipe, Region, Space};
+use asctwin_model::{Dim, Region};
 
 use super::padded::{PaddedCopy, data_copy_pad};
 use super::{MOST_BLOCKS, concerns, operands, transfer};

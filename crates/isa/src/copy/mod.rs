@@ -9,8 +9,9 @@ pub mod to_l1;
 
 use std::num::NonZeroU32;
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_machine::{Core, Memory, Tensor, call};
-use asctwin_model::{Code, Instruction, Operand, Pipe, Region, Space};
+use asctwin_model::{Code, Instruction, Operand, Region};
 
 /// The most blocks that one copy moves.
 const MOST_BLOCKS: i128 = 4095;

@@ -1,7 +1,8 @@
 //! `DataCopyPad`: rows of any length in global memory, each on blocks of its own in UB.
 
+use asctwin_arch::{BLOCK_BYTES, Pipe, Space};
 use asctwin_machine::{ApiName, Core, Memory, POISON, Step, Tensor, call};
-use asctwin_model::{Access, BLOCK_BYTES, Dim, Instruction, Operand, Pipe, Region, Space, Span};
+use asctwin_model::{Access, Dim, Instruction, Operand, Region, Span};
 
 use super::{MOST_BLOCKS, concerns, operands, skip_empty, transfer};
 

@@ -1,7 +1,7 @@
 //! `WriteSpmBuffer` and `ReadSpmBuffer`: copies to and from the spill area, which carry their own flags.
 
+use asctwin_arch::{BLOCK_BYTES, Pipe, Space};
 use asctwin_machine::{Core, Step, call};
-use asctwin_model::{BLOCK_BYTES, Pipe, Space};
 
 use super::MOST_BLOCKS;
 use super::blocks::{BlockCopy, data_copy, data_copy_count};

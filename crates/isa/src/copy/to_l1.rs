@@ -1,7 +1,8 @@
 //! A vector core has no way to L1. Software on its cube core makes such a copy for it, where a library provides that.
 
+use asctwin_arch::{CoreKind, Space};
 use asctwin_machine::{Core, Part, Rejected, Step};
-use asctwin_model::{Code, CoreKind, Space};
+use asctwin_model::Code;
 
 use super::blocks::BlockCopy;
 use crate::cube::NdToNz;

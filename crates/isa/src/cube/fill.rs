@@ -1,8 +1,8 @@
 //! `Fill`, once called `InitConstValue`.
 
-use asctwin_arch::Mover;
+use asctwin_arch::{DType, Mover, Space};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{DType, Dim, Flow, Instruction, Math, Space};
+use asctwin_model::{Dim, Flow, Instruction, Math};
 
 use super::{FRACTAL_BYTES, ROW_BYTES};
 use crate::routes::pipe_between;

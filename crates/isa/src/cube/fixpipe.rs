@@ -2,10 +2,9 @@
 
 mod layout;
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_machine::{Core, Memory, Step, Tensor, TensorKind, call};
-use asctwin_model::{
-    Author, Cells, DType, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span,
-};
+use asctwin_model::{Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Region, Span};
 use asctwin_numeric::cube::{self, Conversion, Output};
 
 use self::layout::{Layout, Strip};

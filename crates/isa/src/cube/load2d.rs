@@ -1,8 +1,8 @@
 //! Loads of whole fractals: `LoadData` in two dimensions, `LoadDataWithTranspose` and `LoadDataWithSparse`.
 
-use asctwin_arch::Mover;
+use asctwin_arch::{DType, Mover, Pipe, Space};
 use asctwin_machine::{Core, Memory, Step, Tensor, call};
-use asctwin_model::{Cells, DType, Dim, Flow, Instruction, Link, MemoryView, Pipe, Region, Space, Span};
+use asctwin_model::{Cells, Dim, Flow, Instruction, Link, MemoryView, Region, Span};
 use asctwin_numeric::cube::{fractals_per_square, transpose_square};
 
 use super::registers::sparse_index;

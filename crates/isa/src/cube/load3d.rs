@@ -2,8 +2,9 @@
 //!
 //! The tile is first gathered in Zz order, and then copied or transposed into place.
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_machine::{Core, Memory, Register, Step, Tensor, call};
-use asctwin_model::{DType, Dim, Extent, Flow, Instruction, Link, MemoryView, Pipe, Region, Space, Span};
+use asctwin_model::{Dim, Extent, Flow, Instruction, Link, MemoryView, Region, Span};
 use asctwin_numeric::cube::{fractals_per_square, transpose_square};
 
 use super::fill::repeated;

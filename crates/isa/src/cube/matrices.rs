@@ -1,7 +1,8 @@
 //! Which matrix lies where in the cube core's memories, so that a dump can show rows and columns.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Tensor};
-use asctwin_model::{DType, Space, Span};
+use asctwin_model::Span;
 
 use super::{FRACTAL_BYTES, FRACTAL_ROWS, ROW_BYTES, SUM_ROW_BYTES};
 use crate::cube::CubeRegisters;

@@ -1,9 +1,9 @@
 //! `Mmad` and `MmadWithSparse`.
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_machine::{Core, Register, Step, Tensor, TensorKind, call};
 use asctwin_model::{
-    Access, Author, Cells, DType, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, Span,
-    Work,
+    Access, Author, Cells, Dim, Flow, Instruction, Link, Math, MemoryView, Operand, Region, Span, Work,
 };
 use asctwin_numeric::cube::{self, Input, Product, Start};
 

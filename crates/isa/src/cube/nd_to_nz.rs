@@ -1,7 +1,8 @@
 //! `DataCopy` from rows in global memory to fractals in L1 or UB.
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{Dim, Flow, Instruction, Link, MemoryView, Pipe, Region, Space};
+use asctwin_model::{Dim, Flow, Instruction, Link, MemoryView, Region};
 
 use super::matrices::Fractals;
 use super::{FRACTAL_ROWS, ROW_BYTES, check_disjoint};

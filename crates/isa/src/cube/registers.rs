@@ -1,7 +1,8 @@
 //! The cube core's special registers, and their setters.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Part, Register, Step, Tensor, call};
-use asctwin_model::{DType, Mode, Space, Span};
+use asctwin_model::{Mode, Span};
 use asctwin_numeric::cube::Hf32Rounding;
 
 use super::matrices::KnownMatrices;

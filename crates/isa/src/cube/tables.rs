@@ -1,8 +1,8 @@
 //! `DataCopy` from L1 to the bias table and to the Fixpipe buffer.
 
-use asctwin_arch::Mover;
+use asctwin_arch::{DType, Mover, Pipe, Space};
 use asctwin_machine::{Core, Step};
-use asctwin_model::{DType, Dim, Flow, Instruction, Pipe, Space};
+use asctwin_model::{Dim, Flow, Instruction};
 use half::f16;
 
 use super::ROW_BYTES;

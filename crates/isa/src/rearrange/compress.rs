@@ -1,7 +1,8 @@
 //! `GatherMask`: the elements that a pattern of bits selects, packed together.
 
+use asctwin_arch::{BLOCK_BYTES, REPEAT_BYTES, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, Cells, Dim, Flow, Link, MemoryView, REPEAT_BYTES, Region, Space, Span, VectorRate};
+use asctwin_model::{Cells, Dim, Flow, Link, MemoryView, Region, Span};
 
 use super::{long_repeats, moving};
 use crate::operands::{read_ahead, require_ub};

@@ -1,10 +1,8 @@
 //! `Gather` and `Gatherb`: elements or blocks, from the byte offsets that a tensor holds.
 
+use asctwin_arch::{BLOCK_BYTES, BLOCKS_PER_REPEAT, REPEAT_BYTES, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Rejected, Step, Tensor, call};
-use asctwin_model::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, Dim, Flow, Link, MaskedLanes, MemoryView, Operand, REPEAT_BYTES,
-    Region, Space, Span, VectorRate,
-};
+use asctwin_model::{Cells, Code, Dim, Flow, Link, MaskedLanes, MemoryView, Operand, Region, Span};
 
 use super::moving;
 use crate::operands::{read_ahead, require_ub};

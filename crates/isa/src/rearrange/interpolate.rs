@@ -1,10 +1,8 @@
 //! `BilinearInterpolation`: gathered blocks, weighted and added up.
 
+use asctwin_arch::{BLOCK_BYTES, BLOCKS_PER_REPEAT, DType, Pipe, REPEAT_BYTES, Space, VectorRate};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, DType, Flow, Instruction, MaskedLanes, Pipe, REPEAT_BYTES, Region, Space, Span,
-    Stage, VectorRate, Work,
-};
+use asctwin_model::{Flow, Instruction, MaskedLanes, Region, Span, Stage, Work};
 use asctwin_numeric::reduce::Format;
 use half::f16;
 

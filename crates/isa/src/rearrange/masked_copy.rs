@@ -1,7 +1,8 @@
 //! `Copy`: UB to UB, under a mask and strides.
 
+use asctwin_arch::{REPEAT_BYTES, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, call};
-use asctwin_model::{Dim, Flow, REPEAT_BYTES, Space, VectorRate};
+use asctwin_model::{Dim, Flow};
 
 use super::{long_repeats, moving};
 use crate::operands::require_ub;

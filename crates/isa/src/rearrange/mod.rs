@@ -8,7 +8,8 @@ pub mod masked_copy;
 pub mod moves;
 pub mod transpose;
 
-use asctwin_model::{BLOCK_BYTES, Dim, Instruction, Math, Operand, Region, Span, VectorRate};
+use asctwin_arch::{BLOCK_BYTES, VectorRate};
+use asctwin_model::{Dim, Instruction, Math, Operand, Region, Span};
 
 fn moving<'a>(api: &'static str, operands: &'a [Operand], repeats: u64, rate: VectorRate) -> Instruction<'a> {
     Instruction::vector(api, operands, repeats, rate).with_math(Math::Move)

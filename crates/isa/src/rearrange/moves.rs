@@ -1,7 +1,8 @@
 //! A change of layout, as nested loops that each step through the source and the destination.
 
+use asctwin_arch::Space;
 use asctwin_machine::Memory;
-use asctwin_model::{Dim, Link, Operand, Region, Space, Span};
+use asctwin_model::{Dim, Link, Operand, Region, Span};
 
 /// One loop. Steps are in elements.
 #[repr(C)]

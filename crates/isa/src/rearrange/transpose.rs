@@ -1,10 +1,8 @@
 //! `Transpose` and `TransDataTo5HD`.
 
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, REPEAT_BYTES, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, TensorKind, call};
-use asctwin_model::{
-    Access, Author, BLOCK_BYTES, DType, Dim, Flow, Instruction, Link, MemoryView, Operand, Pipe, REPEAT_BYTES, Region,
-    Space, Span, VectorRate, Work,
-};
+use asctwin_model::{Access, Author, Dim, Flow, Instruction, Link, MemoryView, Operand, Region, Span, Work};
 
 use super::moves::{Move, MoveAxis, run_moves};
 use super::moving;

@@ -1,9 +1,8 @@
 //! One result for each pair, block or repeat.
 
+use asctwin_arch::{BLOCK_BYTES, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Memory, Step, Tensor, call};
-use asctwin_model::{
-    BLOCK_BYTES, Flow, Instruction, Link, MaskedLanes, MemoryView, Operand, Region, Space, Span, VectorRate,
-};
+use asctwin_model::{Flow, Instruction, Link, MaskedLanes, MemoryView, Operand, Region, Span};
 use asctwin_numeric::reduce::{Fold, Format, MOST_LANES, position};
 
 use super::{Champion, for_each_repeat, format_of, math_of};

@@ -4,8 +4,9 @@ pub mod groups;
 mod rounds;
 pub mod whole;
 
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Space};
 use asctwin_machine::{Core, Memory, Part, Register, Step, call};
-use asctwin_model::{BLOCK_BYTES, DType, MaskedLanes, Math, Operand, Pipe, Space, Span};
+use asctwin_model::{MaskedLanes, Math, Operand, Span};
 use asctwin_numeric::reduce::{Fold, Format, MOST_LANES, REPEAT_BYTES, widen_repeat};
 
 /// What vector instructions leave in registers, for the scalar unit to read.

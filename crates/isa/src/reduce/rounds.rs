@@ -2,7 +2,7 @@
 //!
 //! Each round reduces the results of the one before. An extreme takes two lanes, its value and its index.
 
-use asctwin_model::BLOCK_BYTES;
+use asctwin_arch::BLOCK_BYTES;
 use asctwin_numeric::reduce::Fold;
 
 use super::whole::WholeReduction;

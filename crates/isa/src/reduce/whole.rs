@@ -1,7 +1,8 @@
 //! `ReduceSum`, `ReduceMax` and `ReduceMin` of a whole tensor.
 
+use asctwin_arch::{Pipe, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Memory, Register, Step, Tensor, call};
-use asctwin_model::{Flow, Instruction, MaskedLanes, Math, Operand, Pipe, Region, Space, Stage, VectorRate};
+use asctwin_model::{Flow, Instruction, MaskedLanes, Math, Operand, Region, Stage};
 use asctwin_numeric::reduce::{Fold, Format};
 
 use super::groups::{ReduceOutput, extreme_of, push_extreme};

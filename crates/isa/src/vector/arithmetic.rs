@@ -1,8 +1,8 @@
 //! Unary, binary, scalar and fused arithmetic, logic and shifts: the one instruction behind every declared lane operation.
 
-use asctwin_arch::{LaneDeclaration, LaneFlow, LaneForm, LaneOp};
+use asctwin_arch::{DType, LaneDeclaration, LaneFlow, LaneForm, LaneOp, VectorRate};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{DType, Flow, Instruction, Link, Math, MemoryView, Operand, VectorRate};
+use asctwin_model::{Flow, Instruction, Link, Math, MemoryView, Operand};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::{self, Kernel, Second};
 

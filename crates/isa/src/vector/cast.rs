@@ -1,12 +1,9 @@
 //! `Cast`, and the conversions that scale by the register that `SetDeqScale` sets.
 
-use asctwin_arch::Rounding;
+use asctwin_arch::DType::{F16, F32, I4, I8, I16, I32, U8};
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, REPEAT_BYTES, Rounding, Space, VectorRate};
 use asctwin_machine::{Core, Rejected, Step, Tensor, TensorKind, call};
-use asctwin_model::DType::{F16, F32, I4, I8, I16, I32, U8};
-use asctwin_model::{
-    Author, BLOCK_BYTES, Cells, Code, DType, Flow, Instruction, Link, MaskedLanes, Math, MemoryView, Pipe,
-    REPEAT_BYTES, Region, Space, VectorRate, Work,
-};
+use asctwin_model::{Author, Cells, Code, Flow, Instruction, Link, MaskedLanes, Math, MemoryView, Region, Work};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::{self, ByteScale};
 

@@ -1,11 +1,9 @@
 //! Comparisons, which give a bit for each lane, and the register that can hold one repeat of such bits.
 
+use asctwin_arch::DType::{I32, U8};
+use asctwin_arch::{BLOCKS_PER_REPEAT, DType, Space, VectorRate};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::DType::{I32, U8};
-use asctwin_model::{
-    Access, BLOCKS_PER_REPEAT, Cells, Code, DType, Extent, Flow, Instruction, Link, MemoryView, Operand, Region, Space,
-    VectorRate,
-};
+use asctwin_model::{Access, Cells, Code, Extent, Flow, Instruction, Link, MemoryView, Operand, Region};
 use asctwin_numeric::lanes::{self, Comparison, Second};
 
 use super::lanes::{Lanes, MaskForm, prefix_mask};

@@ -1,10 +1,8 @@
 //! `Duplicate` and `Brcb`.
 
+use asctwin_arch::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Space, VectorRate};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::{
-    BLOCK_BYTES, BLOCKS_PER_REPEAT, Cells, Code, Dim, Evidence, Flow, Instruction, Link, Math, MemoryView, Space,
-    VectorRate,
-};
+use asctwin_model::{Cells, Code, Dim, Evidence, Flow, Instruction, Link, Math, MemoryView};
 use asctwin_numeric::lanes;
 
 use super::layout::{Destination, Layout, VectorCall, compute};

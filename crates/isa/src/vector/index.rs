@@ -1,9 +1,9 @@
 //! `CreateVecIndex`. The scalar unit stores the first lanes, and the vector unit makes the others by adding to them.
 
-use asctwin_arch::{DType, Rounding};
+use asctwin_arch::DType::F16;
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Rounding, Space, VectorRate};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::DType::F16;
-use asctwin_model::{BLOCK_BYTES, Instruction, Operand, Pipe, Space, Stage, VectorRate};
+use asctwin_model::{Instruction, Operand, Stage};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::rounding::round_to_half;
 

@@ -1,7 +1,8 @@
 //! Which lanes a vector instruction works on, and where they lie in each operand.
 
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES};
 use asctwin_machine::{Core, Register, Rejected, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, Code, DType, Evidence, MaskedLanes, REPEAT_BYTES, Region};
+use asctwin_model::{Code, Evidence, MaskedLanes, Region};
 
 /// In counter mode no buffer holds more elements than this, even under a stride of 0.
 const MOST_COUNTED: i128 = 1 << 24;

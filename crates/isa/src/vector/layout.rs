@@ -1,7 +1,8 @@
 //! What the lane-wise instructions share: a destination and up to two sources, under one mask.
 
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Space};
 use asctwin_machine::{ApiName, Core, Memory, Step, Tensor};
-use asctwin_model::{Access, BLOCK_BYTES, DType, MaskedLanes, Operand, Pipe, Region, Space, Span};
+use asctwin_model::{Access, MaskedLanes, Operand, Region, Span};
 
 use super::lanes::{Lanes, MaskForm, VectorMask, VectorStrides, repeat_region};
 use super::overlap;

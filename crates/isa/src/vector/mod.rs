@@ -12,8 +12,9 @@ pub mod overlap;
 mod runs;
 pub mod select;
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Tensor, TensorKind};
-use asctwin_model::{Access, DType, Operand, Space};
+use asctwin_model::{Access, Operand};
 
 /// The top of UB, which some calls use without asking.
 pub fn reserved_scratch(core: &Core) -> Tensor {

@@ -4,8 +4,9 @@
 //! an accumulator in `src1`. Operands of different widths are held only to the second rule, as a narrowing `Cast` in
 //! place is allowed.
 
+use asctwin_arch::{BLOCK_BYTES, REPEAT_BYTES, Space};
 use asctwin_machine::Core;
-use asctwin_model::{BLOCK_BYTES, Code, Evidence, Extent, MaskedLanes, Operand, REPEAT_BYTES, Region, Space, Span};
+use asctwin_model::{Code, Evidence, Extent, MaskedLanes, Operand, Region, Span};
 
 use super::lanes::repeat_region;
 use super::layout::{Destination, Layout};

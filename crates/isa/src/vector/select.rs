@@ -1,10 +1,9 @@
 //! `Select`: each lane from one of two sources, by a bit.
 
+use asctwin_arch::DType::{F32, U8};
+use asctwin_arch::{Pipe, Space, VectorRate};
 use asctwin_machine::{Core, Memory, Register, Step, Tensor, TensorKind, call};
-use asctwin_model::DType::{F32, U8};
-use asctwin_model::{
-    Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Pipe, Region, Space, VectorRate,
-};
+use asctwin_model::{Access, Author, Cells, Flow, Instruction, Link, Math, MemoryView, Operand, Region};
 use asctwin_numeric::lanes::{self, Second};
 
 use super::compare::{fetch_register, set_register};

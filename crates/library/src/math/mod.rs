@@ -2,14 +2,13 @@
 
 mod outline;
 
+use asctwin_arch::DType::{Bf16, F16, F32, I16, I32, U16};
+use asctwin_arch::{DType, REPEAT_BYTES, Space, VectorRate};
 use asctwin_isa::operands::{check_apart, read_ahead};
 use asctwin_isa::sequence::Sequence;
 use asctwin_isa::vector::layout::{compute, require_alike};
 use asctwin_machine::{ApiName, Core, Register, Step, Tensor, call};
-use asctwin_model::DType::{Bf16, F16, F32, I16, I32, U16};
-use asctwin_model::{
-    Access, Code, DType, Evidence, Instruction, Math, Operand, REPEAT_BYTES, Region, Space, VectorRate, Work,
-};
+use asctwin_model::{Access, Code, Evidence, Instruction, Math, Operand, Region, Work};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::functions::{Function, FunctionKernel, LARGEST_ANGLE};
 use asctwin_numeric::lanes::Second;

@@ -1,8 +1,9 @@
 //! How the device goes about each element function: its work space, and what it touches first and last.
 
+use asctwin_arch::DType::{F32, I32};
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, REPEAT_BYTES};
 use asctwin_isa::sequence::{Inner, SCRATCH};
-use asctwin_model::DType::{F32, I32};
-use asctwin_model::{BLOCK_BYTES, DType, Pipe, REPEAT_BYTES, Span};
+use asctwin_model::Span;
 use asctwin_numeric::functions::Function::{self, *};
 
 use crate::Need;

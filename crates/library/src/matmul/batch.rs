@@ -1,7 +1,8 @@
 //! Where each matrix of a batch lies.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Rejected, Step};
-use asctwin_model::{Code, DType, Space};
+use asctwin_model::Code;
 
 use super::input::{Input, Source};
 use super::job::{Job, count};

@@ -1,7 +1,8 @@
 //! The calls that compute: the `Iterate` family, and those that fetch or wait for its results.
 
+use asctwin_arch::{CoreKind, Pipe, Space};
 use asctwin_machine::{Core, Rejected, Step, Tensor, call};
-use asctwin_model::{AtomicOp, Author, Code, CoreKind, Dim, Pipe, Space};
+use asctwin_model::{AtomicOp, Author, Code, Dim};
 
 use super::batch::Batch;
 use super::client::{self, Fetch, Topic};

@@ -3,12 +3,13 @@
 //! A request follows the vector core's earlier copies out of UB, as it leaves by the same pipe. Only a reply that the
 //! vector core has waited for orders the cube core's work before its own.
 
+use asctwin_arch::{BLOCK_BYTES, CoreKind, Pipe, Space};
 use asctwin_isa::copy::blocks::BlockCopy;
 use asctwin_isa::copy::padded::{PaddedCopy, data_copy_pad};
 use asctwin_isa::copy::to_l1::{L1Copy, L1Courier, report_unserved};
 use asctwin_isa::cube::NdToNz;
 use asctwin_machine::{Core, Memory, Protocol, Rejected, Step, Tensor, TensorKind, call};
-use asctwin_model::{Author, BLOCK_BYTES, CoreId, CoreKind, Dim, Flow, Instruction, Pipe, Region, Site, Space};
+use asctwin_model::{Author, CoreId, Dim, Flow, Instruction, Region, Site};
 
 use super::job::Job;
 use super::state;

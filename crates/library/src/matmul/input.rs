@@ -1,7 +1,7 @@
 //! A or B, and how it divides into the chunks of L1 and the base blocks of L0.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::Tensor;
-use asctwin_model::{DType, Space};
 
 use super::kind::{row_elements, square_side};
 use super::{MatmulCopyIn, MatrixFormat, ROWS, Side};

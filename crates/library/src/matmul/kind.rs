@@ -1,7 +1,7 @@
 //! The template arguments of a `Matmul`.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Step, Tensor};
-use asctwin_model::{DType, Space};
 
 use super::{CubeTiling, MatmulShape, ROW_BYTES, ROWS};
 

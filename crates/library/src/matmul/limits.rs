@@ -1,7 +1,8 @@
 //! The limits of a tiling, and of the product that it is used for.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Step};
-use asctwin_model::{Code, DType, Evidence, Space};
+use asctwin_model::{Code, Evidence};
 
 use super::input::{Input, Source};
 use super::job::Job;

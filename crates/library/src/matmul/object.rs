@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use asctwin_arch::{DType, Space};
 use asctwin_isa::cube;
 use asctwin_machine::{Core, Rejected, Step, Tensor, TensorKind, call};
-use asctwin_model::{Code, DType, Evidence, Space};
+use asctwin_model::{Code, Evidence};
 
 use super::input::Source;
 use super::job::{Job, Owner, Quant, Tile, Whole, count};

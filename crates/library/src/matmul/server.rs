@@ -1,9 +1,10 @@
 //! A cube core's end of a mixed kernel: it does what its vector cores ask, until all of them have quit.
 
+use asctwin_arch::{CoreKind, Pipe};
 use asctwin_isa::copy::to_l1::L1Copy;
 use asctwin_isa::{copy, cube};
 use asctwin_machine::{Core, call};
-use asctwin_model::{Author, Code, CoreId, CoreKind, Pipe};
+use asctwin_model::{Author, Code, CoreId};
 
 use super::client::{Message, Reply, Request};
 use super::system_workspace;

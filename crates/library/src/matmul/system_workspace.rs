@@ -2,8 +2,9 @@
 //!
 //! The twin passes them by a way of its own, so it checks instead that the workspace is there, and is left alone.
 
+use asctwin_arch::{CoreKind, DType, Pipe, Space};
 use asctwin_machine::{Core, Memory, Reserved, Tensor};
-use asctwin_model::{Code, CoreKind, DType, Flow, Instruction, MemoryView, Pipe, Space, Span};
+use asctwin_model::{Code, Flow, Instruction, MemoryView, Span};
 
 /// Each vector core has a ring of messages for each way; after those of all cores come their counters, and then a mirror of each UB.
 const MOST_VECTOR_CORES: u64 = 50;

@@ -1,7 +1,8 @@
 //! What the engine is asked to do, and where results go.
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::Tensor;
-use asctwin_model::{AtomicOp, DType, Dim, Space};
+use asctwin_model::{AtomicOp, Dim};
 
 use super::batch::Batch;
 use super::job::{Job, Tile, count};

@@ -1,11 +1,12 @@
 //! `AscendAntiQuant`. The device has several ways to it, and which it takes rests on the shape and the work space.
 
+use asctwin_arch::DType::{Bf16, F16, I4, I8};
+use asctwin_arch::{BLOCK_BYTES, Pipe, REPEAT_BYTES};
 use asctwin_isa::sequence::Inner::{self, Flag, Piece, Scalar, Vector};
 use asctwin_isa::sequence::SCRATCH;
 use asctwin_isa::vector::layout::require_alike;
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::DType::{Bf16, F16, I4, I8};
-use asctwin_model::{BLOCK_BYTES, Dim, Pipe, REPEAT_BYTES, Span};
+use asctwin_model::{Dim, Span};
 use asctwin_numeric::quantise::Formula;
 
 use super::{Plan, Quantisation, elements_of, run};

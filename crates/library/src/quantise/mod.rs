@@ -4,15 +4,14 @@
 
 mod anti;
 
+use asctwin_arch::DType::{Bf16, F16, F32, I8, I32, U64};
+use asctwin_arch::{BLOCK_BYTES, REPEAT_BYTES, Space, VectorRate};
 use asctwin_isa::operands::check_apart;
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
 use asctwin_isa::vector::layout::{compute, require_alike};
 use asctwin_machine::{Core, Step, Tensor, call};
-use asctwin_model::DType::{Bf16, F16, F32, I8, I32, U64};
-use asctwin_model::{
-    Access, BLOCK_BYTES, Dim, Instruction, Math, Operand, REPEAT_BYTES, Region, Space, VectorRate, Work,
-};
+use asctwin_model::{Access, Dim, Instruction, Math, Operand, Region, Work};
 use asctwin_numeric::element::Element;
 use asctwin_numeric::lanes::Second;
 use asctwin_numeric::quantise::{Formula, QuantisationKernel};

@@ -4,11 +4,11 @@ mod plan;
 
 use std::cmp::Reverse;
 
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Space};
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Flag, Piece, Scalar, ScalarPiece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
 use asctwin_isa::sort::{GroupSort, sort_runs};
 use asctwin_machine::{Core, Register, Step, Tensor, call};
-use asctwin_model::{BLOCK_BYTES, DType, Pipe, Space};
 use asctwin_numeric::sort::rank_of;
 
 pub(crate) use self::plan::RECORD;

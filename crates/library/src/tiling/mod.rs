@@ -9,7 +9,7 @@ pub mod reduce;
 pub mod reshape;
 pub mod softmax;
 
-use asctwin_model::BLOCK_BYTES;
+use asctwin_arch::BLOCK_BYTES;
 
 pub(super) const FLOAT_BYTES: u64 = 4;
 pub(super) const BLOCK_FLOATS: u64 = 8;

@@ -1,6 +1,6 @@
 //! The scratch space of the reductions and of `CumSum`.
 
-use asctwin_model::{BLOCK_BYTES, DType, REPEAT_BYTES};
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES};
 
 use super::super::reduce::AxisFold;
 use super::{BLOCK_FLOATS, Bounds, FLOAT_BYTES, HostShape, REPEAT_FLOATS, lanes};

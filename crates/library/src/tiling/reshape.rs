@@ -1,7 +1,6 @@
 //! The scratch space and the tilings of the calls that change a layout.
 
-use asctwin_arch::Architecture;
-use asctwin_model::BLOCK_BYTES;
+use asctwin_arch::{Architecture, BLOCK_BYTES};
 
 use super::{Bounds, HostShape, lanes, round_down};
 

@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use asctwin_model::{Code, DType, Space};
+use asctwin_arch::{DType, Space};
+use asctwin_model::Code;
 
 use crate::{Core, Tensor, TensorKind};
 

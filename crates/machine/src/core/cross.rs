@@ -2,9 +2,8 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{
-    Author, Channel, MemoryView, Pipe, Region, ScalarAccess, ScalarPath, SignalId, Site, Space, Span, SyncEvent,
-};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Author, Channel, MemoryView, Region, ScalarAccess, ScalarPath, SignalId, Site, Span, SyncEvent};
 
 use super::Letter;
 use super::scalar::scalar_access;

@@ -1,6 +1,7 @@
 //! The registers that hold results. An undefined value that passes through one stays undefined.
 
-use asctwin_model::{Access, DType, Flow, Instruction, MemoryView, Operand, Region, Space, VectorRate};
+use asctwin_arch::{DType, Space, VectorRate};
+use asctwin_model::{Access, Flow, Instruction, MemoryView, Operand, Region};
 
 use crate::{Core, Register, Tensor, TensorKind};
 

@@ -1,6 +1,7 @@
 //! What a call tells the observers so that they can judge it, where it cannot judge itself.
 
-use asctwin_model::{Operand, Pipe, Region, Space, Span, TruncatedCopy};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Operand, Region, Span, TruncatedCopy};
 
 use crate::{Core, Tensor};
 

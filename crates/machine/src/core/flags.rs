@@ -2,7 +2,8 @@
 //!
 //! Each wait is paired with a set here. What the pair orders is for observers to judge, and for a hostile schedule to keep.
 
-use asctwin_model::{Author, Code, Flag, Pipe, Site, SyncEvent};
+use asctwin_arch::Pipe;
+use asctwin_model::{Author, Code, Flag, Site, SyncEvent};
 
 use crate::{Core, call};
 

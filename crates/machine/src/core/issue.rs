@@ -1,6 +1,7 @@
 //! The one way in which an instruction goes through a core.
 
-use asctwin_model::{Access, Author, Code, Instruction, Operand, Space, Span, Work};
+use asctwin_arch::Space;
+use asctwin_model::{Access, Author, Code, Instruction, Operand, Span, Work};
 
 use crate::memory::Reach;
 use crate::scheduler::Wait;

@@ -1,7 +1,7 @@
 //! Refuses the calls and types that a smaller chip lacks. The call still runs, so that one fault gives one finding.
 
-use asctwin_arch::{Lacks, Rounding};
-use asctwin_model::{Access, AtomicOp, Code, DType, Instruction, Work};
+use asctwin_arch::{DType, Lacks, Rounding};
+use asctwin_model::{Access, AtomicOp, Code, Instruction, Work};
 
 use crate::Core;
 

@@ -2,7 +2,8 @@
 
 use std::any::Any;
 
-use asctwin_model::{Channel, CoreId, Pipe, SignalId, SyncEvent};
+use asctwin_arch::Pipe;
+use asctwin_model::{Channel, CoreId, SignalId, SyncEvent};
 
 use crate::Core;
 use crate::scheduler::Wait;

@@ -21,10 +21,10 @@ mod undo;
 
 use std::sync::Arc;
 
+use asctwin_arch::{Chip, Pipe, Space};
 use asctwin_dump::Record;
 use asctwin_model::{
-    Case, Chip, Code, Context, CoreId, CoreObserver, Finding, Findings, LaunchInfo, Pipe, Site, SiteCache, Space, Span,
-    SyncEvent, Unit,
+    Case, Code, Context, CoreId, CoreObserver, Finding, Findings, LaunchInfo, Site, SiteCache, Span, SyncEvent, Unit,
 };
 
 pub use self::arguments::{Rejected, Step};

@@ -2,7 +2,8 @@
 
 use std::any::{Any, TypeId};
 
-use asctwin_model::{Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::Span;
 
 use crate::Core;
 

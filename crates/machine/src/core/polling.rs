@@ -3,7 +3,8 @@
 //! A poll is a read of the same address from the same call with no store to global memory in between. Everything here
 //! follows from the core's own history, so rounds are the same on every run.
 
-use asctwin_model::{SiteCache, Space};
+use asctwin_arch::Space;
+use asctwin_model::SiteCache;
 
 use crate::Core;
 use crate::scheduler::Wait;

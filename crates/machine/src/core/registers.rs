@@ -1,6 +1,7 @@
 //! The special registers. They outlive a kernel, as on the device, but the next one may not rely on them.
 
-use asctwin_model::{Access, AtomicOp, Code, DType, Evidence, Mode, Operand, Region, Space};
+use asctwin_arch::{DType, Space};
+use asctwin_model::{Access, AtomicOp, Code, Evidence, Mode, Operand, Region};
 use asctwin_numeric::element::Overflow;
 
 use super::undefined::{Definedness, Register};

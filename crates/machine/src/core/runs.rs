@@ -3,7 +3,8 @@
 //! Now and then the observers are asked how far each call that has been walking may go on unannounced. Any other event,
 //! or an access that continues no run, first announces what was gathered and withdraws all such leave.
 
-use asctwin_model::{Context, Extent, MemoryView, Region, ScalarAccess, ScalarPath, Site, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Context, Extent, MemoryView, Region, ScalarAccess, ScalarPath, Site, Span};
 
 use crate::memory::Reach;
 use crate::{Core, Tensor};

@@ -2,7 +2,8 @@
 //!
 //! They reach memory at once. What the data cache could do to them is an observer's business.
 
-use asctwin_model::{Code, DType, Overflow, Pipe, Region, ScalarAccess, ScalarPath, Space, Span, SyncEvent};
+use asctwin_arch::{DType, Pipe, Space};
+use asctwin_model::{Code, Overflow, Region, ScalarAccess, ScalarPath, Span, SyncEvent};
 
 use super::runs::Caller;
 use crate::memory::{POISON, Reach};

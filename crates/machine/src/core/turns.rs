@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use asctwin_arch::CoreKind;
 use asctwin_dump::Record;
-use asctwin_model::{Author, CoreId, CoreKind, Findings, LaunchInfo, Outcome, Site, SiteCache, Span, SyncEvent};
+use asctwin_model::{Author, CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span, SyncEvent};
 
 use super::cross::CrossState;
 use super::flags::Flags;

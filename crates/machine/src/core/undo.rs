@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Region, Space};
+use asctwin_arch::Space;
+use asctwin_model::Region;
 
 use super::flags::Flags;
 use super::parts::Parts;

@@ -1,6 +1,7 @@
 //! Arrays that a kernel declares in an on-chip memory, such as `__ubuf__ float x[256];`.
 
-use asctwin_model::{Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::Span;
 
 use crate::{Core, call};
 

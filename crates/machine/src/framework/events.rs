@@ -1,6 +1,7 @@
 //! The event ids that `TPipe` hands out, to queues and to the kernel alike.
 
-use asctwin_model::{Author, BufferId, Code, Flag, Pipe};
+use asctwin_arch::Pipe;
+use asctwin_model::{Author, BufferId, Code, Flag};
 
 use crate::{Core, call};
 

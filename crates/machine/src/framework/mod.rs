@@ -5,7 +5,8 @@ mod events;
 mod pools;
 mod queues;
 
-use asctwin_model::{BufferEvent, BufferId, BufferKind, Code, DType, Flag, Position, Site, Space, Span};
+use asctwin_arch::{DType, Position, Space};
+use asctwin_model::{BufferEvent, BufferId, BufferKind, Code, Flag, Site, Span};
 
 use self::arrays::Array;
 use self::events::EventIds;

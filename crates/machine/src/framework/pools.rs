@@ -1,8 +1,7 @@
 //! `TPipe` and `TBufPool`: bump allocators over on-chip memory.
 
-use asctwin_model::{
-    Author, BufferEvent, BufferId, BufferKind, Code, CoreKind, DType, Flag, Pipe, Position, Site, Space, Span,
-};
+use asctwin_arch::{CoreKind, DType, Pipe, Position, Space};
+use asctwin_model::{Author, BufferEvent, BufferId, BufferKind, Code, Flag, Site, Span};
 
 use super::events::EventIds;
 use super::{QueueShape, State, index};

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use asctwin_arch::Architecture;
-use asctwin_model::{BufferEvent, BufferId, Code, Pipe, Position, Site, Space};
+use asctwin_arch::{Architecture, Pipe, Position, Space};
+use asctwin_model::{BufferEvent, BufferId, Code, Site};
 
 use super::events::Direction;
 use super::{State, index};

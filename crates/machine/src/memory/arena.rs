@@ -6,7 +6,8 @@
 
 use std::io;
 
-use asctwin_model::{CoreId, CoreKind, Span};
+use asctwin_arch::CoreKind;
+use asctwin_model::{CoreId, Span};
 
 use super::mapping::Mapping;
 

@@ -1,6 +1,7 @@
 //! Stores whose effect must not depend on which host thread ran first. They wait for the end of the round.
 
-use asctwin_model::{AtomicOp, DType, Region, Span};
+use asctwin_arch::DType;
+use asctwin_model::{AtomicOp, Region, Span};
 
 #[derive(Debug)]
 pub struct DeferredStore {

@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use asctwin_model::{Allocation, BLOCK_BYTES, Site, Span};
+use asctwin_arch::BLOCK_BYTES;
+use asctwin_model::{Allocation, Site, Span};
 
 use super::arena::Arena;
 use super::poison::Tile;

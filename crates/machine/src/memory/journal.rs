@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use asctwin_model::{Allocation, MemoryView, Region, Space, Span, lock};
+use asctwin_arch::Space;
+use asctwin_model::{Allocation, MemoryView, Region, Span, lock};
 use rustc_hash::FxHashMap;
 
 use super::{Memory, POISON};

@@ -12,7 +12,8 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::{io, slice};
 
-use asctwin_model::{Allocation, Chip, CoreId, Extent, MemoryView, Space, Span};
+use asctwin_arch::{Chip, Space};
+use asctwin_model::{Allocation, CoreId, Extent, MemoryView, Span};
 
 pub use self::arena::Arena;
 pub use self::deferred::{DeferredStore, DeferredStores};

@@ -1,6 +1,7 @@
 //! Moving the bytes of whole operands, run by run.
 
-use asctwin_model::{Access, AtomicOp, DType, Operand, Region, Space, Span};
+use asctwin_arch::{DType, Space};
+use asctwin_model::{Access, AtomicOp, Operand, Region, Span};
 use asctwin_numeric::atomic::{self, Combine};
 use half::{bf16, f16};
 

@@ -1,6 +1,7 @@
 //! The barriers and flags that the vendor's compiler adds between accesses through tensors, on a vector core.
 
-use asctwin_model::{Operand, Pipe, Region, ScalarAccess, ScalarPath, Space};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Operand, Region, ScalarAccess, ScalarPath};
 
 use super::Pipes;
 use crate::Memory;

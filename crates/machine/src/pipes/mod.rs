@@ -6,7 +6,8 @@
 
 mod auto_sync;
 
-use asctwin_model::{Flag, Instruction, Operand, Pipe, Space, Span, Stage, SyncEvent, UnitFlag};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Flag, Instruction, Operand, Span, Stage, SyncEvent, UnitFlag};
 use rustc_hash::FxHashMap;
 
 use crate::Memory;

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use asctwin_model::{Code, CoreId, Findings, LaunchInfo, MemoryView, Site, Space};
+use asctwin_arch::Space;
+use asctwin_model::{Code, CoreId, Findings, LaunchInfo, MemoryView, Site};
 
 use super::signals::Switchboard;
 use super::{Wait, Waiter};

@@ -18,7 +18,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use asctwin_model::{CoreId, Findings, KernelType, LaunchInfo, MemoryView, Outcome, Site, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{CoreId, Findings, KernelType, LaunchInfo, MemoryView, Outcome, Site, Span};
 
 pub(crate) use self::collisions::Touched;
 use self::monitor::Phase;

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
-use asctwin_model::{Clock, CoreId, CoreKind, CoreObserver, Finding, LaunchInfo, Outcome, SignalId, Site, Span};
+use asctwin_arch::CoreKind;
+use asctwin_model::{Clock, CoreId, CoreObserver, Finding, LaunchInfo, Outcome, SignalId, Site, Span};
 
 use super::monitor::Phase;
 use super::signals::Words;

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, PoisonError, RwLock};
 
-use asctwin_model::{Channel, CoreId, CoreKind, LaunchInfo, SignalId, Site};
+use asctwin_arch::CoreKind;
+use asctwin_model::{Channel, CoreId, LaunchInfo, SignalId, Site};
 use rustc_hash::FxHashMap;
 
 use crate::core::Letter;

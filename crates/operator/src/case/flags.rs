@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Shape, parse_dtype, read_any};
-use asctwin_model::DType;
 
 use super::resize::OTHER_ORIGINAL;
 use super::{Case, Data, Parameter, Setting, TensorSpec};

@@ -1,8 +1,8 @@
 //! Gives a case another shape or type. One input leads, and the other tensors keep their relation to it.
 
 use anyhow::{Context, Result, bail, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::Shape;
-use asctwin_model::DType;
 
 use super::{Case, Data, TensorSpec};
 

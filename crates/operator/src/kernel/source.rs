@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use asctwin_opdef::codes::{self, dtype_macro, dtype_of, format_macro};
 use asctwin_opdef::{Signature, TilingClass};
 

@@ -1,8 +1,8 @@
 //! Turns a call's tensors into the buffers and arguments of a job, and writes its inputs to the work folder.
 
 use anyhow::{Result, ensure};
+use asctwin_arch::DType;
 use asctwin_compare::{Shape, Tensor};
-use asctwin_model::DType;
 use asctwin_settings::job::{self, Buffer, Job, SHAPE_SLOT_WORDS};
 
 use crate::call::{Argument, Call, Operand};

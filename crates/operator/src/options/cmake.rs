@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 
 pub use self::implicit::LANGUAGE_FLAGS;
 use self::syntax::Invocation;

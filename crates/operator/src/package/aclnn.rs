@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail};
-use asctwin_model::DType;
+use asctwin_arch::DType;
 use asctwin_opdef::codes::dtype_of;
 use asctwin_opdef::{Attribute, AttributeDef, AttributeKind, Port, Prototype, Signature};
 

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use asctwin_arch::{BLOCK_BYTES, Chip, DType, REPEAT_BYTES, Space};
 use asctwin_compare::Shape;
-use asctwin_model::{BLOCK_BYTES, Chip, DType, REPEAT_BYTES, Space};
 
 use crate::tiling::Tiling;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use asctwin_model::Space;
+use asctwin_arch::Space;
 use asctwin_timeline::{Measured, MeasuredCore, Slice, StretchKind};
 use serde::Serialize;
 

@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use asctwin_model::{
-    Access, Context, CoreObserver, DType, Instruction, Math, Operand, Region, ScalarAccess, Site, Space, lock,
-};
+use asctwin_arch::{DType, Space};
+use asctwin_model::{Access, Context, CoreObserver, Instruction, Math, Operand, Region, ScalarAccess, Site, lock};
 
 use super::shadow::{Shadowed, Shadows};
 use super::tally::Tally;

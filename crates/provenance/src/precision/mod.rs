@@ -12,9 +12,9 @@ mod whole;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
+use asctwin_arch::{DType, Space};
 use asctwin_model::{
-    AtomicOp, Context, CoreId, CoreObserver, DType, HostEvent, LaunchInfo, Math, Observer, Region, Site, Space, Span,
-    lock,
+    AtomicOp, Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Math, Observer, Region, Site, Span, lock,
 };
 use asctwin_report::Locator;
 use asctwin_settings::TracedElement;

@@ -1,6 +1,7 @@
 //! A float with the value that float64 would have given, and its error split among the calls that caused it.
 
-use asctwin_model::{DType, Math, Site, Space, Span};
+use asctwin_arch::{DType, Space};
+use asctwin_model::{Math, Site, Span};
 use rustc_hash::FxHashMap;
 
 /// Only the largest shares are kept.

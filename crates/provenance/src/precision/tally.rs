@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use asctwin_model::{DType, Site};
+use asctwin_arch::DType;
+use asctwin_model::Site;
 use asctwin_report::{Locator, Sources};
 use rustc_hash::FxHashMap;
 

@@ -1,7 +1,8 @@
 //! Walks back from one element, through the links of the instructions that made it.
 
+use asctwin_arch::{DType, Space};
 use asctwin_compare::Tensor;
-use asctwin_model::{Access, Cells, CoreId, DType, Link, Operand, Site, Space, Span};
+use asctwin_model::{Access, Cells, CoreId, Link, Operand, Site, Span};
 use asctwin_report::Locator;
 use rustc_hash::FxHashSet;
 

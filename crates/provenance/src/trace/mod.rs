@@ -7,7 +7,8 @@ mod chain;
 mod record;
 mod writers;
 
-use asctwin_model::{Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Region, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Context, CoreId, CoreObserver, HostEvent, LaunchInfo, Observer, Region, Span};
 use asctwin_report::Locator;
 use asctwin_settings::TracedElement;
 

@@ -1,8 +1,8 @@
 //! What one core adds to the history.
 
+use asctwin_arch::{DType, Space};
 use asctwin_model::{
-    Access, Context, CoreId, CoreObserver, DType, Instruction, LaunchInfo, Link, Operand, ScalarAccess, ScalarPath,
-    Site, Space, Span,
+    Access, Context, CoreId, CoreObserver, Instruction, LaunchInfo, Link, Operand, ScalarAccess, ScalarPath, Site, Span,
 };
 
 use crate::elements::{Window, is_copy};

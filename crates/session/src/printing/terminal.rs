@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use asctwin_arch::CoreKind;
 use asctwin_dump::{DumpHead, Record, file};
 use asctwin_machine::{Core, Printed};
-use asctwin_model::{CoreKind, KernelType, LaunchInfo};
+use asctwin_model::{KernelType, LaunchInfo};
 
 use crate::output;
 

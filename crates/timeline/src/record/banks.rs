@@ -5,8 +5,8 @@
 
 use std::hash::{Hash, Hasher};
 
-use asctwin_arch::{Banks, Chip};
-use asctwin_model::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Operand, Region, Space};
+use asctwin_arch::{BLOCK_BYTES, BLOCKS_PER_REPEAT, Banks, Chip, Space};
+use asctwin_model::{Operand, Region};
 use rustc_hash::FxHasher;
 
 const SAMPLED_REPEATS: usize = 16;

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use asctwin_model::{Operand, Pipe, ScalarAccess, Space, Span};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Operand, ScalarAccess, Span};
 
 /// An instruction this many operands back is taken to be complete.
 const REMEMBERED: usize = 24;

@@ -1,9 +1,7 @@
 //! The cost of an instruction, from its pipe, its operands and the work that it declares.
 
-use asctwin_arch::FRACTAL_ROWS;
-use asctwin_model::{
-    Access, DType, Extent, Instruction, Operand, Pipe, REPEAT_BYTES, Site, Space, Stage, UnitFlag, Work,
-};
+use asctwin_arch::{DType, FRACTAL_ROWS, Pipe, REPEAT_BYTES, Space};
+use asctwin_model::{Access, Extent, Instruction, Operand, Site, Stage, UnitFlag, Work};
 
 use super::{Conflict, Footprint, Recorder, Role};
 use crate::op::{OpKind, Rows, Transfer};

@@ -8,10 +8,10 @@ mod sources;
 
 use std::sync::{Arc, Mutex};
 
-use asctwin_arch::{Architecture, Costs, Cycles};
+use asctwin_arch::{Architecture, CoreKind, Costs, Cycles, Pipe, Space};
 use asctwin_model::{
-    BufferEvent, BufferId, Context, CoreId, CoreKind, CoreObserver, Instruction, LaunchInfo, Outcome, Pipe,
-    ScalarAccess, ScalarPath, Site, Space, Span, SyncEvent, TimingHint, lock,
+    BufferEvent, BufferId, Context, CoreId, CoreObserver, Instruction, LaunchInfo, Outcome, ScalarAccess, ScalarPath,
+    Site, Span, SyncEvent, TimingHint, lock,
 };
 use rustc_hash::FxHashMap;
 

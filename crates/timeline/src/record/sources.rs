@@ -1,6 +1,7 @@
 //! The calls that a core's ops come from, each with what can be counted without a replay.
 
-use asctwin_model::{DType, Pipe, Site, Space, Span};
+use asctwin_arch::{DType, Pipe, Space};
+use asctwin_model::{Site, Span};
 use rustc_hash::FxHashMap;
 
 use super::BankConflict;

@@ -2,8 +2,7 @@
 
 use std::collections::VecDeque;
 
-use asctwin_arch::{Costs, Cycles, PIPE_QUEUE_DEPTH};
-use asctwin_model::Pipe;
+use asctwin_arch::{Costs, Cycles, PIPE_QUEUE_DEPTH, Pipe};
 
 use super::memory::{SharedMemory, Traffic};
 use super::signals::Signals;

@@ -12,8 +12,8 @@ mod trace;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use asctwin_arch::{Costs, Cycles};
-use asctwin_model::{CoreId, Pipe};
+use asctwin_arch::{Costs, Cycles, Pipe};
+use asctwin_model::CoreId;
 
 use self::core::Surroundings;
 pub use self::core::{CoreReplay, Spent};

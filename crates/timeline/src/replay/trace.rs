@@ -1,7 +1,6 @@
 //! What the replay keeps of the first ops of each core.
 
-use asctwin_arch::Cycles;
-use asctwin_model::Pipe;
+use asctwin_arch::{Cycles, Pipe};
 
 /// An op of a launch: which core of the launch, and which of its ops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

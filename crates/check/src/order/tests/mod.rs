@@ -92,7 +92,8 @@ proptest! {
 
 #[test]
 fn advice_narrows_a_barrier_and_drops_a_flag_that_orders_nothing() {
-    use asctwin_model::{Access, Flag, Pipe, Region, Space};
+    use asctwin_arch::{Pipe, Space};
+    use asctwin_model::{Access, Flag, Region};
     let touch = |pipe, access| Event::instruction(pipe, vec![(Space::Ub, access, Region::at(0, 32))]);
     let (needless, narrow) =
         (Flag { from: Pipe::V, to: Pipe::Mte3, id: 1 }, Flag { from: Pipe::Mte2, to: Pipe::V, id: 0 });

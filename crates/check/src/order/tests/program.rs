@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use asctwin_arch::{Chip, CoreKind, DType, Pipe, Space};
 use asctwin_model::*;
 use proptest::prelude::*;
 

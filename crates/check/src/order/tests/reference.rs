@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use asctwin_model::{Access, Flag, Pipe, Region, Space, SyncEvent};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Access, Flag, Region, SyncEvent};
 
 use super::program::{Event, Program};
 

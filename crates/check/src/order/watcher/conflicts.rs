@@ -1,6 +1,7 @@
 //! Finds the earlier accesses of its own core that an access fails to follow.
 
-use asctwin_model::{Code, DType, Evidence, Extent, Pipe, Region, Space};
+use asctwin_arch::{DType, Pipe, Space};
+use asctwin_model::{Code, Evidence, Extent, Region};
 
 use crate::order::access::{Effect, Hit, Origin, Visibility};
 use crate::order::clock::Clock;

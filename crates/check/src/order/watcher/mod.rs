@@ -9,10 +9,10 @@ mod stages;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use asctwin_arch::{Pipe, Position, Space};
 use asctwin_model::{
     Access, Author, BufferEvent, BufferId, BufferKind, Context, CoreId, CoreObserver, Extent, Findings, Instruction,
-    LaunchInfo, Mode, Operand, Outcome, Pipe, Position, Region, ScalarAccess, Site, Space, Span, SyncEvent, UnitFlag,
-    lock,
+    LaunchInfo, Mode, Operand, Outcome, Region, ScalarAccess, Site, Span, SyncEvent, UnitFlag, lock,
 };
 use rustc_hash::FxHashMap;
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use asctwin_model::{Channel, Code, Context, Instruction, Operand, Pipe, SignalId, Site, Span, lock};
+use asctwin_arch::Pipe;
+use asctwin_model::{Channel, Code, Context, Instruction, Operand, SignalId, Site, Span, lock};
 
 use crate::order::access::{Effect, Origin, Record};
 use crate::order::clock::{Clock, Tick};

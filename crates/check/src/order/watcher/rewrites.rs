@@ -2,7 +2,8 @@
 //!
 //! The bytes are kept from before the write, and compared at the core's next event.
 
-use asctwin_model::{Access, Code, Context, Evidence, Instruction, Region, Space, Span};
+use asctwin_arch::Space;
+use asctwin_model::{Access, Code, Context, Evidence, Instruction, Region, Span};
 
 use super::{CoreWatcher, own_bytes};
 use crate::order::access::{Effect, Origin};

@@ -3,7 +3,8 @@
 //! Between two instructions or synchronisations nothing that a scalar access could conflict with changes. So one check
 //! can clear the bytes ahead of an access too, and the accesses that follow it there need only a few comparisons.
 
-use asctwin_model::{Context, Findings, Pipe, Region, ScalarAccess, ScalarPath, Site, Space, Span};
+use asctwin_arch::{Pipe, Space};
+use asctwin_model::{Context, Findings, Region, ScalarAccess, ScalarPath, Site, Span};
 
 use super::CoreWatcher;
 use super::conflicts::Attempt;

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use asctwin_toolchain::{BuildOptions, expand_response_files};
 
 use super::device_flags::{self, Sides};

@@ -1,7 +1,8 @@
 //! Where `Fixpipe` puts each column: in plain rows (ND), or in fractals of 8, 16 or 32 columns (NZ).
 
+use asctwin_arch::{DType, Space};
 use asctwin_machine::{Core, Step};
-use asctwin_model::{DType, Dim, Region, Space, Span};
+use asctwin_model::{Dim, Region, Span};
 
 use super::{Fixpipe, FixpipeBatch};
 use crate::cube::CubeRegisters;

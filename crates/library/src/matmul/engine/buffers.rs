@@ -1,7 +1,8 @@
 //! Equal buffers in one memory, which one pipe fills and another drains, and which remember what they hold.
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_machine::{Core, Tensor};
-use asctwin_model::{DType, Pipe, Space, Span};
+use asctwin_model::Span;
 
 use super::signals::{Signals, Ticket};
 

@@ -1,8 +1,8 @@
 //! Loads a base block from L1 to L0A or L0B, in the order that `Mmad` takes.
 
+use asctwin_arch::DType;
 use asctwin_isa::cube::{self, FeatureMap, FilterWindow, Load2d, Load3d};
 use asctwin_machine::{Core, Step, Tensor};
-use asctwin_model::DType;
 
 use super::l1::Block;
 use crate::matmul::input::Input;

@@ -3,10 +3,10 @@
 //! A chunk is one base block in the Norm template, and `stepM` by `stepKa` of them in MDL. The chunks that one row of
 //! tiles needs are a group. If a group does not fit, its first chunks stay, and the rest pass through two slots.
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_isa::copy::blocks::{BlockCopy, data_copy};
 use asctwin_isa::cube::{self, CubeFill, NdToNz};
 use asctwin_machine::{ApiName, Core, Step, Tensor};
-use asctwin_model::{DType, Pipe, Space};
 
 use super::buffers::{Buffers, Tag};
 use super::signals::Signals;

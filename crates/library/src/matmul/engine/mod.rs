@@ -9,9 +9,10 @@ mod multiply;
 mod signals;
 mod store;
 
+use asctwin_arch::{Pipe, Space};
 use asctwin_isa::cube;
 use asctwin_machine::{Core, Rejected, Step, Tensor};
-use asctwin_model::{Author, Code, Pipe, Space, Span};
+use asctwin_model::{Author, Code, Span};
 
 use self::buffers::Buffers;
 use self::l1::Stage;

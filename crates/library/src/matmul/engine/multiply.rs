@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_isa::copy::blocks::BlockCopy;
 use asctwin_isa::cube::{self, Mmad};
 use asctwin_machine::{ApiName, Core, Step, Tensor};
-use asctwin_model::{Author, DType, Pipe, Space, TimingHint};
+use asctwin_model::{Author, TimingHint};
 
 use super::buffers::Tag;
 use super::store::Sums;

@@ -1,7 +1,8 @@
 //! The flags between the engine's pipes. They have ids of their own, so they never collide with the kernel's.
 
+use asctwin_arch::Pipe;
 use asctwin_machine::Core;
-use asctwin_model::{Author, Flag, Pipe, SyncEvent};
+use asctwin_model::{Author, Flag, SyncEvent};
 
 const IDS: u64 = (Flag::IDS - Flag::USER_IDS) as u64;
 

@@ -1,8 +1,8 @@
 //! Sums in L0C, and their way out.
 
+use asctwin_arch::{DType, Pipe, Space};
 use asctwin_isa::cube::{self, Fixpipe, FixpipeBatch, QuantMode};
 use asctwin_machine::{Core, Step, Tensor};
-use asctwin_model::{DType, Pipe, Space};
 
 use super::{Engine, l1, row_bytes};
 use crate::matmul::job::{Job, Quant, Tile};

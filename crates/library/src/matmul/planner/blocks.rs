@@ -2,8 +2,7 @@
 //!
 //! `GetMatmulApiTiling` in `asctwin/matmul/constant_tiling.h` has to count bytes at compile time. A test holds it to this.
 
-use asctwin_arch::{BIAS_COLUMNS, QUANT_WORD_BYTES};
-use asctwin_model::Space;
+use asctwin_arch::{BIAS_COLUMNS, QUANT_WORD_BYTES, Space};
 
 use super::{Lengths, TilingRequest, TilingSchedule, choose, given, leaves_tail};
 use crate::matmul::kind::square_side;

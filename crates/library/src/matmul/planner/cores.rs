@@ -1,6 +1,6 @@
 //! Splits a product among cores.
 
-use asctwin_model::Space;
+use asctwin_arch::Space;
 
 use super::{Lengths, TilingRequest, TilingSchedule, choose, given, leaves_tail};
 use crate::matmul::MatrixType;

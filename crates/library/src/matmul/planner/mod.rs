@@ -7,7 +7,7 @@ mod blocks;
 mod cores;
 mod setters;
 
-use asctwin_model::{DType, Space};
+use asctwin_arch::{DType, Space};
 
 use super::kind::square_side;
 use super::tiling::BatchAxes;

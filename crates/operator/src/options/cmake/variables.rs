@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use asctwin_model::Chip;
+use asctwin_arch::Chip;
 use asctwin_opdef::family;
 
 use super::syntax::{Argument, Quoting};
