@@ -7,7 +7,7 @@ use std::hash::Hasher;
 use std::slice;
 use std::sync::Arc;
 
-use asctwin_model::{Access, Code, Region};
+use asctwin_model::{Access, Code, Region, Schedule};
 use rustc_hash::FxHasher;
 
 use super::Block;
@@ -70,7 +70,7 @@ impl Call<'_> {
         // Even one that ends outside a block may have begun in it.
         sides.iter().for_each(|(_, region)| self.settle(|copy| copy.region.bounds().overlaps(region.bounds())));
         let settings = self.session.settings();
-        let arrives_late = matches!(actor, Actor::Stream(_)) && is_hostile(&settings);
+        let arrives_late = matches!(actor, Actor::Stream(_)) && settings.schedule != Schedule::Program;
         let old_bytes =
             |(access, region): &&(Access, Region)| (arrives_late && access.writes()).then(|| contents(region));
         let old_bytes = Vec::from_iter(pinned.iter().map(old_bytes));
@@ -143,8 +143,4 @@ impl Call<'_> {
             finding.help("call `aclrtSynchronizeStream` on that stream before the buffer is used again");
         }
     }
-}
-
-fn is_hostile(_: &asctwin_settings::Settings) -> bool {
-    false
 }
