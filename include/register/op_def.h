@@ -1,7 +1,8 @@
 // The builders of an operator's prototype. They only record, and the runtime makes the prototype of their records.
 #pragma once
 
-#include <deque>
+#include <deque> // Operators count on it.
+#include <list>
 
 #include "asctwin/numbering.h"
 #include "register/op_impl_registry.h"
@@ -18,7 +19,7 @@ namespace asctwin {
 namespace op {
 
 template <typename Builder>
-Builder& FindOrAdd(std::deque<Builder>& builders, const char* name)
+Builder& FindOrAdd(std::list<Builder>& builders, const char* name)
 {
     for (Builder& builder : builders) {
         if (builder.Name() == name) {
@@ -74,18 +75,12 @@ public:
     }
 
     OpParamDef& ParamType(Option option) { return record_.presence = static_cast<Presence>(option), *this; }
-    OpParamDef& DataType(const std::vector<ge::DataType>& types)
-    {
-        return dtypes_.assign(types.begin(), types.end()), *this;
-    }
+    OpParamDef& DataType(const std::vector<ge::DataType>& types) { return dtypes_ = Codes(types), *this; }
     OpParamDef& DataTypeList(const std::vector<ge::DataType>& types)
     {
         return record_.any_dtype = true, DataType(types);
     }
-    OpParamDef& Format(const std::vector<ge::Format>& formats)
-    {
-        return formats_.assign(formats.begin(), formats.end()), *this;
-    }
+    OpParamDef& Format(const std::vector<ge::Format>& formats) { return formats_ = Codes(formats), *this; }
     OpParamDef& FormatList(const std::vector<ge::Format>& formats)
     {
         return record_.any_format = true, Format(formats);
@@ -103,7 +98,7 @@ public:
     OpParamDef& InitValue(const ScalarVar& value) { return InitValue(std::vector<ScalarVar>{value}); }
     OpParamDef& InitValue(const std::vector<ScalarVar>& values)
     {
-        return initialValues_.assign(values.begin(), values.end()), *this;
+        return initialValues_ = InitialValues(values), *this;
     }
 
     OpParamDef& Follow(const char* input, FollowType type = FollowType::ALL)
@@ -138,24 +133,26 @@ public:
     {
         asctwin::abi::PortRecord record = record_;
         record.name = name_.c_str();
-        record.dtypes = asctwin::op::ListOf(dtypes_);
-        record.formats = asctwin::op::ListOf(formats_);
+        record.dtypes = dtypes_.List();
+        record.formats = formats_.List();
         record.dtype_of = dtypeOf_.c_str();
         record.format_of = formatOf_.c_str();
         record.shape_of = shapeOf_.c_str();
         record.to_input = toInput_.c_str();
-        record.initial_values = asctwin::op::ListOf(initialValues_);
+        record.initial_values = initialValues_.List();
         return record;
     }
 
 private:
     using Presence = asctwin::abi::Presence;
+    using Codes = asctwin::op::Items<uint32_t>;
+    using InitialValues = asctwin::op::Items<asctwin::abi::InitialValue>;
 
     /// Its texts and lists are kept below.
     asctwin::abi::PortRecord record_{};
     std::string name_, dtypeOf_, formatOf_, shapeOf_, toInput_;
-    std::vector<uint32_t> dtypes_, formats_;
-    std::vector<asctwin::abi::InitialValue> initialValues_;
+    Codes dtypes_, formats_;
+    InitialValues initialValues_;
 };
 
 class OpAttrDef {
@@ -204,7 +201,10 @@ public:
 
     OpParamDef& Input(const char* name) { return asctwin::op::FindOrAdd(inputs_, name); }
     OpParamDef& Output(const char* name) { return asctwin::op::FindOrAdd(outputs_, name); }
-    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value) { return settings_[key] = value, *this; }
+    OpAICoreConfig& ExtendCfgInfo(const char* key, const char* value)
+    {
+        return settings_.emplace_back(key, value), *this;
+    }
     OpAICoreConfig& DynamicCompileStaticFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
     OpAICoreConfig& DynamicFormatFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
     OpAICoreConfig& DynamicRankSupportFlag(ASCTWIN_GRAPH_ONLY bool flag) { return *this; }
@@ -217,20 +217,18 @@ private:
 
     void Define(void* definition, const char* soc) const
     {
-        using asctwin::op::ListOf;
         using asctwin::op::RecordsOf;
-        std::vector<asctwin::abi::SettingRecord> settings;
-        settings.reserve(settings_.size());
+        asctwin::op::Items<asctwin::abi::SettingRecord> settings;
         for (const auto& setting : settings_) {
-            settings.push_back({setting.first.c_str(), setting.second.c_str()});
+            settings.Add({setting.first.c_str(), setting.second.c_str()});
         }
-        asctwin::abi::asctwin_define_config(definition, soc, ListOf(RecordsOf(inputs_)), ListOf(RecordsOf(outputs_)),
-                                            ListOf(settings));
+        asctwin::abi::asctwin_define_config(definition, soc, RecordsOf(inputs_).List(), RecordsOf(outputs_).List(),
+                                            settings.List());
     }
 
-    std::deque<OpParamDef> inputs_;
-    std::deque<OpParamDef> outputs_;
-    std::map<std::string, std::string> settings_;
+    std::list<OpParamDef> inputs_;
+    std::list<OpParamDef> outputs_;
+    std::list<std::pair<std::string, std::string>> settings_;
 };
 
 class OpAICoreDef {
@@ -239,7 +237,10 @@ public:
     {
         return record_.callbacks.tiling = asctwin::op::CallbackOf(function), *this;
     }
-    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {}) { return configs_[soc] = config, *this; }
+    OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config = {})
+    {
+        return configs_.emplace_back(soc, config), *this;
+    }
     OpAICoreDef& LaunchWithZeroEleOutputTensors(bool launch) { return record_.launches_empty = launch, *this; }
     OpAICoreDef& SetCheckSupport(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
     OpAICoreDef& SetOpSelectFormat(ASCTWIN_GRAPH_ONLY optiling::OP_CHECK_FUNC function) { return *this; }
@@ -251,7 +252,7 @@ private:
 
     /// That of the whole operator, but for its texts and lists.
     asctwin::abi::OperatorRecord record_{};
-    std::map<std::string, OpAICoreConfig> configs_;
+    std::list<std::pair<std::string, OpAICoreConfig>> configs_;
 };
 
 class OpDef {
@@ -287,9 +288,9 @@ public:
         const auto attributes = asctwin::op::RecordsOf(attributes_);
         asctwin::abi::OperatorRecord record = core_.record_;
         record.name = type_.c_str();
-        record.inputs = asctwin::op::ListOf(inputs);
-        record.outputs = asctwin::op::ListOf(outputs);
-        record.attributes = asctwin::op::ListOf(attributes);
+        record.inputs = inputs.List();
+        record.outputs = outputs.List();
+        record.attributes = attributes.List();
         asctwin::abi::asctwin_define_operator(definition, &record);
         for (const auto& config : core_.configs_) {
             config.second.Define(definition, config.first.c_str());
@@ -298,9 +299,9 @@ public:
 
 private:
     std::string type_;
-    std::deque<OpParamDef> inputs_;
-    std::deque<OpParamDef> outputs_;
-    std::deque<OpAttrDef> attributes_;
+    std::list<OpParamDef> inputs_;
+    std::list<OpParamDef> outputs_;
+    std::list<OpAttrDef> attributes_;
     OpAICoreDef core_;
 };
 

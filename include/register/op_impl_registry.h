@@ -106,7 +106,9 @@ public:
 
     HostFunctions& InputsDataDependency(std::initializer_list<int32_t> inputs)
     {
-        valueInputs_.insert(valueInputs_.end(), inputs);
+        for (const int32_t input : inputs) {
+            valueInputs_.Add(input);
+        }
         return *this;
     }
 
@@ -119,14 +121,14 @@ public:
 
     size_t Register() const
     {
-        return abi::asctwin_register_functions(type_, &callbacks_, ListOf(valueInputs_),
-                                               ListOf(RecordsOf(privateAttributes_)));
+        return abi::asctwin_register_functions(type_, &callbacks_, valueInputs_.List(),
+                                               RecordsOf(privateAttributes_).List());
     }
 
 private:
     const char* type_;
     abi::HostCallbacks callbacks_{};
-    std::vector<int32_t> valueInputs_;
+    Items<int32_t> valueInputs_;
     std::vector<Value> privateAttributes_;
 };
 

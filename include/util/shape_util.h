@@ -40,11 +40,11 @@ inline void SetUnknownShape(int64_t rank, gert::Shape& shape)
 inline bool BroadcastShape(const std::vector<const gert::Shape*>& shapes, gert::Shape* result)
 {
     using asctwin::abi::NodeShape;
-    std::vector<NodeShape> records(shapes.size());
-    for (size_t place = 0; place < shapes.size(); ++place) {
-        std::memcpy(&records[place], asctwin::op::ViewAs<const NodeShape>(shapes[place]), sizeof(NodeShape));
+    asctwin::op::Items<NodeShape> records;
+    for (const gert::Shape* shape : shapes) {
+        records.Add(*asctwin::op::ViewAs<const NodeShape>(shape));
     }
-    return asctwin::abi::asctwin_broadcast_shapes(asctwin::op::ListOf(records), asctwin::op::ViewAs<NodeShape>(result));
+    return asctwin::abi::asctwin_broadcast_shapes(records.List(), asctwin::op::ViewAs<NodeShape>(result));
 }
 
 inline bool BroadcastShape(const gert::Shape* left, const gert::Shape* right, gert::Shape* result)

@@ -171,6 +171,8 @@ pub struct SettingRecord<'a> {
     value: HostText<'a>,
 }
 
+/// A later config of one family, or setting of one key, takes the place of the earlier.
+///
 /// # Safety
 /// As for `asctwin_define_operator`.
 #[unsafe(no_mangle)]

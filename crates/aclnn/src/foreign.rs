@@ -20,7 +20,7 @@ impl<'a, T> HostList<'a, T> {
     }
 
     pub fn items(&self) -> &'a [T] {
-        // SAFETY: only `of` and the headers' `ListOf` make one, and both from live items.
+        // SAFETY: only `of` and the headers make one, and both from live items.
         if self.items.is_null() { &[] } else { unsafe { slice::from_raw_parts(self.items, self.count) } }
     }
 }

@@ -1,6 +1,7 @@
 // How the classes of host code lend their contents to the runtime, and look at the runtime's.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "asctwin/abi.h"
@@ -15,13 +16,41 @@ abi::HostList<T> ListOf(const std::vector<T>& items)
     return {items.data(), items.size()};
 }
 
+/// A list of plain records. All kinds share one vector's code, since each further one slows the build of every
+/// operator.
+template <typename T>
+class Items {
+public:
+    Items() = default;
+
+    template <typename Range>
+    explicit Items(const Range& range)
+    {
+        for (const auto& item : range) {
+            Add(item);
+        }
+    }
+
+    void Add(const T& item)
+    {
+        words_.resize((count_ + 1) * sizeof(T) / sizeof(uint64_t) + 1);
+        std::memcpy(reinterpret_cast<char*>(words_.data()) + count_++ * sizeof(T), &item, sizeof(T));
+    }
+
+    /// Of a temporary, it lives to the end of the statement.
+    abi::HostList<T> List() const { return {reinterpret_cast<const T*>(words_.data()), count_}; }
+
+private:
+    std::vector<uint64_t> words_;
+    size_t count_ = 0;
+};
+
 template <typename Builders>
-auto RecordsOf(const Builders& builders) -> std::vector<decltype(builders.front().Record())>
+auto RecordsOf(const Builders& builders) -> Items<decltype(builders.front().Record())>
 {
-    std::vector<decltype(builders.front().Record())> records;
-    records.reserve(builders.size());
+    Items<decltype(builders.front().Record())> records;
     for (const auto& builder : builders) {
-        records.push_back(builder.Record());
+        records.Add(builder.Record());
     }
     return records;
 }

@@ -28,22 +28,22 @@ struct KeyValue {
 class KeyField {
 public:
     KeyField(const char* name, abi::KeyCoding coding, std::initializer_list<KeyValue> numbers)
-        : name_(name), coding_(coding), numbers_(numbers.begin(), numbers.end())
+        : name_(name), coding_(coding), numbers_(numbers)
     {}
 
-    abi::KeyFieldRecord Record() const { return {name_, coding_, ListOf(numbers_)}; }
+    abi::KeyFieldRecord Record() const { return {name_, coding_, numbers_.List()}; }
 
 private:
     const char* name_;
     abi::KeyCoding coding_;
-    std::vector<uint64_t> numbers_;
+    Items<uint64_t> numbers_;
 };
 
 template <typename... Arguments>
 uint64_t EncodeKey(abi::LogOrigin origin, const std::vector<KeyField>& fields, Arguments... arguments)
 {
     const std::vector<uint64_t> values{static_cast<uint64_t>(arguments)...};
-    return abi::asctwin_encode_key(origin, ListOf(RecordsOf(fields)), ListOf(values));
+    return abi::asctwin_encode_key(origin, RecordsOf(fields).List(), ListOf(values));
 }
 
 } // namespace op

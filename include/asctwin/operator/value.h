@@ -13,34 +13,36 @@ class Value {
     using Kind = abi::AttributeKind;
 
 public:
-    explicit Value(bool flag) : kind_(Kind::Bool), wholes_{flag} {}
-    explicit Value(int64_t number) : kind_(Kind::Int), wholes_{number} {}
-    explicit Value(float number) : kind_(Kind::Float), reals_{number} {}
+    explicit Value(bool flag) : kind_(Kind::Bool) { wholes_.Add(flag); }
+    explicit Value(int64_t number) : kind_(Kind::Int) { wholes_.Add(number); }
+    explicit Value(float number) : kind_(Kind::Float) { reals_.Add(number); }
     explicit Value(std::string text) : kind_(Kind::String), text_(std::move(text)) {}
     explicit Value(const char* text) : Value(std::string(text)) {}
-    explicit Value(const std::vector<bool>& flags) : kind_(Kind::ListBool), wholes_(flags.begin(), flags.end()) {}
-    explicit Value(std::vector<int64_t> numbers) : kind_(Kind::ListInt), wholes_(std::move(numbers)) {}
-    explicit Value(std::vector<float> numbers) : kind_(Kind::ListFloat), reals_(std::move(numbers)) {}
+    explicit Value(const std::vector<bool>& flags) : kind_(Kind::ListBool), wholes_(flags) {}
+    explicit Value(const std::vector<int64_t>& numbers) : kind_(Kind::ListInt), wholes_(numbers) {}
+    explicit Value(const std::vector<float>& numbers) : kind_(Kind::ListFloat), reals_(numbers) {}
 
     explicit Value(const std::vector<std::vector<int64_t>>& rows) : kind_(Kind::ListListInt)
     {
         for (const std::vector<int64_t>& row : rows) {
-            wholes_.insert(wholes_.end(), row.begin(), row.end());
-            rowLengths_.push_back(row.size());
+            for (const int64_t number : row) {
+                wholes_.Add(number);
+            }
+            rowLengths_.Add(row.size());
         }
     }
 
     abi::ValueRecord Record() const
     {
-        return {kind_, text_.c_str(), ListOf(wholes_), ListOf(reals_), ListOf(rowLengths_)};
+        return {kind_, text_.c_str(), wholes_.List(), reals_.List(), rowLengths_.List()};
     }
 
 private:
     Kind kind_;
     std::string text_;
-    std::vector<int64_t> wholes_;
-    std::vector<float> reals_;
-    std::vector<size_t> rowLengths_;
+    Items<int64_t> wholes_;
+    Items<float> reals_;
+    Items<size_t> rowLengths_;
 };
 
 } // namespace op
