@@ -26,11 +26,8 @@ pub struct GroupSort {
 
 #[call(asctwin_sort_groups, Vector)]
 pub fn sort_groups(core: &mut Core, call: &GroupSort) -> Step {
-    if core.has_memory(Space::Ub) {
-        core.require_range(call.api.get(), "repeatTime", call.repeats, 0..=255)?;
-        sort_runs(core, call, GROUP, None)?;
-    }
-    Ok(())
+    core.require_range(call.api.get(), "repeatTime", call.repeats, 0..=255)?;
+    sort_runs(core, call, GROUP, None)
 }
 
 /// Sorts every `run` records by themselves. Merging longer runs than 32 goes through `work`.
@@ -95,9 +92,6 @@ pub struct Merge {
 #[call(asctwin_merge, Vector)]
 pub fn merge(core: &mut Core, call: &Merge) -> Step {
     let (api, dst) = (call.api.get(), &call.dst);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let lists = check_merge(core, call)?;
     let total: u64 = call.lengths[..lists.len()].iter().copied().map(u64::from).sum();
     let repeats = Dim::new(call.repeats as u64, total * RECORD);

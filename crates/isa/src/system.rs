@@ -8,7 +8,7 @@ use asctwin_numeric::cube::Hf32Rounding;
 use crate::cube::{self, CubeRegisters};
 
 /// `GetSystemCycle`. With no timeline it is only a count that never goes back.
-#[call(asctwin_system_cycle, Clock)]
+#[call(asctwin_system_cycle, Any)]
 pub fn system_cycle(core: &mut Core) -> u64 {
     core.system_ticks().unwrap_or_else(|| core.steps())
 }

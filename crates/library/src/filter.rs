@@ -52,9 +52,6 @@ impl Filter {
 #[call(asctwin_drop_out, Vector)]
 pub fn drop_out(core: &mut Core, args: &Filter, keep_probability: f32, mode: u32, is_set_up: bool) -> Step {
     let (api, Filter { rows, columns, mask_columns, .. }) = (args.api.get(), *args);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(api, args.src.dtype, &FLOATS)?;
     core.require_range(api, "dropOutMode", mode, 0..=4)?;
     core.require(keep_probability > 0.0 && keep_probability <= 1.0, || {
@@ -149,9 +146,6 @@ fn drop_by_bytes(core: &mut Core, args: &Filter, call: Composite, (mask, has_gap
 pub fn select(core: &mut Core, args: &Filter, scalar: f32, keeps_marked: bool, reuses_mask: bool) -> Step {
     use DType::*;
     let (api, Filter { dst, src, rows, columns, mask_columns, .. }) = (args.api.get(), *args);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(api, src.dtype, &FLOATS)?;
     core.require_dtype(api, args.mask.dtype, &[Bool, I8, U8, I16, U16, I32, U32])?;
     core.require_multiple(api, "maskLastAxis", mask_columns, per_block(args.mask.dtype).max(16))?;

@@ -15,9 +15,6 @@ use super::{Need, Scratch};
 #[call(asctwin_progression, Vector)]
 pub fn progression(core: &mut Core, api: ApiName, dst: &Tensor, first: f64, step: f64, count: i32) -> Step {
     let (api, dtype) = (api.get(), dst.dtype);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(api, dtype, &[DType::I16, DType::F16, DType::I32, DType::F32])?;
     core.require_range(api, "count", count, 0..=i32::MAX.into())?;
     let (count, block) = (count as u32, per_block(dtype));
@@ -65,7 +62,7 @@ pub fn progression(core: &mut Core, api: ApiName, dst: &Tensor, first: f64, step
 #[call(asctwin_fill_global, Vector)]
 pub fn fill_global(core: &mut Core, api: ApiName, dst: &Tensor, count: u64, bits: u64, is_basic: bool) -> Step {
     let (api, size) = (api.get(), dst.dtype.size() as usize);
-    if !core.has_memory(Space::Ub) || count == 0 {
+    if count == 0 {
         return Ok(());
     }
     core.require(size > 1, || format!("`{api}` does not take {}: the vector unit cannot lay it out", dst.dtype))?;

@@ -27,9 +27,6 @@ pub struct NormGradient {
 #[call(asctwin_norm_gradient, Vector)]
 pub fn input_gradient(core: &mut Core, args: &NormGradient, plan: &InputGradientPlan) -> Step {
     let (norm, api, columns) = (&args.call, args.call.api.get(), plan.shape.columns);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require(args.is_nd, || format!("`{api}` does nothing unless `shapeInfo.dataFormat` is ND"))?;
     let sizes = [[plan.rows, plan.elements], [plan.tail_rows, plan.tail_elements]];
     let rows = rows_of_rounds(core, api, columns, plan.count, sizes)?;
@@ -84,9 +81,6 @@ pub struct FactorGradient {
 #[call(asctwin_factor_gradient, Vector)]
 pub fn factor_gradient(core: &mut Core, args: &FactorGradient, plan: &FactorGradientPlan) -> Step {
     let (norm, api, columns, live) = (&args.call, args.call.api.get(), plan.shape.columns, plan.shape.live);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let (count, sizes) = (plan.count.max(1), [[plan.rows, plan.elements], [plan.tail_rows, plan.tail_elements]]);
     let rows = rows_of_rounds(core, api, columns, count, sizes)?;
     norm.check(core, NormRows { rows, live, columns })?;

@@ -47,48 +47,34 @@ fn mean_and_variance(values: impl Iterator<Item = f32>, centred: impl Iterator<I
     (mean, sum(centred.map(|value| (value - mean) * (value - mean) * share)))
 }
 
-fn on_vector_core(core: &mut Core, work: impl FnOnce(&mut Core) -> Step) -> Step {
-    if core.has_memory(Space::Ub) { work(core) } else { Ok(()) }
-}
-
 #[call(asctwin_layer_norm, Vector)]
 pub fn layer(core: &mut Core, args: &Norm, plan: &LayerPlan) -> Step {
-    on_vector_core(core, |core| {
-        let route = args.call.follow_layer(core, plan)?;
-        normalise_rows(core, args, NormKind::Layer, &route)
-    })
+    let route = args.call.follow_layer(core, plan)?;
+    normalise_rows(core, args, NormKind::Layer, &route)
 }
 
 #[call(asctwin_deep_norm, Vector)]
 pub fn deep(core: &mut Core, args: &Norm, plan: &LayerPlan) -> Step {
-    on_vector_core(core, |core| {
-        let route = args.call.follow_deep(core, plan)?;
-        normalise_rows(core, args, NormKind::Deep, &route)
-    })
+    let route = args.call.follow_deep(core, plan)?;
+    normalise_rows(core, args, NormKind::Deep, &route)
 }
 
 #[call(asctwin_rms_norm, Vector)]
 pub fn root_mean_square(core: &mut Core, args: &Norm, plan: &RmsPlan) -> Step {
-    on_vector_core(core, |core| {
-        let route = args.call.follow_rms(core, plan)?;
-        normalise_rows(core, args, NormKind::RootMeanSquare, &route)
-    })
+    let route = args.call.follow_rms(core, plan)?;
+    normalise_rows(core, args, NormKind::RootMeanSquare, &route)
 }
 
 #[call(asctwin_normalise_given, Vector)]
 pub fn given(core: &mut Core, args: &Norm, shape: NormRows) -> Step {
-    on_vector_core(core, |core| {
-        let route = args.call.follow_given(core, shape, args.gamma.dtype)?;
-        normalise_rows(core, args, NormKind::Given, &route)
-    })
+    let route = args.call.follow_given(core, shape, args.gamma.dtype)?;
+    normalise_rows(core, args, NormKind::Given, &route)
 }
 
 #[call(asctwin_layer_norm_with_rstd, Vector)]
 pub fn layer_with_rstd(core: &mut Core, args: &Norm, shape: NormRows, plan: &SeparatePlan) -> Step {
-    on_vector_core(core, |core| {
-        let route = args.call.follow_separate(core, shape, args.gamma.dtype, plan)?;
-        normalise_rows(core, args, NormKind::LayerWithRstd, &route)
-    })
+    let route = args.call.follow_separate(core, shape, args.gamma.dtype, plan)?;
+    normalise_rows(core, args, NormKind::LayerWithRstd, &route)
 }
 
 fn normalise_rows(core: &mut Core, args: &Norm, kind: NormKind, route: &Route) -> Step {
@@ -161,9 +147,6 @@ fn put(outputs: &mut Values, port: Option<Port>, index: usize, value: f32) {
 /// `BatchNorm`: the statistics are of columns, and the factors of rows.
 #[call(asctwin_batch_norm, Vector)]
 pub fn batch(core: &mut Core, args: &Norm, plan: &BatchPlan) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let route = args.call.follow_batch(core, plan)?;
     let mut call = Composite::new(args.call.api.get());
     call.sequence = Sequence::of(&route.steps);
@@ -190,9 +173,6 @@ pub fn batch(core: &mut Core, args: &Norm, plan: &BatchPlan) -> Step {
 /// `GroupNorm`. The rows are the groups of all samples. The padding of each plane is summed too, so it must be 0.
 #[call(asctwin_group_norm, Vector)]
 pub fn groups(core: &mut Core, args: &Norm, plan: &GroupPlan) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let route = args.call.follow_groups(core, plan)?;
     let mut call = Composite::new(args.call.api.get());
     call.sequence = Sequence::of(&route.steps);

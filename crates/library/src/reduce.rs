@@ -46,9 +46,6 @@ pub fn reduce_pattern(core: &mut Core, args: &AxisReduction) -> Step {
     let AxisReduction { fold, rows, columns, along_rows, reuses_source, .. } = *args;
     let (dtype, shape) = (args.src.dtype, [rows, columns].map(u64::from));
     let form = PatternForm { fold, dtype, along_rows, reuses_source };
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(args.api.get(), dtype, form.dtypes())?;
     core.require_range(args.api.get(), "the number of elements", shape[0] * shape[1], 0..=u32::MAX.into())?;
     core.require(!(along_rows && dtype == DType::U8 && (17..32).contains(&columns)), || {
@@ -79,9 +76,6 @@ pub fn reduce_pattern(core: &mut Core, args: &AxisReduction) -> Step {
 #[call(asctwin_reduce_rows, Vector)]
 pub fn reduce_rows(core: &mut Core, args: &AxisReduction, pitch: u32, accumulator: DType) -> Step {
     let (api, dtype) = (args.api.get(), args.src.dtype);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(api, dtype, &FLOATS)?;
     core.require(accumulator.size() >= dtype.size(), || format!("`accType` of `{api}` is narrower than `T`"))?;
     require_rows(core, api, dtype, ("inner", pitch), ("n", args.columns))?;
@@ -151,9 +145,6 @@ pub struct XorSum {
 #[call(asctwin_xor_sum, Vector)]
 pub fn xor_sum(core: &mut Core, args: &XorSum) -> Step {
     const API: &str = "ReduceXorSum";
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(API, args.dst.dtype, &[DType::I16])?;
     // Each part of the scratch space is a whole number of pairs of blocks, and holds all the elements.
     let (parts, bytes, unit) = (xor_buffers(args.reuses_sources), 2 * u64::from(args.count), 2 * BLOCK_BYTES);
@@ -193,9 +184,6 @@ pub struct RunningSum {
 pub fn running_sum(core: &mut Core, args: &RunningSum) -> Step {
     const API: &str = "CumSum";
     let RunningSum { rows, columns, along_rows, .. } = *args;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(API, args.src.dtype, &FLOATS)?;
     core.require_range(API, "outter", rows, 1..=u32::MAX.into())?;
     require_rows(core, API, args.src.dtype, ("inner", columns), ("inner", columns))?;

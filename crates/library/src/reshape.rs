@@ -64,7 +64,7 @@ impl Reshape {
 
     pub(super) fn run(&self, core: &mut Core, plan: &Plan) -> Step {
         let (api, Self { dst, src, .. }) = (self.api.get(), self);
-        if !core.has_memory(Space::Ub) || plan.counts.contains(&0) {
+        if plan.counts.contains(&0) {
             return Ok(());
         }
         require_ub(core, api, &[("dst", dst), ("src", src)])?;

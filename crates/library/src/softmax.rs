@@ -94,9 +94,6 @@ pub struct Softmax {
 pub fn softmax(core: &mut Core, args: &Softmax) -> Step {
     use SoftmaxKind::*;
     let SoftmaxCall { api, kind, .. } = args.call;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let route = args.call.route(core, [args.src.dtype, if kind == Bare { DType::F32 } else { args.sum.dtype }])?;
     let (shape, options, copies) = (route.shape, route.options, route.copies);
     check(core, args, &shape, options.packs_statistics)?;
@@ -218,9 +215,6 @@ fn shift_by_means(args: &Softmax, row: &mut [f32], earlier_mean: Option<f32>) ->
 #[call(asctwin_softmax_gradient, Vector)]
 pub fn softmax_gradient(core: &mut Core, args: &SoftmaxCall, dst: &Tensor, grad: &Tensor, src: &Tensor) -> Step {
     let (dst, grad, src) = (*dst, *grad, *src);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let route = args.route(core, [src.dtype; 2])?;
     let (shape, is_nz, is_front) = (route.shape, route.options.is_nz, args.kind == SoftmaxKind::GradientFront);
     let steps = route.steps(("dstTensor", &dst, if is_front { route.copies } else { shape.columns }));
@@ -264,9 +258,6 @@ pub struct SoftmaxAdjustment {
 pub fn adjust(core: &mut Core, args: &SoftmaxAdjustment) -> Step<bool> {
     const API: &str = "AdjustSoftMaxRes";
     let SoftmaxAdjustment { result, max, rows, columns, from, to, is_nz, .. } = *args;
-    if !core.has_memory(Space::Ub) {
-        return Ok(false);
-    }
     [result, max].iter().try_for_each(|tensor| core.require_dtype(API, tensor.dtype, &FLOATS))?;
     require_rows(core, API, result.dtype, ("srcK", columns), ("srcK", columns))?;
     core.require_multiple(API, "srcK", columns, if is_nz { BAND } else { 1 })?;

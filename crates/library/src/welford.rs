@@ -39,9 +39,6 @@ pub struct MomentUpdate {
 #[call(asctwin_update_moments, Vector)]
 pub fn update(core: &mut Core, args: &MomentUpdate) -> Step {
     const API: &str = "WelfordUpdate";
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(API, args.x.dtype, &FLOATS)?;
     core.require_dtype(API, args.after.mean.dtype, &[DType::F32])?;
     core.require_range(API, "rnLength", args.rows, 1..=1)?;
@@ -98,9 +95,6 @@ pub struct MomentMerge {
 #[call(asctwin_merge_moments, Vector)]
 pub fn finalise(core: &mut Core, args: &MomentMerge) -> Step {
     const API: &str = "WelfordFinalize";
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     require_rows(core, API, DType::F32, ("abLength", args.columns), ("abLength", args.columns))?;
     if !args.has_counts {
         core.require(args.head_columns.checked_add(args.tail_columns) == Some(args.columns), || {

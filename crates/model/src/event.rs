@@ -47,7 +47,7 @@ pub struct Flag {
 }
 
 impl Flag {
-    /// The ids that a kernel can name. The others are those of `Matmul`.
+    /// The ids that a kernel can name. The others are the library's.
     pub const USER_IDS: usize = 8;
     /// The ids that advice may name: the manual reserves 6 and 7.
     pub const UNRESERVED_IDS: u8 = 6;
@@ -84,7 +84,7 @@ pub enum Channel {
     Flag { mode: u8, id: u8 },
     /// A word of global memory.
     Word { address: u64 },
-    /// A message of `Matmul`, between a vector core and its cube core.
+    /// A message of software, between a vector core and its cube core.
     Message,
 }
 

@@ -7,8 +7,6 @@ pub enum Unit {
     Any,
     /// As `Any`, and it can write global memory, so it needs some core.
     Store,
-    /// As `Any`, and it reads the device's time.
-    Clock,
     /// Cube cores skip it.
     Vector,
     /// Cores with no cube unit skip it.

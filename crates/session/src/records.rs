@@ -35,13 +35,11 @@ impl Observer for KernelList {
 impl Records {
     /// Adds the observers that fill them.
     pub(crate) fn new(settings: &Settings, observers: &mut Vec<Box<dyn Observer>>) -> anyhow::Result<Self> {
-        let values = &settings.values;
-        let follows_values = values.precision || values.trace.is_some() || values.dump.is_some();
         let records = Self {
             timeline: Timeline::default(),
             adviser: SyncAdviser::default(),
             memory_log: MemoryLog::default(),
-            provenance: follows_values.then(|| Provenance::new(settings)).transpose()?,
+            provenance: settings.values.are_followed().then(|| Provenance::new(settings)).transpose()?,
             kernels: KernelList::default(),
         };
         observers.push(Box::new(records.kernels.clone()));

@@ -10,7 +10,7 @@ use anyhow::{Context, ensure};
 use asctwin_arch::Chip;
 use asctwin_files::Kind;
 use asctwin_machine::{Device, Monitor, Options};
-use asctwin_model::{Code, Finding, Findings, Site, lock};
+use asctwin_model::{Code, Finding, Findings, Schedule, Site, lock};
 use asctwin_report::{Program, Report};
 use asctwin_settings::Settings;
 
@@ -53,6 +53,14 @@ impl Session {
         let soc = settings.soc.clone().or_else(libraries::first_chip);
         let chip = soc.as_deref().map_or(Ok(Chip::default_chip()), Chip::named).map_err(anyhow::Error::msg)?;
         settings.report_files().try_for_each(|path| Kind::Report.check(path))?;
+        if settings.schedule != Schedule::Program {
+            let is_watched = settings.values.are_followed() || owner.debugger().is_some();
+            anyhow::ensure!(
+                !is_watched,
+                "the debugger, `dump`, `--precision` and `--trace-element` follow program order, so they cannot go with \
+                 `--schedule hostile`; `DumpTensor` and `printf` in the kernel show its values"
+            );
+        }
         let mut observers = asctwin_check::observers(&settings, chip);
         let records = Records::new(&settings, &mut observers)?;
         let debugger = owner.debugger();

@@ -211,6 +211,12 @@ pub struct ValueSettings {
     pub dump: Option<DumpSettings>,
 }
 
+impl ValueSettings {
+    pub fn are_followed(&self) -> bool {
+        self.precision || self.trace.is_some() || self.dump.is_some()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TracedElement {
     /// Which of the host's copies from the device, counted from 0.

@@ -23,6 +23,7 @@ mod profile;
 mod projects;
 mod running;
 mod sanitizer;
+mod schedule;
 mod strength;
 mod tiling;
 
@@ -49,6 +50,7 @@ fn main() -> ExitCode {
         names::tests(),
         numbers::tests(),
         sanitizer::tests(),
+        schedule::tests(),
     ];
     libtest_mimic::run(&libtest_mimic::Arguments::from_args(), areas.into_iter().flatten().collect()).exit_code()
 }

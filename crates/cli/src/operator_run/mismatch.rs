@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use anyhow::Result;
 use asctwin_compare::{Comparison, Overrides, Shape, Tensor, Writers};
+use asctwin_model::Schedule;
 use asctwin_operator::{Checked, Launch};
 use asctwin_provenance::{Explanation, Output, Sink, TracedValue};
 use asctwin_settings::{Settings, TracedElement, ValueSettings};
@@ -24,7 +25,8 @@ pub fn trace(
         Some(TracedElement { output: checked.copy?, index, dtype: Some(checked.actual.dtype()) })
     };
     let traced: Vec<_> = outputs.iter().filter_map(first_wrong).collect();
-    if traced.is_empty() || launch.program.is_none() {
+    // Values are followed in program order, which may not be what gave the wrong one.
+    if traced.is_empty() || launch.program.is_none() || first.schedule != Schedule::Program {
         return Ok(None);
     }
     let changed = outputs.iter().filter(|it| it.is_input && it.copy.is_some()).map(|it| it.name.clone());

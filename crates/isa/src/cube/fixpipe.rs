@@ -119,9 +119,6 @@ pub fn fixpipe_call(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar
 /// `Fixpipe` sets the registers that it needs. `table` holds a quantisation word for each column, in L1.
 pub fn fixpipe(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar: u64, table: Option<&Tensor>) -> Step {
     const API: &str = "Fixpipe";
-    if !core.has_pipe(Pipe::Fix) {
-        return Ok(());
-    }
     if args.to_nd && args.dst.space == Space::Gm {
         core.part::<CubeRegisters>().batch = Some(batch);
     }
@@ -140,7 +137,7 @@ pub fn fixpipe(core: &mut Core, args: &Fixpipe, batch: FixpipeBatch, scalar: u64
 /// `DataCopy` finds its settings in the registers.
 #[call(asctwin_fixpipe_copy, Cube)]
 pub fn copy_from_l0c(core: &mut Core, args: &Fixpipe) -> Step {
-    if core.has_pipe(Pipe::Fix) { move_out(core, "DataCopy", args, None) } else { Ok(()) }
+    move_out(core, "DataCopy", args, None)
 }
 
 fn move_out(core: &mut Core, api: &'static str, args: &Fixpipe, table: Option<(&'static str, Tensor)>) -> Step {

@@ -154,7 +154,7 @@ pub fn load_3d(core: &mut Core, args: &Load3d) -> Step {
         (Register::LoadBoundary, boundary != 0),
     ];
     for (register, is_needed) in needs {
-        if is_needed && core.has_pipe(Pipe::M) {
+        if is_needed {
             core.use_register(register, API);
         }
     }
@@ -168,9 +168,6 @@ pub fn load_matrix(core: &mut Core, args: &Load3d, map: FeatureMap) -> Step {
 
 fn load(core: &mut Core, args: &Load3d, map: FeatureMap, repeat: Load3dRepeat, boundary: u32, padding: u32) -> Step {
     let Load3d { dst, src, across, down, .. } = *args;
-    if !core.has_pipe(Pipe::M) {
-        return Ok(());
-    }
     check_types(core, args)?;
     let padding = repeated(padding, src.dtype);
     let sizes = [map.height, map.width, args.channels, args.k_extension, args.m_extension, across.size, down.size];

@@ -35,9 +35,6 @@ pub struct Compression {
 #[call(asctwin_compress, Vector)]
 pub fn compress(core: &mut Core, call: &Compression) -> Step<u64> {
     let (api, Compression { dst, src, bits, .. }) = (call.api.get(), call);
-    if !core.has_memory(Space::Ub) {
-        return Ok(0);
-    }
     let count = check(core, call)?;
     let (size, repeats) = (u64::from(src.dtype.size()), u64::from(call.repeats));
     let bits_stride = u64::from(call.bits_repeat_stride) * BLOCK_BYTES;

@@ -25,9 +25,6 @@ pub struct GatherCall {
 
 #[call(asctwin_gather_elements, Vector)]
 pub fn gather_elements(core: &mut Core, call: &GatherCall) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let lanes = Lanes::resolve(core, call.api.get(), &call.mask, call.src.dtype)?;
     gather_lanes(core, call, &lanes)
 }
@@ -36,7 +33,7 @@ pub fn gather_elements(core: &mut Core, call: &GatherCall) -> Step {
 #[call(asctwin_gather_counted, Vector)]
 pub fn gather_counted(core: &mut Core, call: &GatherCall) -> Step {
     let (api, count, dtype) = (call.api.get(), call.mask.low, call.src.dtype);
-    if !core.has_memory(Space::Ub) || count == 0 {
+    if count == 0 {
         return Ok(());
     }
     require_normal_mode(core, api)?;
@@ -69,9 +66,6 @@ fn gather_lanes(core: &mut Core, call: &GatherCall, lanes: &Lanes) -> Step {
 
 #[call(asctwin_gather_blocks, Vector)]
 pub fn gather_blocks(core: &mut Core, call: &GatherCall) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(call.api.get(), call.src.dtype, core.chip.arch.types.pick)?;
     let repeats = call.mask.repeats.max(0) as u64;
     let blocks = Dim::new(BLOCKS_PER_REPEAT, u64::from(call.dst_strides.block.max(1)) * BLOCK_BYTES);

@@ -34,9 +34,6 @@ pub struct Interpolation {
 #[call(asctwin_interpolate, Vector)]
 pub fn interpolate(core: &mut Core, call: &Interpolation) -> Step {
     let Interpolation { dst, src, offsets, weights, work, .. } = call;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     require_ub(core, API, &[("dst", dst), ("src0", src), ("src0Offset", offsets), ("src1", weights)])?;
     core.require_dtype(API, src.dtype, core.chip.arch.types.interpolate)?;
     core.require_dtype(API, offsets.dtype, &[DType::U32])?;

@@ -23,9 +23,6 @@ pub struct MaskedCopy {
 #[call(asctwin_copy_masked, Vector)]
 pub fn copy_masked(core: &mut Core, call: &MaskedCopy) -> Step {
     let (api, MaskedCopy { dst, src, .. }) = (call.api.get(), call);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     require_ub(core, api, &[("dst", dst), ("src", src)])?;
     core.require_dtype(api, src.dtype, core.chip.arch.types.pick)?;
     core.require_range(api, "dstRepeatSize", call.dst_strides.repeat, 0..=4095)?;

@@ -14,9 +14,6 @@ const SIDE: u64 = 16;
 #[call(asctwin_transpose_square, Vector)]
 pub fn transpose_square(core: &mut Core, api: ApiName, dst: &Tensor, src: &Tensor) -> Step {
     let api = api.get();
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     require_ub(core, api, &[("dst", dst), ("src", src)])?;
     core.require_dtype(api, src.dtype, core.chip.arch.types.transpose_square)?;
     core.require_same_width(api, dst, src)?;
@@ -54,9 +51,6 @@ pub enum ChannelOrder {
 pub fn transpose_channels(core: &mut Core, call: &ChannelTranspose) -> Step {
     const API: &str = "Transpose";
     let ChannelTranspose { dst, src, work, .. } = call;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     match call.kind {
         ChannelOrder::Unchanged => return Ok(()),
         ChannelOrder::Square => {
@@ -180,9 +174,6 @@ impl BlockList {
 /// The form whose two lists of addresses lie in UB.
 #[call(asctwin_transpose_listed_blocks, Vector)]
 pub fn transpose_listed_blocks(core: &mut Core, call: &BlockTranspose, dst_list: &Tensor, src_list: &Tensor) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     require_ub(core, call.api.get(), &[("dst", dst_list), ("src", src_list)])?;
     let mut call = *call;
     for (side, list) in [(&mut call.dst, dst_list), (&mut call.src, src_list)] {
@@ -215,7 +206,7 @@ pub fn transpose_blocks(core: &mut Core, call: &BlockTranspose) -> Step {
 
 fn transpose_blocks_from(core: &mut Core, call: &BlockTranspose, lists: &[Operand]) -> Step {
     let (api, BlockTranspose { dst, src, repeats, .. }) = (call.api.get(), *call);
-    if !core.has_memory(Space::Ub) || repeats == 0 {
+    if repeats == 0 {
         return Ok(());
     }
     require_ub(core, api, &[("dstList", &dst.tensor), ("srcList", &src.tensor)])?;

@@ -46,9 +46,6 @@ pub struct GroupReduction {
 #[call(asctwin_reduce_groups, Vector)]
 pub fn reduce_groups(core: &mut Core, call: &GroupReduction) -> Step {
     let (api, GroupReduction { dst, src, fold, .. }) = (call.api.get(), *call);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     let format = check(core, call)?;
     let lanes = Lanes::resolve(core, api, &call.mask, src.dtype)?;
     if lanes.is_empty() {

@@ -29,9 +29,6 @@ pub struct WholeReduction {
 #[call(asctwin_reduce_whole, Vector)]
 pub fn reduce_whole(core: &mut Core, call: &WholeReduction) -> Step {
     let (api, WholeReduction { dst, src, work, fold, .. }) = (call.api.get(), *call);
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_space(api, "dst", &dst, &[Space::Ub])?;
     core.require_space(api, "src", &src, &[Space::Ub])?;
     let format = format_of(core, api, src.dtype)?;

@@ -53,9 +53,6 @@ impl<'a> Layout<'a> {
         (dst, usage): (&'a Tensor, Destination),
         sources: &[&'a Tensor],
     ) -> Step<Option<Self>> {
-        if !core.has_pipe(Pipe::V) {
-            return Ok(None);
-        }
         let api = call.api.get();
         let tensors = [dst, sources.first().unwrap_or(&dst), sources.get(1).unwrap_or(&dst)];
         let widest = if tensors[1].dtype.bits() > dst.dtype.bits() { tensors[1].dtype } else { dst.dtype };

@@ -19,9 +19,6 @@ use super::composite::{Composite, FLOATS, Grid, Spread, per_block};
 /// Sorts all the groups of 32 into one list.
 #[call(asctwin_sort_all, Vector)]
 pub fn sort_all(core: &mut Core, call: &GroupSort, work: &Tensor) -> Step {
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_range(call.api.get(), "repeatTime", call.repeats, 0..=255)?;
     sort_runs(core, call, call.repeats as u64 * 32, Some(work))?;
     core.leave_unspecified(Register::Merged, call.api.get());
@@ -49,9 +46,6 @@ pub struct TopK {
 pub fn top_k(core: &mut Core, args: &TopK) -> Step {
     const API: &str = "TopK";
     let shape = &args.shape;
-    if !core.has_memory(Space::Ub) {
-        return Ok(());
-    }
     core.require_dtype(API, args.src.dtype, &FLOATS)?;
     core.require_range(API, "outter", shape.rows, 0..=i32::MAX.into())?;
     core.require_range(API, "inner", shape.columns, 32..=if shape.is_small { 32 } else { 4096 })?;

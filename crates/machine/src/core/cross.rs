@@ -95,6 +95,7 @@ impl Core {
                 combine: None,
             });
             self.release(pipe, Channel::Word { address: word.address });
+            self.let_others_overtake();
         }
     }
 

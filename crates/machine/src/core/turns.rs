@@ -111,11 +111,18 @@ impl Core {
         self.set_prints_aside();
     }
 
-    /// The other cores get a turn first, in which they may act on a signal that came before its data.
-    fn drain_pipes(&mut self) {
-        if self.pipes.as_ref().is_some_and(|pipes| pipes.has_work()) {
+    /// Gives the other cores a turn while work waits in this one's queues, so that they can act before it is done. Says
+    /// whether there was any.
+    pub(super) fn let_others_overtake(&mut self) -> bool {
+        let has_work = self.pipes.as_ref().is_some_and(|pipes| pipes.has_work());
+        if has_work {
             self.end_turn(Wait::Nothing);
         }
+        has_work
+    }
+
+    fn drain_pipes(&mut self) {
+        self.let_others_overtake();
         if let Some(pipes) = &mut self.pipes {
             pipes.synchronise(&SyncEvent::BarrierAll(Author::Library), &mut self.memory);
         }
@@ -175,8 +182,7 @@ impl Core {
     #[cold]
     pub(crate) fn end_turn(&mut self, wait: Wait) {
         // Queued work stays behind for one turn of the others. They may be waiting for it, so it is then completed.
-        if !matches!(wait, Wait::Nothing) && self.pipes.as_ref().is_some_and(|pipes| pipes.has_work()) {
-            self.end_turn(Wait::Nothing);
+        if !matches!(wait, Wait::Nothing) && self.let_others_overtake() {
             self.pipes.iter_mut().for_each(|pipes| pipes.complete_all(&mut self.memory));
             return;
         }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 /// These codes cover many unlike faults, so a marker has to say which one it means.
 const BROAD_CODES: [&str; 2] = ["bad-argument", "unsupported"];
 
-const RACE_CODES: [&str; 3] = ["[race-", "[core-overlap]", "[stale-cache]"];
+/// A stray access can race too: the race check leaves its bytes to the finding that it has already.
+const RACE_CODES: [&str; 5] = ["[race-", "[core-overlap]", "[stale-cache]", "-out-of-bounds]", "-unallocated]"];
 
 #[derive(Clone, Debug)]
 pub struct StatedFinding {
