@@ -5,10 +5,10 @@ use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use asctwin_declare::Declaration;
+use asctwin_declare::{Export, exports_in};
 use cbindgen::{Builder, Config, ItemType, Language, Layout};
 use quote::ToTokens;
-use syn::{Attribute, ImplItem, Item, Signature, Visibility};
+use syn::{Attribute, Item, Visibility};
 use walkdir::WalkDir;
 
 use crate::{Result, runtime};
@@ -58,20 +58,17 @@ impl Interface {
         }
         let has_layout =
             |attributes: &[Attribute]| attributes.iter().any(|attribute| attribute.path().is_ident("repr"));
-        for item in syn::parse_file(&text)?.items {
-            match &item {
-                Item::Fn(function) => self.add_function(&function.attrs, &function.sig)?,
-                Item::Impl(block) => {
-                    for member in &block.items {
-                        if let ImplItem::Fn(method) = member {
-                            self.add_function(&method.attrs, &method.sig)?;
-                        }
-                    }
-                }
-                Item::Struct(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
-                Item::Enum(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
-                Item::Union(of_type) if has_layout(&of_type.attrs) => self.add(&item)?,
-                Item::Type(alias) if matches!(alias.vis, Visibility::Public(_)) => self.add(&item)?,
+        let file = syn::parse_file(&text)?;
+        for Export { symbol, signature, unit } in exports_in(&file)? {
+            writeln!(self.source, "{signature} {{}}")?;
+            self.units.extend(unit.map(|unit| (symbol, unit)));
+        }
+        for item in &file.items {
+            match item {
+                Item::Struct(of_type) if has_layout(&of_type.attrs) => self.add(item)?,
+                Item::Enum(of_type) if has_layout(&of_type.attrs) => self.add(item)?,
+                Item::Union(of_type) if has_layout(&of_type.attrs) => self.add(item)?,
+                Item::Type(alias) if matches!(alias.vis, Visibility::Public(_)) => self.add(item)?,
                 _ => {}
             }
         }
@@ -80,16 +77,6 @@ impl Interface {
 
     fn add(&mut self, item: &Item) -> Result<()> {
         Ok(writeln!(self.source, "{}", item.to_token_stream())?)
-    }
-
-    fn add_function(&mut self, attributes: &[Attribute], function: &Signature) -> Result<()> {
-        if let Some(declaration) = Declaration::among(attributes).transpose()? {
-            writeln!(self.source, "{} {{}}", declaration.export_signature(function)?)?;
-            self.units.push((declaration.symbol.to_string(), declaration.unit.to_string()));
-        } else if function.abi.is_some() && function.ident.to_string().starts_with("asctwin_") {
-            writeln!(self.source, "#[unsafe(no_mangle)] pub {} {{}}", function.to_token_stream())?;
-        }
-        Ok(())
     }
 }
 

@@ -12,13 +12,16 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, FnArg, GenericArgument, Ident, Pat, PathArguments, ReturnType, Signature, Token, Type};
+use syn::{
+    Attribute, File, FnArg, GenericArgument, Ident, ImplItem, Item, Pat, PathArguments, ReturnType, Signature, Token,
+    Type,
+};
 
 /// The arguments of the attribute.
 pub struct Declaration {
-    pub symbol: Ident,
+    symbol: Ident,
     /// A variant of `asctwin_model::Unit`.
-    pub unit: Ident,
+    unit: Ident,
     /// False with `no_site`, for a call that can cause neither an event nor a finding: it is spared the stack walk.
     has_site: bool,
 }
@@ -44,13 +47,49 @@ enum CoreParameter {
     None,
 }
 
+/// A function that the runtime exports, whether it is declared or written out.
+pub struct Export {
+    pub symbol: String,
+    /// Its head, as Rust.
+    pub signature: String,
+    /// Given if it is declared.
+    pub unit: Option<String>,
+}
+
+pub fn exports_in(file: &File) -> syn::Result<Vec<Export>> {
+    let mut functions = Vec::new();
+    for item in &file.items {
+        match item {
+            Item::Fn(function) => functions.push((&function.attrs, &function.sig)),
+            Item::Impl(block) => functions.extend(block.items.iter().filter_map(|member| match member {
+                ImplItem::Fn(method) => Some((&method.attrs, &method.sig)),
+                _ => None,
+            })),
+            _ => {}
+        }
+    }
+    let mut exports = Vec::new();
+    for (attributes, function) in functions {
+        let name = function.ident.to_string();
+        if let Some(declaration) = Declaration::among(attributes).transpose()? {
+            let signature = declaration.export_signature(function)?.to_string();
+            let (symbol, unit) = (declaration.symbol.to_string(), Some(declaration.unit.to_string()));
+            exports.push(Export { symbol, signature, unit });
+        } else if function.abi.is_some() && name.starts_with("asctwin_") {
+            let signature = quote!(#[unsafe(no_mangle)] pub #function).to_string();
+            exports.push(Export { symbol: name, signature, unit: None });
+        }
+    }
+    Ok(exports)
+}
+
 impl Declaration {
-    pub fn among(attributes: &[Attribute]) -> Option<syn::Result<Self>> {
+    fn among(attributes: &[Attribute]) -> Option<syn::Result<Self>> {
         attributes.iter().find(|attribute| attribute.path().is_ident("call")).map(Attribute::parse_args)
     }
 
     /// The head of the exported function.
-    pub fn export_signature(&self, function: &Signature) -> syn::Result<TokenStream> {
+    fn export_signature(&self, function: &Signature) -> syn::Result<TokenStream> {
         let parameters = parameters(function)?.into_iter().map(|(name, of_type)| match is_str(of_type) {
             true => quote!(#name: ::asctwin_machine::ApiName),
             false => quote!(#name: #of_type),

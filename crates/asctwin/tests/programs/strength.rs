@@ -1,14 +1,15 @@
 //! No kernel can crash or hang the tool: `tests/strength/random_calls.asc` throws random arguments, addresses and
-//! orders at the safe functions in the runtime's `ffi` and `printing`. Its list of calls is made from their source.
+//! orders at the safe functions that the instruction set, the library and printing export. Its list of calls is made from their source.
 //!
 //! `SEED=7 CALLS=200 cargo test --test programs strength` searches further.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::{env, fs};
 
+use asctwin_declare::exports_in;
 use libtest_mimic::Trial;
 use walkdir::WalkDir;
 
@@ -16,15 +17,10 @@ use crate::support::{Folder, Run, repository};
 
 const NUMBERS: &str =
     "bool float double int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t Tensor ApiName DType";
-/// The host's functions, the one that only ends a launch, and those that would turn the timeline on.
-const LEFT_OUT: [&str; 6] = [
-    "asctwin_shared_allocate",
-    "asctwin_shared_free",
-    "asctwin_plan_tiling",
-    "asctwin_trap",
-    "asctwin_system_cycle",
-    "asctwin_time_stamp",
-];
+const SOURCES: [&str; 4] =
+    ["crates/machine/src", "crates/isa/src", "crates/library/src", "crates/runtime/src/printing.rs"];
+/// One that prints for the host, one that only ends a launch, and those that would turn the timeline on.
+const LEFT_OUT: [&str; 4] = ["asctwin_plan_tiling", "asctwin_trap", "asctwin_system_cycle", "asctwin_time_stamp"];
 
 pub fn tests() -> Vec<Trial> {
     trials![random_calls_are_survived_with_all_checks, random_calls_are_survived_with_no_checks]
@@ -65,9 +61,11 @@ fn survive(checks: &str, seed: u32) {
 
 fn write_calls() -> PathBuf {
     let header = Folder::new().shell("cat \"$ASCEND_HOME_PATH/include/asctwin/abi.h\"").exits_with(0).stdout;
-    let files = WalkDir::new(repository("crates/runtime/src/ffi")).into_iter().map(|entry| entry.unwrap().into_path());
-    let files = files.filter(|path| path.is_file()).chain([repository("crates/runtime/src/printing/calls.rs")]);
-    let rust: String = files.map(|path| fs::read_to_string(path).unwrap()).collect();
+    let files =
+        SOURCES.iter().flat_map(|place| WalkDir::new(repository(place))).map(|entry| entry.unwrap().into_path());
+    let sources = files.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap());
+    let exports = sources.flat_map(|source| exports_in(&syn::parse_file(&source).unwrap()).unwrap());
+    let rust = exports.map(|export| (export.symbol, export.signature)).collect();
     let (folder, calls) = (
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("strength"),
         calls_in(&header.replace("__attribute__((noescape)) ", ""), &rust),
@@ -86,7 +84,7 @@ fn declared(text: &str) -> Option<(&str, &str, bool)> {
 }
 
 /// A `Fill` for each type of the header, which leaves pointers null, and a call of each safe function in `rust`.
-fn calls_in(header: &str, rust: &str) -> String {
+fn calls_in(header: &str, rust: &HashMap<String, String>) -> String {
     let (types, functions) = header.split_once("extern \"C\" {").unwrap();
     let (mut known, mut text): (HashSet<_>, _) = (NUMBERS.split(' ').collect(), String::new());
     for (head, body) in types.split("};").filter_map(|item| item.rsplit_once('{')) {
@@ -113,21 +111,20 @@ fn calls_in(header: &str, rust: &str) -> String {
     text += "const Callable FUNCTIONS[] = {\n";
     for (head, parameters) in functions.split(");").filter_map(|item| item.split_once('(')) {
         let name = head.rsplit([' ', '*']).next().unwrap();
-        let signature = rust.split_once(&format!("fn {name}(")).and_then(|(_, rest)| rest.split('{').next());
         let parameters: Vec<_> = parameters.split(',').filter_map(|text| Some((declared(text)?, text))).collect();
-        let is_safe = !rust.contains(&format!("unsafe extern \"C\" fn {name}("));
-        let Some(signature) = signature.filter(|_| is_safe && !LEFT_OUT.contains(&name)) else { continue };
+        let is_wanted = |signature: &&String| !signature.contains("unsafe extern") && !LEFT_OUT.contains(&name);
+        let Some(signature) = rust.get(name).filter(is_wanted) else { continue };
         let (mut steps, mut arguments) = (String::new(), Vec::new());
         for ((kind, parameter, is_pointer), text) in parameters {
             assert!(known.contains(kind) || kind == "size_t", "`{name}` takes a {kind}, which this test cannot make");
             let fill = match (kind, parameter) {
                 ("size_t", _) => "FillSize",
-                (_, "object") => "FillObject",
+                (_, "handle") if name.starts_with("asctwin_matmul") => "FillObject",
                 _ => "Fill",
             };
             let length = text.find('[').map_or("", |start| &text[start..]);
             write!(steps, "{kind} {parameter}_{length}{{}}; {fill}(genes, {parameter}_); ").unwrap();
-            arguments.push(match (is_pointer, signature.contains(&format!("{parameter}: Option<"))) {
+            arguments.push(match (is_pointer, signature.contains(&format!("{parameter} : Option <"))) {
                 (true, true) => format!("genes.Traced(genes.Next().Below(2)) ? &{parameter}_ : nullptr"),
                 (true, false) => format!("&{parameter}_"),
                 (false, _) => format!("{parameter}_"),

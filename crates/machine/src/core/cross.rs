@@ -62,6 +62,7 @@ impl Core {
     /// `CrossCoreSetFlag`, with a mode from 0 to 2 and an id below 16.
     pub fn set_cross_flag(&mut self, mode: u8, pipe: Pipe, id: u8, author: Author) {
         self.release_by(author, pipe, Channel::Flag { mode, id });
+        self.let_others_overtake();
     }
 
     /// Gives the line of a set of the kernel's own, if one has let the wait pass.
