@@ -68,7 +68,7 @@ fn write_calls() -> PathBuf {
     let rust = exports.map(|export| (export.symbol, export.signature)).collect();
     let (folder, calls) = (
         Path::new(env!("CARGO_TARGET_TMPDIR")).join("strength"),
-        calls_in(&header.replace("__attribute__((noescape)) ", ""), &rust),
+        calls_in(&header.replace("ASCTWIN_BORROWED ", ""), &rust),
     );
     fs::create_dir_all(&folder).unwrap();
     if fs::read_to_string(folder.join("calls.h")).ok().as_ref() != Some(&calls) {
@@ -98,6 +98,7 @@ fn calls_in(header: &str, rust: &HashMap<String, String>) -> String {
                     .collect();
                 (name, format!("genes.Traced(uint64_t(it = genes.Next().Among({{{}}})));", values.join(", ")))
             }
+            _ if head.lines().rev().nth(1).is_some_and(|line| line.starts_with("template")) => continue,
             ["struct", name, ..] => {
                 let plain = fields.iter().filter(|(kind, _, is_pointer)| known.contains(kind) && !is_pointer);
                 (name, plain.map(|(_, field, _)| format!("Fill(genes, it.{field}); ")).collect())
