@@ -6,6 +6,8 @@ pub struct MemoryDesign {
     pub bytes: u32,
     /// What an operand's address must be a multiple of, unless its instruction says otherwise.
     pub alignment: u32,
+    /// The most that any instruction asks for, which is what a declared array gets.
+    pub strictest_alignment: u32,
     /// The top, where the kernel library keeps a message between cube and vector cores.
     pub(crate) message_bytes: u32,
     /// The top that programs are told to leave alone, which is more than the message takes.
@@ -14,7 +16,11 @@ pub struct MemoryDesign {
 
 impl MemoryDesign {
     pub(crate) const fn new(bytes: u32, alignment: u32) -> Self {
-        Self { bytes, alignment, message_bytes: 0, withheld_bytes: 0 }
+        Self { bytes, alignment, strictest_alignment: alignment, message_bytes: 0, withheld_bytes: 0 }
+    }
+
+    pub(crate) const fn for_some(self, strictest_alignment: u32) -> Self {
+        Self { strictest_alignment, ..self }
     }
 
     /// What programs are told that they have, by `GetCoreMemSize` and by `ASC_UB_SIZE` and its kin.

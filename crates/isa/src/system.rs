@@ -10,7 +10,7 @@ use crate::cube::{self, CubeRegisters};
 /// `GetSystemCycle`. With no timeline it is only a count that never goes back.
 #[call(asctwin_system_cycle, Any)]
 pub fn system_cycle(core: &mut Core) -> u64 {
-    core.system_ticks().unwrap_or_else(|| core.steps())
+    core.system_ticks("GetSystemCycle").unwrap_or_else(|| core.steps())
 }
 
 /// The results that one saturation switch governs.

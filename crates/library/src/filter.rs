@@ -1,6 +1,6 @@
 //! `DropOut` and `Select` with a mask of whole elements.
 
-use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Space};
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES};
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Piece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};

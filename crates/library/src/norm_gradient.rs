@@ -1,6 +1,5 @@
 //! `LayerNormGrad` and `LayerNormGradBeta`.
 
-use asctwin_arch::Space;
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Step, Tensor, call};
 

@@ -1,6 +1,5 @@
 //! `LayerNorm` and its kin. Whatever the operands' types, the arithmetic is in float.
 
-use asctwin_arch::Space;
 use asctwin_isa::sequence::Sequence;
 use asctwin_machine::{Core, Register, Step, Tensor, call};
 

@@ -1,6 +1,6 @@
 //! Reductions and running sums along one axis of a matrix.
 
-use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES, Space};
+use asctwin_arch::{BLOCK_BYTES, DType, REPEAT_BYTES};
 use asctwin_isa::sequence::{Inner, MaskAfter, SCRATCH, Sequence};
 use asctwin_machine::{ApiName, Core, Step, Tensor, call};
 use asctwin_model::Span;

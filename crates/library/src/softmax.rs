@@ -1,6 +1,6 @@
 //! The softmax family. Whatever the operands' types, the arithmetic is in float.
 
-use asctwin_arch::{DType, Space};
+use asctwin_arch::DType;
 use asctwin_isa::operands::read_ahead;
 use asctwin_isa::sequence::{Inner, Sequence};
 use asctwin_machine::{Core, Step, Tensor, call};

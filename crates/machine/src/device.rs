@@ -97,10 +97,6 @@ impl Device {
         self.observers.push(observer);
     }
 
-    pub fn live_allocations(&self) -> Vec<Allocation> {
-        self.global.live().collect()
-    }
-
     /// Tells the observers of something that the host did.
     pub fn announce(&mut self, event: HostEvent, site: Site) {
         self.notify(site, |observer, cx| observer.host(&event, cx));

@@ -14,7 +14,6 @@ mod memory;
 mod name;
 mod options;
 mod pipes;
-mod rehearsal;
 mod scheduler;
 mod tensor;
 

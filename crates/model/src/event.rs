@@ -179,10 +179,10 @@ pub enum Mode {
 pub enum TimingHint {
     /// `SetL2CacheHint` on a tensor that was made from the pointer `origin`.
     L2 { origin: u64, reads: bool, writes: bool, bypass: bool },
-    /// The scalar work that the vendor's Matmul library does for one base block.
-    MatmulStep { constant_tiling: bool },
+    /// The scalar work that the vendor's library does for one base block, and what a profile calls it.
+    LibraryStep { name: &'static str, constant_tiling: bool },
     /// The kernel asks for the time, which `Clock::ticks` gives in its next turn.
-    ReadsClock,
+    ReadsClock { api: &'static str },
 }
 
 #[derive(Clone, Copy, Debug)]

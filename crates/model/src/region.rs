@@ -267,11 +267,24 @@ impl Region {
 
     /// Whether the two share a byte.
     pub fn overlaps(&self, other: &Self) -> bool {
-        let mut overlaps = false;
-        if self.bounds().overlaps(other.bounds()) {
-            self.for_each_run(|run| overlaps = overlaps || other.touches(run));
+        match (self.as_span(), other.as_span()) {
+            (Some(span), _) => other.touches(span),
+            (_, Some(span)) => self.touches(span),
+            _ => self.bounds().overlaps(other.bounds()) && self.interleaves(other),
         }
-        overlaps
+    }
+
+    fn interleaves(&self, other: &Self) -> bool {
+        let mut runs = Vec::new();
+        for (side, region) in [self, other].into_iter().enumerate() {
+            region.for_each_run(|run| runs.extend((!run.is_empty()).then_some((run, side))));
+        }
+        runs.sort_by_key(|(run, _)| run.start);
+        let mut ends = [0; 2];
+        runs.into_iter().any(|(run, side)| {
+            ends[side] = run.end.max(ends[side]);
+            run.start < ends[1 - side]
+        })
     }
 }
 

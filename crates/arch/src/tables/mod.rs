@@ -24,10 +24,11 @@ const fn memories(mut rows: &[(Space, MemoryDesign)]) -> Memories {
     all
 }
 
-/// A memory of another size keeps only its alignment.
+/// A memory of another size keeps only its alignments.
 const fn resized(mut all: Memories, mut rows: &[(Space, u32)]) -> Memories {
     while let [(space, bytes), rest @ ..] = rows {
-        all[*space as usize] = MemoryDesign::new(*bytes, all[*space as usize].alignment);
+        let MemoryDesign { alignment, strictest_alignment, .. } = all[*space as usize];
+        all[*space as usize] = MemoryDesign::new(*bytes, alignment).for_some(strictest_alignment);
         rows = rest;
     }
     all

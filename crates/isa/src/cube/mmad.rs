@@ -170,7 +170,8 @@ pub fn mmad(core: &mut Core, args: &Mmad) -> Step {
     let sums = dst.strided(shape.c_rows() * SUM_ROW_BYTES, &[shape.c_columns()]);
     let table = bias.unwrap_or(Tensor::INVALID);
     let operands = [
-        dst.operand("dst", if accumulates { Access::Update } else { Access::Write }, sums).aligned_to(1024),
+        dst.operand("dst", if accumulates { Access::Update } else { Access::Write }, sums)
+            .aligned_to(core.chip.arch.memory(Space::L0C).strictest_alignment),
         a.read("fm", shape.a(a.address)),
         b.read("filter", Region::at(b.address, shape.b_fractals * shape.column_fractals * FRACTAL_BYTES)),
         table.read("bias", Region::at(table.address, shape.column_fractals * SUM_ROW_BYTES)),

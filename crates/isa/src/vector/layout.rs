@@ -1,6 +1,6 @@
 //! What the lane-wise instructions share: a destination and up to two sources, under one mask.
 
-use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Space};
+use asctwin_arch::{BLOCK_BYTES, DType, Space};
 use asctwin_machine::{ApiName, Core, Memory, Step, Tensor};
 use asctwin_model::{Access, MaskedLanes, Operand, Region, Span};
 

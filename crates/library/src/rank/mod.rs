@@ -4,7 +4,7 @@ mod plan;
 
 use std::cmp::Reverse;
 
-use asctwin_arch::{BLOCK_BYTES, DType, Pipe, Space};
+use asctwin_arch::{BLOCK_BYTES, DType, Pipe};
 use asctwin_isa::sequence::Inner::{self, Barrier, Body, Flag, Piece, Scalar, ScalarPiece, Vector};
 use asctwin_isa::sequence::{SCRATCH, Sequence};
 use asctwin_isa::sort::{GroupSort, sort_runs};

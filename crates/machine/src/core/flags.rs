@@ -17,10 +17,11 @@ struct Slot {
     left_over: Option<Site>,
 }
 
-#[derive(Clone)]
 pub(super) struct Flags {
     slots: Box<[Slot; Flag::COUNT]>,
     outstanding: u32,
+    /// Whether any flag has ever been left set.
+    has_left_over: bool,
     /// Waits that came before their set. That is sound for as long as the waiting pipe is given no work.
     early_waits: Vec<(Flag, Site)>,
 }
@@ -28,7 +29,22 @@ pub(super) struct Flags {
 impl Default for Flags {
     fn default() -> Self {
         let clear = Slot { sets: 0, set_at: Site::UNKNOWN, set_by: Author::User, left_over: None };
-        Self { slots: Box::new([clear; Flag::COUNT]), outstanding: 0, early_waits: Vec::new() }
+        Self { slots: Box::new([clear; Flag::COUNT]), outstanding: 0, has_left_over: false, early_waits: Vec::new() }
+    }
+}
+
+/// The flags that are still set between two kernels, each with the call that set it.
+pub(super) type LeftOver = Vec<(Flag, Site)>;
+
+impl Flags {
+    pub fn left_over(&self) -> LeftOver {
+        let left = |flag: Flag| Some((flag, self.slots[flag.index()].left_over?));
+        if self.has_left_over { all_flags().filter_map(left).collect() } else { Vec::new() }
+    }
+
+    pub fn return_to(&mut self, left_over: &LeftOver) {
+        self.slots.iter_mut().for_each(|slot| slot.left_over = None);
+        left_over.iter().for_each(|&(flag, site)| self.slots[flag.index()].left_over = Some(site));
     }
 }
 
@@ -200,7 +216,7 @@ impl Core {
             if std::mem::take(&mut slot.sets) == 0 || !report {
                 continue;
             }
-            slot.left_over = Some(slot.set_at);
+            (slot.left_over, self.flags.has_left_over) = (Some(slot.set_at), true);
             let message = || format!("{} is still set when the kernel ends", describe(flag));
             if let Some(finding) = self.findings.report(Code::FlagUnpaired, slot.set_at, message) {
                 let mend = match slot.set_by {

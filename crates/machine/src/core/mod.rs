@@ -10,6 +10,7 @@ mod lacking;
 mod messages;
 mod parts;
 mod polling;
+mod prints;
 mod registers;
 mod runs;
 mod scalar;
@@ -43,11 +44,11 @@ pub use self::software::Reserved;
 use self::software::Software;
 use self::timing::Timing;
 pub use self::undefined::Register;
-use self::undo::{Checkpoint, Trail};
+use self::undo::Checkpoint;
 use crate::framework::Framework;
-use crate::memory::Memory;
+use crate::memory::{Bookmarks, Memory};
 use crate::pipes::Pipes;
-use crate::scheduler::Seat;
+use crate::scheduler::{Seat, Touched};
 use crate::{Listener, Options, Printed};
 
 /// Where a core stands in its launch.
@@ -98,12 +99,14 @@ pub struct Core {
     earlier_prints: Vec<Printed>,
     /// What those and `printed` take.
     printed_bytes: usize,
-    seat: Seat,
+    pub(crate) seat: Seat,
     /// Under a hostile schedule. Without them every instruction runs as it is issued.
     pipes: Option<Box<Pipes>>,
     timing: Timing,
-    trail: Option<Box<Trail>>,
-    checkpoint: Option<Box<Checkpoint>>,
+    /// Given in a run that may be undone.
+    bookmarks: Option<Bookmarks>,
+    touched: Option<Touched>,
+    checkpoint: Checkpoint,
 }
 
 impl Core {

@@ -166,8 +166,8 @@ impl Core {
                 if ahead.write {
                     self.memory.note_written(space, ahead.span);
                 }
-                if let Some(trail) = self.trail.as_mut().filter(|_| space == Space::Gm && ahead.write) {
-                    trail.bookmarks.save(&Region::Span(ahead.span), &mut self.memory);
+                if let Some(bookmarks) = self.bookmarks.as_mut().filter(|_| space == Space::Gm && ahead.write) {
+                    bookmarks.save(&Region::Span(ahead.span), &mut self.memory);
                 }
             }
         }
@@ -179,8 +179,8 @@ impl Core {
         for run in self.runs.all.iter_mut().filter(|run| run.whole.span.end > run.announced) {
             run.is_active = true;
             let gathered = ScalarAccess { span: Span { start: run.announced, end: run.whole.span.end }, ..run.whole };
-            if let Some(trail) = self.trail.as_mut().filter(|_| gathered.space == Space::Gm) {
-                trail.touched.add(&Region::Span(gathered.span), gathered.write);
+            if let Some(touched) = self.touched.as_mut().filter(|_| gathered.space == Space::Gm) {
+                touched.add(&Region::Span(gathered.span), gathered.write);
             }
             let mut cx = Context { site: run.site, memory: &self.memory, findings: &mut self.findings };
             self.observers.iter_mut().for_each(|observer| observer.scalar(&gathered, true, &mut cx));

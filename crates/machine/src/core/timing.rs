@@ -23,7 +23,7 @@ impl Core {
     }
 
     /// The system counter; `None` if the launch is not timed. It ends the turn, as it depends on what other cores do.
-    pub fn system_ticks(&mut self) -> Option<u64> {
+    pub fn system_ticks(&mut self, api: &'static str) -> Option<u64> {
         let Some(clock) = self.timing.clock.clone() else {
             let readings = &mut self.timing.readings;
             // It goes on counting for a kernel that asks more often this time, as one that waits for the time does.
@@ -32,10 +32,10 @@ impl Core {
             }
             return readings.pop_front();
         };
-        self.hint(TimingHint::ReadsClock);
+        self.hint(TimingHint::ReadsClock { api });
         self.end_turn(Wait::Nothing);
         let ticks = clock.ticks(self.id);
-        self.timing.readings.extend(self.trail.is_some().then_some(ticks));
+        self.timing.readings.extend(self.bookmarks.is_some().then_some(ticks));
         Some(ticks)
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use asctwin_arch::CoreKind;
-use asctwin_dump::Record;
 use asctwin_model::{Author, CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span, SyncEvent};
 
 use super::cross::CrossState;
@@ -13,14 +12,12 @@ use super::polling::Polling;
 use super::runs::Runs;
 use super::software::Software;
 use super::timing::Timing;
-use super::undo::Trail;
+use super::undo::Checkpoint;
 use crate::framework::Framework;
+use crate::memory::Bookmarks;
 use crate::pipes::Pipes;
-use crate::scheduler::{Assignment, Ending, Mail, Order, Pass, Seat, Wait};
-use crate::{Core, CoreFacts, Memory, Options, Printed, Registers};
-
-/// As much as the device keeps for a core.
-const MOST_PRINTED_BYTES: usize = 1 << 20;
+use crate::scheduler::{Assignment, Ending, Mail, Order, Pass, Seat, Touched, Wait};
+use crate::{Core, CoreFacts, Memory, Options, Registers};
 
 impl Core {
     pub(crate) fn new(id: CoreId, memory: Memory, seat: Seat, launch: Arc<LaunchInfo>) -> Self {
@@ -53,13 +50,10 @@ impl Core {
             seat,
             pipes: None,
             timing: Timing::default(),
-            trail: None,
-            checkpoint: None,
+            bookmarks: None,
+            touched: None,
+            checkpoint: Checkpoint::default(),
         }
-    }
-
-    pub(crate) fn next_order(&self) -> Order {
-        self.seat.next_order()
     }
 
     pub(crate) fn begin_launch(&mut self, assignment: Assignment) {
@@ -71,11 +65,14 @@ impl Core {
         (self.options, self.relay) = (assignment.options, assignment.relay);
         self.registers.system_workspace = 0;
         self.polling.note_progress();
-        self.trail = assignment.journal.map(Trail::new);
+        self.bookmarks = assignment.journal.map(Bookmarks::new);
         match assignment.pass {
-            Pass::First { clock } => {
+            Pass::First { clock, finds_collisions } => {
+                self.touched = finds_collisions.then(Touched::default);
                 self.timing = Timing { clock, ..Timing::default() };
-                self.checkpoint = self.trail.is_some().then(|| self.checkpoint());
+                if self.bookmarks.is_some() {
+                    self.set_checkpoint();
+                }
             }
             Pass::Again { policy } => {
                 self.return_to_checkpoint();
@@ -128,28 +125,11 @@ impl Core {
         }
     }
 
-    /// Adds to what this block has printed.
-    pub fn print(&mut self, record: Record) {
-        self.printed_bytes += record.size();
-        self.printed.push(record);
-        // A core that polls hands over at the end of its own turns. One more would look like progress.
-        if self.printed_bytes > 2 * MOST_PRINTED_BYTES {
-            self.end_turn(Wait::Nothing);
-        }
-    }
-
-    fn set_prints_aside(&mut self) {
-        if !self.printed.is_empty() {
-            let records = std::mem::take(&mut self.printed);
-            self.earlier_prints.push(Printed { core: self.id, facts: self.facts, records });
-        }
-    }
-
     /// Hands everything over. After this the core must not touch global memory.
     pub(crate) fn end_launch(&mut self, outcome: Outcome) {
         let mut mail = self.collect_mail(Wait::Nothing);
         self.observers.clear();
-        (self.pipes, self.trail, self.timing.clock) = (None, None, None);
+        (self.pipes, self.bookmarks, self.touched, self.timing.clock) = (None, None, None, None);
         self.memory.attach(None);
         let (findings, printed) = (self.findings.take(), std::mem::take(&mut self.earlier_prints));
         self.printed_bytes = 0;
@@ -160,20 +140,15 @@ impl Core {
 
     fn collect_mail(&mut self, wait: Wait) -> Mail {
         self.notify(|observer, cx| observer.pauses(cx));
-        let mut printed = Vec::new();
-        if self.printed_bytes > MOST_PRINTED_BYTES {
-            self.set_prints_aside();
-            (printed, self.printed_bytes) = (std::mem::take(&mut self.earlier_prints), 0);
-        }
         Mail {
-            printed,
+            printed: self.take_early_prints(),
             wait,
             site: self.site,
             progressed: std::mem::take(&mut self.polling.progressed),
             stores: self.memory.deferred.take(),
             signals: std::mem::take(&mut self.cross.outgoing),
             letters: std::mem::take(&mut self.cross.outbox),
-            touched: self.trail.as_mut().map(|trail| std::mem::take(&mut trail.touched)),
+            touched: self.touched.as_mut().map(std::mem::take),
             ending: None,
         }
     }

@@ -13,16 +13,6 @@ pub(super) struct Array {
     span: Span,
 }
 
-/// Enough for every instruction that can name the memory.
-fn alignment(space: Space) -> u64 {
-    match space {
-        Space::Gm | Space::Ub | Space::L1 => 32,
-        Space::L0A | Space::L0B => 512,
-        Space::L0C => 1024,
-        _ => 128,
-    }
-}
-
 impl Core {
     /// The pointer to a declared array. Arrays follow each other from address 0, in the order that they are reached.
     #[call(asctwin_declare_array, Any)]
@@ -32,7 +22,7 @@ impl Core {
         let span = arrays.iter().find(|array| array.declaration == declaration).map(|array| array.span);
         let used = arrays.iter().rfind(|array| array.space == space).map_or(0, |array| array.span.end);
         let span = span.unwrap_or_else(|| {
-            let span = Span::at(used.next_multiple_of(alignment(space)), bytes);
+            let span = Span::at(used.next_multiple_of(self.chip.arch.memory(space).strictest_alignment.into()), bytes);
             self.framework.arrays.push(Array { declaration, space, span });
             if self.has_memory(space) {
                 self.place_span(space, span);

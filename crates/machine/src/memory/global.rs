@@ -186,10 +186,6 @@ impl GlobalMemory {
         }
     }
 
-    pub fn live(&self) -> impl Iterator<Item = Allocation> {
-        self.plots.iter().map(|plot| plot.allocation).filter(|allocation| allocation.freed_at.is_none())
-    }
-
     #[inline]
     pub(super) fn plot(&self, address: u64) -> Option<&Plot> {
         self.index_of(address).map(|index| &self.plots[index]).or_else(|| Some(&self.variable(address)?.0))

@@ -70,6 +70,17 @@ impl Journal {
         changes.into_values().collect()
     }
 
+    /// What it holds of the live pages that differ from it, by address.
+    pub fn changed_pages(&self, memory: &Memory) -> BTreeMap<u64, Vec<u8>> {
+        let mut pages = BTreeMap::new();
+        self.for_each_page(|span, contents| {
+            if memory.bytes(Space::Gm, span).is_some_and(|now| now != contents.bytes(span)) {
+                pages.insert(span.start, contents.bytes(span).to_vec());
+            }
+        });
+        pages
+    }
+
     fn for_each_page(&self, mut visit: impl FnMut(Span, &mut Contents)) {
         let chapters = lock(&self.chapters);
         for pages in chapters.values().map(|chapter| &chapter.pages).chain([&self.variables]) {

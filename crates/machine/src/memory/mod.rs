@@ -104,12 +104,10 @@ impl Memory {
         Span::at(0, self.untouched_from[space as usize].min(self.size_of(space)))
     }
 
-    pub(crate) fn save_on_chip(&self) -> [Vec<u8>; Space::COUNT] {
-        let mut saved: [Vec<u8>; Space::COUNT] = Default::default();
+    pub(crate) fn save_on_chip(&self, saved: &mut [Vec<u8>; Space::COUNT]) {
         for space in Space::ON_CHIP {
-            saved[space as usize] = self.slice(space, self.touched_part(space)).to_vec();
+            self.slice(space, self.touched_part(space)).clone_into(&mut saved[space as usize]);
         }
-        saved
     }
 
     pub(crate) fn restore_on_chip(&mut self, saved: &[Vec<u8>; Space::COUNT]) {
@@ -229,7 +227,7 @@ impl Memory {
         unsafe { slice::from_raw_parts(start, len) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice_mut(&mut self, space: Space, span: Span) -> &mut [u8] {
         self.note_written(space, span);
         let (start, len) = self.host_span(space, span);

@@ -17,8 +17,8 @@ use crate::scheduler::Policy;
 const MOST_IN_FLIGHT: usize = 256;
 
 /// What an instruction does to memory, given its operands. It owns all else that it needs, so that it can wait.
-pub trait Op: FnOnce(&mut Memory, &[Operand]) + 'static {}
-impl<F: FnOnce(&mut Memory, &[Operand]) + 'static> Op for F {}
+pub trait Op: FnOnce(&mut Memory, &[Operand]) + Send + 'static {}
+impl<F: FnOnce(&mut Memory, &[Operand]) + Send + 'static> Op for F {}
 
 /// For each pipe, the number of an instruction: it stands for that pipe's work up to there.
 type Progress = [u64; Pipe::COUNT];

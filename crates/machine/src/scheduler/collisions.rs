@@ -1,17 +1,25 @@
 //! Whether two cores touched the same global bytes in one round, and one of them wrote. Only then can the result of a
-//! launch depend on the host's threads.
+//! launch depend on the host's threads. Where the answer would cost too much it is yes, which costs a second run.
 
-use asctwin_model::{Region, Span};
+use asctwin_model::{Dim, Region, Span};
+use smallvec::SmallVec;
 
-/// Past this many runs of stores in a round, a collision is assumed and not looked for.
-const MOST_RUNS: usize = 1 << 22;
 /// How many of the latest spans are tried for one that an access continues: one for each tensor of a loop.
 const OPEN_SPANS: usize = 6;
+/// Past this many separate reads in a turn, a core keeps only their outlines.
+const MOST_READS: usize = 1 << 15;
+/// Outlines that are nearer than this are joined. Allocations lie further apart.
+const OUTLINE_GAP: u64 = 64 << 10;
+/// How many runs may be compared in one round.
+const MOST_COMPARISONS: u64 = 1 << 28;
 
 #[derive(Default)]
 struct Regions {
-    spans: Vec<Span>,
+    /// In place while they are few, which spares a small launch its allocations.
+    spans: SmallVec<[Span; 2]>,
     others: Vec<Region>,
+    /// How many spans were left when they were last joined.
+    joined: usize,
 }
 
 impl Regions {
@@ -23,13 +31,37 @@ impl Regions {
             Some(known) => *known = known.hull(span),
             None => self.spans.push(span),
         }
+        if self.spans.len() > MOST_READS.max(2 * self.joined) {
+            self.join(0);
+        }
     }
 
-    fn for_each_run(&self, is_wanted: impl Fn(Span) -> bool, mut visit: impl FnMut(Span)) {
-        self.spans.iter().copied().for_each(&mut visit);
-        for region in self.others.iter().filter(|region| is_wanted(region.bounds())) {
-            region.for_each_run(&mut visit);
-        }
+    #[cold]
+    fn join(&mut self, gap: u64) {
+        self.spans.sort_unstable_by_key(|span| span.start);
+        self.spans.dedup_by(|next, kept| {
+            let is_near = next.start <= kept.end + gap;
+            kept.end = if is_near { kept.end.max(next.end) } else { kept.end };
+            is_near
+        });
+        self.joined = self.spans.len();
+    }
+
+    #[cold]
+    fn keep_outlines(&mut self) {
+        self.spans.extend(self.others.drain(..).map(|region| region.bounds()));
+        self.join(OUTLINE_GAP);
+    }
+
+    fn accesses(&self, core: usize, writes: bool) -> impl Iterator<Item = Access<'_>> {
+        let spans = self.spans.iter().map(|&span| (span, None));
+        let all = spans.chain(self.others.iter().map(|region| (region.bounds(), Some(region))));
+        all.filter(|(bounds, _)| !bounds.is_empty()).map(move |(bounds, gaps)| Access {
+            bounds,
+            gaps,
+            core: core as u16,
+            writes,
+        })
     }
 }
 
@@ -43,56 +75,95 @@ pub(crate) struct Touched {
 impl Touched {
     #[inline]
     pub fn add(&mut self, region: &Region, writes: bool) {
-        if writes { self.written.add(region) } else { self.read.add(region) }
+        if writes {
+            return self.written.add(region);
+        }
+        self.read.add(region);
+        if self.read.others.len().max(self.read.joined) > MOST_READS {
+            self.read.keep_outlines();
+            self.read.joined = self.read.joined.min(MOST_READS);
+        }
     }
+}
+
+#[derive(Clone, Copy)]
+struct Access<'a> {
+    bounds: Span,
+    /// Given unless it fills its bounds.
+    gaps: Option<&'a Region>,
+    core: u16,
+    writes: bool,
+}
+
+impl Access<'_> {
+    /// For accesses whose bounds overlap. It adds to `comparisons`.
+    fn meets(&self, other: &Self, comparisons: &mut u64) -> bool {
+        let (Some(own), Some(theirs)) = (self.gaps, other.gaps) else {
+            let Some(region) = self.gaps.or(other.gaps) else { return true };
+            let span = if self.gaps.is_some() { other.bounds } else { self.bounds };
+            region.for_each_run(|_| *comparisons += 1);
+            return region.touches(span);
+        };
+        if are_side_by_side(own, theirs) {
+            return false;
+        }
+        [own, theirs].iter().for_each(|region| region.for_each_run(|_| *comparisons += 8));
+        own.overlaps(theirs)
+    }
+}
+
+/// Whether the two are tiles of one matrix, in different columns.
+fn are_side_by_side(first: &Region, second: &Region) -> bool {
+    let tile = |region: &Region| match *region {
+        Region::Strided { start, run, dims: [rows, Dim::ONCE, Dim::ONCE] } if rows.stride > 0 => {
+            Some((start, run, rows.stride))
+        }
+        _ => None,
+    };
+    let (Some((a, a_width, pitch)), Some((b, b_width, other_pitch))) = (tile(first), tile(second)) else {
+        return false;
+    };
+    let (offset, widths) = if a <= b { (b - a, [a_width, b_width]) } else { (a - b, [b_width, a_width]) };
+    let column = if offset < pitch { offset } else { offset % pitch };
+    pitch == other_pitch && column >= widths[0] && column + widths[1] <= pitch
 }
 
 pub(super) fn any(cores: &[Touched]) -> bool {
     if cores.len() < 2 {
         return false;
     }
-    let Some(owned) = owners_of_stores(cores) else { return true };
-    let overlapping = |span: Span| {
-        let first = owned.partition_point(|(run, _)| run.end <= span.start);
-        owned[first..].iter().take_while(move |(run, _)| run.start < span.end)
+    let mut accesses = Vec::from_iter(cores.iter().enumerate().flat_map(|(core, it)| it.written.accesses(core, true)));
+    let mut written = Regions { spans: accesses.iter().map(|access| access.bounds).collect(), ..Regions::default() };
+    written.join(0);
+    let is_near_a_store = |read: &Access| {
+        let next = written.spans.partition_point(|span| span.end <= read.bounds.start);
+        written.spans.get(next).is_some_and(|span| span.overlaps(read.bounds))
     };
-    cores.iter().enumerate().any(|(reader, touched)| {
-        let mut collides = false;
-        touched.read.for_each_run(
-            |bounds| overlapping(bounds).next().is_some(),
-            |run| collides = collides || !run.is_empty() && overlapping(run).any(|&(_, writer)| writer != reader),
-        );
-        collides
-    })
-}
+    accesses
+        .extend(cores.iter().enumerate().flat_map(|(core, it)| it.read.accesses(core, false)).filter(is_near_a_store));
+    accesses.sort_unstable_by_key(|access| access.bounds.start);
 
-/// The written bytes as sorted, disjoint runs, each with its core. `None` if two cores share a byte.
-fn owners_of_stores(cores: &[Touched]) -> Option<Vec<(Span, usize)>> {
-    let mut runs = Vec::new();
-    for (core, touched) in cores.iter().enumerate() {
-        touched.written.for_each_run(|_| true, |run| runs.extend((runs.len() < MOST_RUNS).then_some((run, core))));
-    }
-    if runs.len() == MOST_RUNS {
-        return None;
-    }
-    runs.retain(|(run, _)| !run.is_empty());
-    runs.sort_unstable_by_key(|(run, _)| run.start);
-    let mut owned: Vec<(Span, usize)> = Vec::new();
-    for (run, core) in runs {
-        match owned.last_mut() {
-            Some((last, owner)) if *owner == core && run.start <= last.end => *last = last.hull(run),
-            Some((last, _)) if run.start < last.end => return None,
-            _ => owned.push((run, core)),
+    // The reads, and the writes, whose bounds go on past the start of the present access.
+    let mut open: [Vec<Access>; 2] = Default::default();
+    let mut comparisons = 0;
+    for access in accesses {
+        for rivals in &mut open[usize::from(!access.writes)..] {
+            rivals.retain(|rival| rival.bounds.end > access.bounds.start);
+            comparisons += rivals.len() as u64;
+            let mut of_others = rivals.iter().filter(|rival| rival.core != access.core);
+            if of_others.any(|rival| rival.meets(&access, &mut comparisons)) || comparisons > MOST_COMPARISONS {
+                return true;
+            }
         }
+        open[usize::from(access.writes)].push(access);
     }
-    Some(owned)
+    false
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
-    use asctwin_model::Dim;
     use fastrand::Rng;
 
     use super::*;
@@ -105,8 +176,11 @@ mod tests {
             let mut cores: [Touched; 3] = Default::default();
             let mut bytes: [[BTreeSet<u64>; 2]; 3] = Default::default();
             for _ in 0..random.u8(..9) {
-                let (core, writes, rows) =
-                    (random.usize(..3), random.bool(), Dim::new(random.u8(..4), random.u8(..20)));
+                let (core, writes, rows) = (
+                    random.usize(..3),
+                    random.bool(),
+                    Dim::new(random.u8(..4), [0, 3, 12, 12, 19u8][random.usize(..5)]),
+                );
                 let region = Region::strided(random.u64(..60), random.u64(..6), &[rows]);
                 cores[core].add(&region, writes);
                 region.for_each_run(|run| bytes[core][usize::from(writes)].extend(run.start..run.end));
@@ -118,5 +192,16 @@ mod tests {
             verdicts[usize::from(expected)] += 1;
         }
         assert!(verdicts.iter().all(|&count| count > 300), "{verdicts:?}");
+    }
+
+    #[test]
+    fn scattered_reads_take_little_room_and_still_collide() {
+        let mut cores: [Touched; 2] = Default::default();
+        (0..1 << 18).for_each(|index| cores[0].add(&Region::at(index * 8, 4), false));
+        assert!(cores[0].read.spans.len() <= 2 * MOST_READS);
+        cores[1].add(&Region::at(1 << 30, 4), true);
+        assert!(!any(&cores));
+        cores[1].add(&Region::at(800, 4), true);
+        assert!(any(&cores));
     }
 }

@@ -1,4 +1,4 @@
-//! Runs the cores of a launch so that results never depend on the host's threads.
+//! Runs the cores of a launch, in rounds that do not depend on the number of host threads.
 //!
 //! Each core has a thread of its own, which lets a debugger show them all. A launch goes in rounds. In a round every
 //! core that can run gets one turn, at most `jobs` of them at once; a turn lasts until the core blocks, polls or ends.
@@ -38,6 +38,9 @@ use crate::{Memory, Printed, Protocol, WordCondition};
 
 /// Polls by one core, while no core does anything new, that count as a hang.
 const HOPELESS_POLLS: u64 = 1 << 17;
+
+/// Each batch of early prints has a megabyte or two.
+const MOST_HELD_BATCHES: usize = 64;
 
 /// Why a core ended its turn.
 #[derive(Clone, Copy, Debug)]
@@ -95,7 +98,16 @@ pub(crate) struct Rounds {
     pub jobs: usize,
     /// Chooses the order of the cores in each round. By default it is their own.
     pub policy: Option<Policy>,
-    pub shows_prints: bool,
+    pub early_prints: EarlyPrints,
+}
+
+/// What becomes of prints that a core hands over before the launch ends, because they are many.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum EarlyPrints {
+    Shown,
+    /// They go into the harvest, or are shown after all if there are too many.
+    Held,
+    Dropped,
 }
 
 impl Scheduler {
@@ -116,6 +128,16 @@ impl Scheduler {
     pub fn forget_threads(&mut self) {
         std::mem::forget(std::mem::take(&mut self.workers));
         self.baton = Arc::new(self.baton.renewed());
+    }
+
+    /// Moves each of these cores that has a thread to a new one.
+    pub fn renew_threads(&mut self, cores: &[CoreId]) -> io::Result<()> {
+        for &core in cores {
+            if let Some(worker) = self.workers.remove(&core) {
+                self.workers.insert(core, worker.renewed(core)?);
+            }
+        }
+        Ok(())
     }
 
     /// Gives each core of the launch a thread, if it has none.
@@ -147,7 +169,7 @@ impl Scheduler {
         let mut hang = Findings::default();
         let starts = assignments.into_iter().map(|assignment| Order::Start(body.clone(), assignment));
         let mut orders: Vec<_> = launch.cores.iter().copied().zip(starts).collect();
-        let (mut has_collision, mut has_shown_prints) = (false, false);
+        let (mut has_collision, mut has_shown_prints, mut held) = (false, false, Vec::new());
         while !orders.is_empty() {
             rounds.policy.iter_mut().for_each(|policy| policy.arrange(&mut orders));
             let turns = orders.into_iter().map(|(core, order)| (core, self.workers[&core].address(order)));
@@ -158,9 +180,12 @@ impl Scheduler {
                 waiters.values_mut().for_each(|waiter: &mut Waiter| waiter.futile_polls = 0);
             }
             for (core, mail) in mails {
-                if rounds.shows_prints && !mail.printed.is_empty() {
-                    has_shown_prints = true;
-                    (self.show_early_prints)(&launch.kernel, launch.kernel_type, &mail.printed);
+                if rounds.early_prints != EarlyPrints::Dropped && !mail.printed.is_empty() {
+                    held.push(mail.printed);
+                    has_shown_prints |= rounds.early_prints == EarlyPrints::Shown || held.len() > MOST_HELD_BATCHES;
+                    for printed in held.extract_if(.., |_| has_shown_prints) {
+                        (self.show_early_prints)(&launch.kernel, launch.kernel_type, &printed);
+                    }
                 }
                 mail.stores.iter().for_each(|store| memory.apply(store));
                 mail.signals.iter().for_each(|signal| switchboard.deliver(signal));
@@ -195,7 +220,9 @@ impl Scheduler {
             }
         }
         self.monitor.end_launch();
-        Harvest { has_collision, has_shown_prints, ..self.harvest(endings, hang) }
+        let harvest = self.harvest(endings, hang);
+        let printed = held.into_iter().flatten().chain(harvest.printed).collect();
+        Harvest { has_collision, has_shown_prints, printed, ..harvest }
     }
 
     fn harvest(&mut self, endings: BTreeMap<CoreId, Ending>, mut hang: Findings) -> Harvest {

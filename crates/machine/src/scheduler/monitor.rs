@@ -176,13 +176,20 @@ impl Monitor {
         lock(&self.cores).entry(core).or_insert_with(new).clone()
     }
 
+    pub(crate) fn has_listener(&self) -> bool {
+        self.listener.get().is_some()
+    }
+
+    pub(crate) fn count_launch(&self) {
+        self.launches.fetch_add(1, Relaxed);
+    }
+
     pub(super) fn begin_launch(&self, launch: &Arc<LaunchInfo>) {
         for status in launch.cores.iter().map(|&core| self.status(core)) {
             status.set_phase(Phase::NotStarted);
             status.calls.store(0, Relaxed);
             status.blocks_done.store(0, Relaxed);
         }
-        self.launches.fetch_add(1, Relaxed);
         *lock(&self.launch) = Some(launch.clone());
     }
 

@@ -12,7 +12,7 @@ use super::signals::Words;
 use super::{CoreStatus, Grant, Policy, Signal, Touched, Wait};
 use crate::core::Letter;
 use crate::memory::{DeferredStore, GlobalMemory, Journal};
-use crate::{CoreFacts, Options, Printed};
+use crate::{Core, CoreFacts, Options, Printed};
 
 /// Runs one block of the kernel.
 pub type Body = Arc<dyn Fn(CoreKind) + Send + Sync>;
@@ -35,6 +35,7 @@ pub(crate) struct Assignment {
 pub(crate) enum Pass {
     First {
         clock: Option<Arc<dyn Clock>>,
+        finds_collisions: bool,
     },
     Again {
         /// Given under a hostile schedule.
@@ -65,6 +66,8 @@ pub(crate) enum Order {
     Start(Body, Assignment),
     /// With the flag counts and the messages that have arrived since the last turn.
     Resume(Vec<(u8, Grant)>, Vec<Letter>),
+    /// The core is to go on in another thread.
+    HandOver(Sender<Box<Core>>),
     Stop,
 }
 
@@ -78,7 +81,7 @@ pub(crate) struct Mail {
     pub letters: Vec<Letter>,
     /// What is too much to keep until the launch ends.
     pub printed: Vec<Printed>,
-    /// Given in a run that may be undone.
+    /// Given in a run that finds collisions.
     pub touched: Option<Touched>,
     pub ending: Option<Ending>,
 }
@@ -159,7 +162,7 @@ pub(crate) struct Seat {
 impl Seat {
     pub fn next_order(&self) -> Order {
         let order = self.orders.recv().unwrap_or(Order::Stop);
-        if !matches!(order, Order::Stop) {
+        if matches!(order, Order::Start(..) | Order::Resume(..)) {
             self.status.set_phase(Phase::Running);
         }
         order

@@ -73,15 +73,32 @@ impl Worker {
         status: Arc<CoreStatus>,
     ) -> io::Result<Self> {
         let (sender, orders) = mpsc::channel();
-        let memory = Memory::of_core(arena.clone(), launch.chip, id)?;
+        let mut memory = Memory::of_core(arena.clone(), launch.chip, id)?;
         let (seat, launch) = (Seat { core: id, orders, baton: baton.clone(), status }, launch.clone());
+        let make_core = move || {
+            memory.poison_on_chip();
+            Box::new(Core::new(id, memory, seat, launch))
+        };
+        Self::start(id, sender, make_core)
+    }
+
+    /// The same core on a new thread, where the kernel's block-local variables have their first values again.
+    pub fn renewed(self, id: CoreId) -> io::Result<Self> {
+        let (sender, receiver) = mpsc::channel();
+        let (orders, order) = self.address(Order::HandOver(sender));
+        let core = orders.send(order).ok().and_then(|()| receiver.recv().ok()).expect("a core's thread awaits orders");
+        drop(self);
+        Self::start(id, orders, move || core)
+    }
+
+    fn start(id: CoreId, orders: Sender<Order>, core: impl FnOnce() -> Box<Core> + Send + 'static) -> io::Result<Self> {
         let builder = thread::Builder::new().name(id.to_string()).stack_size(STACK_BYTES);
-        let thread = builder.spawn(move || serve(seat, memory, launch))?;
+        let thread = builder.spawn(move || serve(core()))?;
         let (thread, name) = (thread.into_pthread_t(), format!("{id}\0"));
         // SAFETY: the thread has not been joined, and the name is a C string. A thread names itself only once it runs,
         // and a debugger may look for it before that.
         unsafe { libc::pthread_setname_np(thread, name.as_ptr().cast()) };
-        Ok(Self { orders: Some(sender), thread })
+        Ok(Self { orders: Some(orders), thread })
     }
 
     pub fn address(&self, order: Order) -> (Sender<Order>, Order) {
@@ -97,12 +114,15 @@ impl Drop for Worker {
     }
 }
 
-fn serve(seat: Seat, mut memory: Memory, launch: Arc<LaunchInfo>) {
+fn serve(mut core: Box<Core>) {
     // SAFETY: it only asks for the thread's number.
-    seat.status.set_thread(unsafe { libc::gettid() });
-    memory.poison_on_chip();
-    let mut core = Box::new(Core::new(seat.core, memory, seat, launch));
-    while let Order::Start(body, assignment) = core.next_order() {
+    core.seat.status.set_thread(unsafe { libc::gettid() });
+    loop {
+        let (body, assignment) = match core.seat.next_order() {
+            Order::Start(body, assignment) => (body, assignment),
+            Order::HandOver(heir) => return drop(heir.send(core)),
+            Order::Resume(..) | Order::Stop => return,
+        };
         let blocks = assignment.blocks(core.id);
         let kind = core.id.kind;
         core.stack_top = ptr::from_ref(&kind) as usize;
@@ -126,7 +146,7 @@ fn serve(seat: Seat, mut memory: Memory, launch: Arc<LaunchInfo>) {
 /// Ends the calling core's thread on the spot. Unwinding would run the kernel's destructors, which call the machine.
 pub(crate) fn leave_thread(core: &mut Core) -> ! {
     WORKING.set(ptr::null_mut());
-    // SAFETY: `serve` boxed the core. No frame of this thread runs again, so nothing sees it or borrows from the stack.
+    // SAFETY: `serve` holds the core in a box. No frame of this thread runs again, so nothing sees it or borrows from the stack.
     unsafe {
         drop(Box::from_raw(core));
         exit_from_outermost_frame()

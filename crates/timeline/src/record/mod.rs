@@ -203,11 +203,11 @@ impl CoreObserver for Recorder {
                 *on_reads = if reads { bypass } else { *on_reads };
                 *on_writes = if writes { bypass } else { *on_writes };
             }
-            TimingHint::MatmulStep { constant_tiling } => {
+            TimingHint::LibraryStep { name, constant_tiling } => {
                 let cycles = if constant_tiling { self.costs.constant_matmul_step } else { self.costs.matmul_step };
-                self.spend_scalar(cx.site, "Matmul's scalar work", Role::Bookkeeping, cycles);
+                self.spend_scalar(cx.site, name, Role::Bookkeeping, cycles);
             }
-            TimingHint::ReadsClock => self.push_sync(cx.site, "GetSystemCycle", Pipe::S, OpKind::Clock),
+            TimingHint::ReadsClock { api } => self.push_sync(cx.site, api, Pipe::S, OpKind::Clock),
         }
     }
 

@@ -38,9 +38,9 @@ pub const TABLE: Architecture = Architecture {
         (L1, with_message(MemoryDesign::new(512 * KB, 32))),
         (L0A, MemoryDesign::new(64 * KB, 512)),
         (L0B, MemoryDesign::new(64 * KB, 512)),
-        (L0C, MemoryDesign::new(128 * KB, 64)),
-        (Bt, MemoryDesign::new(KB, 64)),
-        (Fb, MemoryDesign::new(2 * KB, 64)),
+        (L0C, MemoryDesign::new(128 * KB, 64).for_some(1024)),
+        (Bt, MemoryDesign::new(KB, 64).for_some(128)),
+        (Fb, MemoryDesign::new(2 * KB, 64).for_some(128)),
     ]),
     positions: with_positions(
         [Ub; Position::COUNT],

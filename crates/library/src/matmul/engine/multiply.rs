@@ -45,7 +45,10 @@ impl Engine {
         let block_of = |step: u64| k_blocks.start + (step + stagger) % steps;
         for step in 0..steps {
             let (k, is_first) = (block_of(step), step == 0 && start == Start::Fresh);
-            core.hint(TimingHint::MatmulStep { constant_tiling: job.kind.constant.is_constant() });
+            core.hint(TimingHint::LibraryStep {
+                name: "Matmul's scalar work",
+                constant_tiling: job.kind.constant.is_constant(),
+            });
             // Both places are freed first, or B's copy could not start until A's had arrived.
             for (input, outer) in [(a, tile.row), (b, tile.column)] {
                 let side = input.side as usize;
