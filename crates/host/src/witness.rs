@@ -1,6 +1,5 @@
 //! The observer that learns what a launch touches, and how many of its blocks must run at once.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use asctwin_arch::Space;
@@ -31,7 +30,7 @@ impl Sighting {
 
 #[derive(Default)]
 struct Notes {
-    cores: BTreeMap<CoreId, Sighting>,
+    cores: Vec<(CoreId, Sighting)>,
     freed: Vec<Span>,
 }
 
@@ -53,7 +52,9 @@ impl Witness {
     /// Of the launch that has just ended.
     pub fn take_sighting(&self) -> Sighting {
         let mut launch = Sighting::default();
-        for core in std::mem::take(&mut lock(&self.notes).cores).into_values() {
+        let cores = &mut lock(&self.notes).cores;
+        cores.sort_unstable_by_key(|(core, _)| *core);
+        for (_, core) in cores.drain(..) {
             launch.footprint.0.extend(core.footprint.0);
             core.awaited.into_iter().for_each(|(block, site)| launch.note_wait(block, site));
         }
@@ -121,6 +122,6 @@ impl CoreObserver for CoreWitness {
 
 impl Drop for CoreWitness {
     fn drop(&mut self) {
-        lock(&self.notes).cores.insert(self.core, std::mem::take(&mut self.sighting));
+        lock(&self.notes).cores.push((self.core, std::mem::take(&mut self.sighting)));
     }
 }

@@ -9,6 +9,7 @@ use std::num::NonZeroU64;
 use asctwin_arch::Space;
 use asctwin_model::{Access, Context, Instruction, MemoryView, Operand, Region, Site, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use twox_hash::XxHash3_64;
 
 use super::access::Footprint;
 use super::memories::MemoryId;
@@ -47,11 +48,15 @@ fn hash_of(space: Space, region: &Region, memory: &dyn MemoryView) -> Hash {
     let bounds = region.bounds();
     let all = memory.bytes(space, bounds)?;
     if region.as_span().is_some() {
-        return digest(all);
+        return digest_bytes(all);
     }
     let mut bytes = Vec::<u8>::with_capacity(region.bytes() as usize);
     region.for_each_run(|run| bytes.extend(&all[(run.start - bounds.start) as usize..][..run.len() as usize]));
-    digest(&bytes[..])
+    digest_bytes(&bytes)
+}
+
+fn digest_bytes(bytes: &[u8]) -> Hash {
+    Some(NonZeroU64::MIN | XxHash3_64::oneshot(bytes))
 }
 
 fn digest(value: impl std::hash::Hash) -> Hash {

@@ -5,13 +5,15 @@
 
 use asctwin_model::{Access, Region, Site, Span};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// A set with fewer parts is never sorted unasked.
 const FEW_PARTS: usize = 4096;
 
 #[derive(Debug, Default)]
 pub struct Bytes {
-    spans: Vec<Span>,
+    /// In place while there is one, as there is for most lines on most cores.
+    spans: SmallVec<[Span; 1]>,
     patterns: FxHashSet<Region>,
     /// How many spans the last sorting left.
     sorted: usize,
@@ -27,7 +29,7 @@ impl Bytes {
                 return;
             }
             (Region::Span(span), _) => self.spans.push(*span),
-            (Region::List(spans), _) => self.spans.extend(spans.iter()),
+            (Region::List(spans), _) => self.spans.extend_from_slice(spans),
             (pattern, _) => _ = self.patterns.insert(pattern.clone()),
         }
         if self.parts() > FEW_PARTS + 2 * self.sorted {

@@ -12,6 +12,7 @@ mod monitor;
 mod policy;
 mod seat;
 mod signals;
+mod slot;
 mod worker;
 
 use std::collections::BTreeMap;
@@ -174,9 +175,9 @@ impl Scheduler {
             rounds.policy.iter_mut().for_each(|policy| policy.arrange(&mut orders));
             let turns = orders.into_iter().map(|(core, order)| (core, self.workers[&core].address(order)));
             let mut mails = self.baton.run_round(turns, rounds.jobs);
-            let touched = Vec::from_iter(mails.values_mut().filter_map(|mail| mail.touched.take()));
+            let touched = Vec::from_iter(mails.iter_mut().filter_map(|(_, mail)| mail.touched.take()));
             has_collision = has_collision || collisions::any(&touched);
-            if mails.values().any(|mail| mail.progressed || !matches!(mail.wait, Wait::Change { .. })) {
+            if mails.iter().any(|(_, mail)| mail.progressed || !matches!(mail.wait, Wait::Change { .. })) {
                 waiters.values_mut().for_each(|waiter: &mut Waiter| waiter.futile_polls = 0);
             }
             for (core, mail) in mails {

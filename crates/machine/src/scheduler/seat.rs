@@ -1,7 +1,7 @@
 //! How turns pass between threads. A core that ends its turn wakes the next itself, and only the last wakes the host.
 
-use std::collections::{BTreeMap, VecDeque};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::collections::VecDeque;
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use asctwin_arch::CoreKind;
@@ -9,6 +9,7 @@ use asctwin_model::{Clock, CoreId, CoreObserver, Finding, LaunchInfo, Outcome, S
 
 use super::monitor::Phase;
 use super::signals::Words;
+use super::slot::Slot;
 use super::{CoreStatus, Grant, Policy, Signal, Touched, Wait};
 use crate::core::Letter;
 use crate::memory::{DeferredStore, GlobalMemory, Journal};
@@ -93,13 +94,13 @@ pub struct Ending {
     pub printed: Vec<Printed>,
 }
 
-type Turn = (CoreId, (Sender<Order>, Order));
+type Turn = (CoreId, (Arc<Slot>, Order));
 
 #[derive(Default)]
 struct Round {
     queued: VecDeque<Turn>,
     running: usize,
-    mails: BTreeMap<CoreId, Mail>,
+    mails: Vec<(CoreId, Mail)>,
 }
 
 #[derive(Default)]
@@ -119,49 +120,52 @@ impl Baton {
         self.round.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Gives each core its turn, `jobs` at a time, and returns their mail.
-    pub(super) fn run_round(&self, turns: impl Iterator<Item = Turn>, jobs: usize) -> BTreeMap<CoreId, Mail> {
+    /// Gives each core its turn, `jobs` at a time, and returns their mail in core order.
+    pub(super) fn run_round(&self, turns: impl Iterator<Item = Turn>, jobs: usize) -> Vec<(CoreId, Mail)> {
         let mut round = self.lock();
         round.queued.extend(turns);
+        round.mails = Vec::with_capacity(round.queued.len());
         round.running = jobs.max(1).min(round.queued.len());
         let running = round.running;
         let first: Vec<_> = round.queued.drain(..running).collect();
         drop(round);
         first.into_iter().for_each(wake);
         let round = self.round_over.wait_while(self.lock(), |round| round.running > 0);
-        std::mem::take(&mut round.unwrap_or_else(PoisonError::into_inner).mails)
+        let mut mails = std::mem::take(&mut round.unwrap_or_else(PoisonError::into_inner).mails);
+        mails.sort_unstable_by_key(|(core, _)| *core);
+        mails
     }
 
     /// For a debugger, on the thread of `core` during its turn: lets another core of this round go first, if that is
     /// still in line. It returns when the turn has come back.
     pub fn give_way(&self, core: CoreId, is_wanted: impl Fn(CoreId) -> bool) {
-        let (sender, receiver) = mpsc::channel();
+        let back = Arc::<Slot>::default();
         let mut round = self.lock();
         let place = round.queued.iter().position(|&(other, _)| is_wanted(other));
         let Some(turn) = place.and_then(|place| round.queued.remove(place)) else { return };
         // Only its arrival counts.
-        round.queued.push_front((core, (sender, Order::Stop)));
+        round.queued.push_front((core, (back.clone(), Order::Stop)));
         drop(round);
         wake(turn);
-        drop(receiver.recv());
+        drop(back.take());
     }
 }
 
 fn wake((_, (core, order)): Turn) {
-    core.send(order).expect("a core's thread lives until it has sent its last mail");
+    core.put(order);
 }
 
 /// A core's end of the scheduler.
 pub(crate) struct Seat {
     pub core: CoreId,
-    pub orders: Receiver<Order>,
+    pub orders: Arc<Slot>,
     pub baton: Arc<Baton>,
     pub status: Arc<CoreStatus>,
 }
 
 impl Seat {
     pub fn next_order(&self) -> Order {
-        let order = self.orders.recv().unwrap_or(Order::Stop);
+        let order = self.orders.take();
         if matches!(order, Order::Start(..) | Order::Resume(..)) {
             self.status.set_phase(Phase::Running);
         }
@@ -171,7 +175,7 @@ impl Seat {
     pub fn pass_baton(&self, mail: Mail) {
         self.status.set_phase(if mail.ending.is_some() { Phase::Ended } else { Phase::Paused(mail.wait) });
         let mut round = self.baton.lock();
-        round.mails.insert(self.core, mail);
+        round.mails.push((self.core, mail));
         let next = round.queued.pop_front();
         round.running -= usize::from(next.is_none());
         let round_is_over = round.running == 0;

@@ -4,12 +4,13 @@ use std::arch::naked_asm;
 use std::cell::Cell;
 use std::os::unix::thread::JoinHandleExt;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc;
 use std::{io, ptr, thread};
 
 use asctwin_model::{CoreId, LaunchInfo, Outcome};
 
 use super::seat::Baton;
+use super::slot::Slot;
 use super::{CoreStatus, Order, Seat};
 use crate::memory::Arena;
 use crate::{Core, Memory};
@@ -60,7 +61,7 @@ pub(crate) fn lend(core: &mut Core, kernel: impl FnOnce()) {
 }
 
 pub(super) struct Worker {
-    orders: Option<Sender<Order>>,
+    orders: Arc<Slot>,
     thread: libc::pthread_t,
 }
 
@@ -72,43 +73,44 @@ impl Worker {
         launch: &Arc<LaunchInfo>,
         status: Arc<CoreStatus>,
     ) -> io::Result<Self> {
-        let (sender, orders) = mpsc::channel();
+        let orders = Arc::<Slot>::default();
         let mut memory = Memory::of_core(arena.clone(), launch.chip, id)?;
-        let (seat, launch) = (Seat { core: id, orders, baton: baton.clone(), status }, launch.clone());
+        let (seat, launch) = (Seat { core: id, orders: orders.clone(), baton: baton.clone(), status }, launch.clone());
         let make_core = move || {
             memory.poison_on_chip();
             Box::new(Core::new(id, memory, seat, launch))
         };
-        Self::start(id, sender, make_core)
+        Self::start(id, orders, make_core)
     }
 
     /// The same core on a new thread, where the kernel's block-local variables have their first values again.
     pub fn renewed(self, id: CoreId) -> io::Result<Self> {
         let (sender, receiver) = mpsc::channel();
-        let (orders, order) = self.address(Order::HandOver(sender));
-        let core = orders.send(order).ok().and_then(|()| receiver.recv().ok()).expect("a core's thread awaits orders");
+        self.orders.put(Order::HandOver(sender));
+        let mut core = receiver.recv().expect("a core's thread awaits orders");
         drop(self);
-        Self::start(id, orders, move || core)
+        core.seat.orders = Arc::default();
+        Self::start(id, core.seat.orders.clone(), move || core)
     }
 
-    fn start(id: CoreId, orders: Sender<Order>, core: impl FnOnce() -> Box<Core> + Send + 'static) -> io::Result<Self> {
+    fn start(id: CoreId, orders: Arc<Slot>, core: impl FnOnce() -> Box<Core> + Send + 'static) -> io::Result<Self> {
         let builder = thread::Builder::new().name(id.to_string()).stack_size(STACK_BYTES);
         let thread = builder.spawn(move || serve(core()))?;
         let (thread, name) = (thread.into_pthread_t(), format!("{id}\0"));
         // SAFETY: the thread has not been joined, and the name is a C string. A thread names itself only once it runs,
         // and a debugger may look for it before that.
         unsafe { libc::pthread_setname_np(thread, name.as_ptr().cast()) };
-        Ok(Self { orders: Some(orders), thread })
+        Ok(Self { orders, thread })
     }
 
-    pub fn address(&self, order: Order) -> (Sender<Order>, Order) {
-        (self.orders.clone().expect("only `drop` closes the channel"), order)
+    pub fn address(&self, order: Order) -> (Arc<Slot>, Order) {
+        (self.orders.clone(), order)
     }
 }
 
 impl Drop for Worker {
     fn drop(&mut self) {
-        self.orders = None;
+        self.orders.put(Order::Stop);
         // SAFETY: we own the handle, and join it once. `JoinHandle::join` would not accept a thread that `leave_thread` ended.
         unsafe { libc::pthread_join(self.thread, ptr::null_mut()) };
     }
