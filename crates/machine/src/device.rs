@@ -8,8 +8,9 @@ use asctwin_model::{
     Allocation, Clock, Code, Context, Finding, Findings, HostEvent, KernelType, MemoryView, Observer, Schedule, Site,
     Span,
 };
+use rustc_hash::FxHashSet;
 
-use crate::memory::{Arena, GlobalMemory, POISON, Padding};
+use crate::memory::{Arena, GlobalMemory, POISON, Padding, SparePages};
 use crate::scheduler::{Policy, Scheduler};
 use crate::{Baton, Memory, Monitor, Options, Printed};
 
@@ -24,6 +25,9 @@ pub struct Device {
     pub clock: Option<Arc<dyn Clock>>,
     pub(crate) global: Arc<GlobalMemory>,
     pub(crate) options: Options,
+    pub(crate) spare_pages: SparePages,
+    /// Those that have collided in a run too large to undo. From then on their cores run one at a time.
+    pub(crate) serial_kernels: FxHashSet<String>,
     /// Given under a hostile schedule.
     pub(crate) policy: Option<Policy>,
     pub(crate) observers: Vec<Box<dyn Observer>>,
@@ -39,6 +43,8 @@ impl Device {
             findings: Findings::default(),
             global,
             options,
+            spare_pages: SparePages::default(),
+            serial_kernels: FxHashSet::default(),
             clock: None,
             policy: match options.schedule {
                 Schedule::Program => None,

@@ -17,7 +17,7 @@ impl Device {
     pub fn rehearse(&mut self, launch: Launch) -> Option<BTreeMap<u64, Vec<u8>>> {
         // The observers hear nothing of it, not even of the memory that it takes.
         let observers = std::mem::take(&mut self.observers);
-        let journal = Arc::new(Journal::new(&self.memory()));
+        let journal = Arc::new(Journal::new(&self.memory(), &self.spare_pages));
         let harvest = self.with_plan(launch, |device, plan| {
             let harvest = device.run_unwatched(plan, Run::Rehearsal(journal.clone()), EarlyPrints::Dropped);
             journal.undo(&mut device.memory());

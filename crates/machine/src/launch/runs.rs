@@ -57,19 +57,20 @@ impl Device {
         Ok(LaunchResult { outcome: again.outcome, printed })
     }
 
-    /// Gives a journal too, if the run may have to be undone.
+    /// Gives a journal too, if the run can be undone.
     fn run_watched(&mut self, plan: &Plan) -> io::Result<(Harvest, Option<Arc<Journal>>)> {
         let (info, site, is_hostile) = (&plan.info, plan.info.site, self.policy.is_some());
         self.scheduler.prepare(info)?;
         self.observers.iter_mut().for_each(|observer| observer.launch_begins(info));
         let clock = self.clock.clone().filter(|clock| clock.is_running());
         // A hostile run is compared with this one, which therefore must not depend on the host's threads.
-        let jobs = if is_hostile { 1 } else { self.options.jobs };
+        let jobs = if is_hostile || self.serial_kernels.contains(&info.kernel) { 1 } else { self.options.jobs };
         // The clock's turns are not those of a second run, so with it even one job has to give way to that. A debugger
         // would stop in both.
         let has_own_order = jobs > 1 || clock.is_some() && !self.scheduler.monitor.has_listener();
         let finds_collisions = !is_hostile && has_own_order && info.cores.len() > 1;
-        let journal = (finds_collisions || is_hostile).then(|| Arc::new(Journal::new(&self.memory())));
+        let journal = (finds_collisions || is_hostile).then(|| Journal::new(&self.memory(), &self.spare_pages));
+        let journal = journal.map(|journal| Arc::new(if is_hostile { journal } else { journal.bounded() }));
         let assign = |&core: &CoreId| Assignment {
             observers: self.observers.iter_mut().filter_map(|observer| observer.watch_core(info, core)).collect(),
             ..self.assignment(plan, core, journal.clone(), Pass::First { clock: clock.clone(), finds_collisions })
@@ -87,6 +88,10 @@ impl Device {
         let mut cx = Context { site, memory: &memory, findings: &mut between_cores };
         self.observers.iter_mut().for_each(|observer| observer.launch_ends(harvest.outcome, &mut cx));
         harvest.findings.absorb(between_cores.take());
+        let journal = journal.filter(|journal| journal.is_whole());
+        if journal.is_none() && harvest.has_collision {
+            self.serial_kernels.insert(info.kernel.clone());
+        }
         Ok((harvest, journal))
     }
 

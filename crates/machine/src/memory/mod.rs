@@ -19,7 +19,7 @@ pub use self::arena::Arena;
 pub use self::deferred::{DeferredStore, DeferredStores};
 use self::global::Plot;
 pub use self::global::{GlobalMemory, Padding};
-pub(crate) use self::journal::{Bookmarks, Change, Journal};
+pub(crate) use self::journal::{Bookmarks, Change, Journal, SparePages};
 use self::mapping::Mapping;
 pub use self::mapping::POISON;
 

@@ -80,7 +80,7 @@ impl Worker {
             memory.poison_on_chip();
             Box::new(Core::new(id, memory, seat, launch))
         };
-        Self::start(id, orders, make_core)
+        Self::start(id, orders, Box::new(make_core))
     }
 
     /// The same core on a new thread, where the kernel's block-local variables have their first values again.
@@ -90,10 +90,11 @@ impl Worker {
         let mut core = receiver.recv().expect("a core's thread awaits orders");
         drop(self);
         core.seat.orders = Arc::default();
-        Self::start(id, core.seat.orders.clone(), move || core)
+        Self::start(id, core.seat.orders.clone(), Box::new(move || core))
     }
 
-    fn start(id: CoreId, orders: Arc<Slot>, core: impl FnOnce() -> Box<Core> + Send + 'static) -> io::Result<Self> {
+    /// It is not generic, so that a call has the same stack on every thread.
+    fn start(id: CoreId, orders: Arc<Slot>, core: Box<dyn FnOnce() -> Box<Core> + Send>) -> io::Result<Self> {
         let builder = thread::Builder::new().name(id.to_string()).stack_size(STACK_BYTES);
         let thread = builder.spawn(move || serve(core()))?;
         let (thread, name) = (thread.into_pthread_t(), format!("{id}\0"));

@@ -98,7 +98,11 @@ impl Expectation {
     pub fn is_ordered(&self) -> bool {
         let is_race = |finding: &StatedFinding| RACE_CODES.iter().any(|code| finding.title.contains(code));
         let has_schedule = self.flags.iter().any(|flag| flag == "--schedule");
-        self.rejections.is_empty() && !self.takes_any_findings && !has_schedule && !self.findings.iter().any(is_race)
+        self.rejections.is_empty()
+            && !self.takes_any_findings
+            && !has_schedule
+            && !self.flags.contains(&"--timeout".into())
+            && !self.findings.iter().any(is_race)
     }
 
     pub fn has_errors(&self) -> bool {

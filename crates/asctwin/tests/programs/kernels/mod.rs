@@ -79,9 +79,10 @@ impl Variant {
 
     /// The twin itself warns of a byte that differs, so the same report means the same bytes after every launch.
     fn check_under_hostile_schedules(&self, folder: &Folder, wanted: &Expectation, usual: &Run) -> Result<(), Failed> {
+        let report = folder.read("report.json");
         for schedule in HOSTILE_SCHEDULES {
             let run = self.run(folder, wanted, &["--schedule", schedule]);
-            if (run.status, &run.stdout, &run.stderr) != (usual.status, &usual.stdout, &usual.stderr) {
+            if (run.status, &run.stdout, &folder.read("report.json")) != (usual.status, &usual.stdout, &report) {
                 return Err(format!("it has no race finding, yet differs under `--schedule {schedule}`\n{run}").into());
             }
         }

@@ -43,7 +43,7 @@ pub extern "C" fn asctwin_count_parts(
     along_m: &mut i32,
     along_n: &mut i32,
 ) -> i32 {
-    if tiling.cores == 0 {
+    if tiling.cores == 0 || tiling.single_m <= 0 || tiling.single_n <= 0 {
         return -1;
     }
     let [m, n, _] = given(request.shape);
