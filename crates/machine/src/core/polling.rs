@@ -11,8 +11,8 @@ use crate::scheduler::Wait;
 
 /// Even a core that never polls in a way that we know ends its turn after this many events.
 const STEPS_PER_TURN: u64 = 1 << 22;
-/// The clock keeps a record of each step until it has caught up.
-const STEPS_PER_TIMED_TURN: u64 = 1 << 12;
+/// The clock keeps a record of each instruction and flag until it has caught up, and hardly any of scalar accesses.
+const RECORDS_PER_TIMED_TURN: u32 = 3 << 10;
 const REMEMBERED_READS: usize = 256;
 
 pub(super) struct Polling {
@@ -29,12 +29,24 @@ pub(super) struct Polling {
     steps: u64,
     /// The step that ends the turn.
     last_step: u64,
+    /// In a timed launch, how many more instructions and flags the turn may have.
+    records_left: Option<u32>,
 }
 
 impl Default for Polling {
     fn default() -> Self {
         let reads = Box::new([0; REMEMBERED_READS]);
-        Self { reads, epoch: 1, repeats: 0, patience: 1, looked: false, progressed: false, steps: 0, last_step: 0 }
+        Self {
+            reads,
+            epoch: 1,
+            repeats: 0,
+            patience: 1,
+            looked: false,
+            progressed: false,
+            steps: 0,
+            last_step: 0,
+            records_left: None,
+        }
     }
 }
 
@@ -74,6 +86,17 @@ impl Core {
 
     #[inline]
     pub(super) fn count_step(&mut self) {
+        if let Some(left) = &mut self.polling.records_left {
+            *left -= 1;
+            if *left == 0 {
+                self.polling.last_step = 0;
+            }
+        }
+        self.count_scalar_step();
+    }
+
+    #[inline]
+    pub(super) fn count_scalar_step(&mut self) {
         self.polling.steps += 1;
         if self.polling.steps >= self.polling.last_step {
             self.end_long_turn();
@@ -84,8 +107,8 @@ impl Core {
         // A short turn of a core that spins would look like progress, and hide a hang.
         let spins = self.polling.patience > 1;
         let hostile = self.pipes.as_mut().filter(|_| !spins).and_then(|pipes| pipes.policy.turn_length());
-        let usual = if self.timing.clock.is_some() { STEPS_PER_TIMED_TURN } else { STEPS_PER_TURN };
-        self.polling.last_step = self.polling.steps + hostile.unwrap_or(usual);
+        self.polling.records_left = self.timing.clock.is_some().then_some(RECORDS_PER_TIMED_TURN);
+        self.polling.last_step = self.polling.steps + hostile.unwrap_or(STEPS_PER_TURN);
     }
 
     #[cold]

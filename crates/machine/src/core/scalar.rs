@@ -27,7 +27,7 @@ impl Core {
             _ => return self.refuse_scalar(access.space),
         }
         self.polling.looked |= !access.write;
-        self.count_step();
+        self.count_scalar_step();
         self.runs.gather(access, self.site) || self.announce_scalar(access)
     }
 
