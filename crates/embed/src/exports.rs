@@ -89,7 +89,7 @@ pub unsafe extern "C" fn asctwinCreateSession(settings: *const c_char, handle: O
     answer(|| {
         let handle = handle.context("the pointer for the session is null")?.write(0);
         // SAFETY: the caller's promise.
-        let session = Session::new(unsafe { settings_from(&Settings::default(), settings) }?, Embedder::owner())?;
+        let session = Session::new(unsafe { settings_from(&settings::inherited()?, settings) }?, Embedder::owner())?;
         make_current(&session);
         *handle = sessions::add(session);
         Ok(())

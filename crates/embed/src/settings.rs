@@ -7,6 +7,11 @@ use serde_json::{Map, Value};
 /// These are the report of a whole program, in one form or another. An embedding program is handed its reports.
 const FOR_PROGRAMS: [&str; 4] = ["report_path", "sarif_path", "npuchk", "mssanitizer"];
 
+/// What the flags of `asctwin run` or `asctwin env` ask for, but for the files of a whole program.
+pub fn inherited() -> anyhow::Result<Settings> {
+    Ok(Settings::inherited()?.without_outputs())
+}
+
 /// `base`, with each key that the JSON object `changes` has.
 pub fn changed(base: &Settings, changes: Option<&str>) -> anyhow::Result<Settings> {
     let Some(changes) = changes else { return Ok(base.clone()) };

@@ -33,21 +33,23 @@ impl Check {
 }
 
 impl Code {
-    /// `None` for what ends a kernel, which is reported whatever checks are on.
+    /// `None` for what ends a kernel, or is asked for by a flag of its own. That is reported whatever checks are on.
     pub fn check(self) -> Option<Check> {
         use Code::*;
         Some(match self {
             ReadUnallocated | ReadOutOfBounds | ReadMisaligned | WriteUnallocated | WriteOutOfBounds
             | WriteMisaligned | TensorInvalid | GmBadFree => Check::Memory,
             ReadUninitialized | WriteUnread | CopyTruncated => Check::Init,
-            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream | CoreOverlap | AtomicUnordered | StaleCache
-            | ScheduleDependent => Check::Race,
+            RaceRaw | RaceWar | RaceWaw | RaceCrossCore | RaceStream | CoreOverlap | AtomicUnordered | StaleCache => {
+                Check::Race
+            }
             FlagUnpaired | FlagSetTwice | FlagOverflow | StateNotReset => Check::Sync,
             TensorLeak | TensorDoubleFree | BufferNotInitialized | QueueMismatch | QueueState | PoolNotInitialized
             | MemoryExhausted | BadArgument => Check::Api,
             IntegerOverflow => Check::Overflow,
             GmLeak | GmUnused => Check::Leak,
-            Deadlock | AssertFailed | Unsupported | KernelCrash | Timeout | GmHostAccess | TilingMismatch => {
+            Deadlock | AssertFailed | Unsupported | KernelCrash | Timeout | GmHostAccess | TilingMismatch
+            | ScheduleDependent => {
                 return None;
             }
         })

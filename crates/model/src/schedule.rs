@@ -32,6 +32,7 @@ impl fmt::Display for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Program => f.write_str("program"),
+            Self::Hostile { seed: 0 } => f.write_str("hostile"),
             Self::Hostile { seed } => write!(f, "hostile={seed}"),
         }
     }

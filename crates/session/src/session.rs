@@ -57,7 +57,7 @@ impl Session {
             let is_watched = settings.values.are_followed() || owner.debugger().is_some();
             anyhow::ensure!(
                 !is_watched,
-                "the debugger, `dump`, `--precision` and `--trace-element` follow program order, so they cannot go with \
+                "the debugger, dumps of every result, `--precision` and `--trace-element` follow program order, so they cannot go with \
                  `--schedule hostile`; `DumpTensor` and `printf` in the kernel show its values"
             );
         }

@@ -30,6 +30,7 @@ fn a_missing_flag_gives_a_wrong_number_only_under_a_hostile_schedule() {
     let run = |flags: &[&str]| run_in("examples", &[&["missing_flag.asc"], flags].concat());
     run(&[]).exits_with(1).says("twice 21 is 42");
     run(&["--schedule", "hostile"]).exits_with(1).says("twice 21 is nan").says("error[race-raw]");
+    run(&["--schedule", "hostile", "--checks", "none"]).exits_with(0).says("warning[schedule-dependent]");
     run(&["--schedule", "hostile", "-DMENDED"]).exits_with(0).says("twice 21 is 42");
 }
 

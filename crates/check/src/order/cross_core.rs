@@ -28,7 +28,7 @@ pub enum Role {
     Flag,
     /// A read that has the shape of a poll.
     Poll,
-    /// A load or store past the cache. Those are made to race with each other.
+    /// A load or store past the cache. Such a load is made to race with such a store.
     Bypass,
     /// A load from a line that was cached earlier. It counts from when the line came in.
     Cached,
@@ -85,6 +85,8 @@ pub enum Fault {
     UnorderedSum,
     /// A race if the read is not a poll after all.
     MaybePoll,
+    /// Two stores past the cache, which may be one flag that either core can raise.
+    MaybeOneFlag,
     NotCleaned,
     NotSettled,
     StaleLoad,
@@ -133,7 +135,7 @@ impl Visit<'_> {
         let reads = !self.origin.writes();
         let knows_scalar = |tick: Tick| self.knowledge.of(writer.core).complete[Pipe::S] >= tick;
         match (self.role, writer.role) {
-            (Role::Bypass, Role::Bypass) => None,
+            (Role::Bypass, Role::Bypass) => (!reads).then_some(Fault::MaybeOneFlag),
             (Role::Bypass, Role::Flag) | (Role::Poll, Role::Bypass) if reads => None,
             (Role::Poll, Role::Flag) => Some(Fault::MaybePoll),
             (Role::Cached, _) => writer.is_real().then_some(Fault::StaleLoad),

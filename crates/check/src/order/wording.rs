@@ -180,6 +180,7 @@ pub fn report_between_cores(clash: &Clash, findings: &mut Findings) {
         Fault::MaybePoll => Code::RaceCrossCore.given(Evidence::ShapedAsPoll),
         Fault::ReadOfRewrite => Code::RaceCrossCore.given(Evidence::EqualBytes),
         Fault::Overlap => Code::CoreOverlap.into(),
+        Fault::MaybeOneFlag => Code::CoreOverlap.given(Evidence::ShapedAsPoll),
         Fault::SameValues => Code::CoreOverlap.given(Evidence::EqualBytes),
         Fault::UnorderedSum => Code::AtomicUnordered.into(),
         Fault::NotCleaned | Fault::StaleLoad | Fault::SharedLine => Code::StaleCache.into(),
@@ -203,7 +204,7 @@ fn clash_message(clash: &Clash) -> String {
         (parameter, bytes) => format!("`{parameter}` ({bytes})"),
     };
     match clash.fault {
-        Fault::Race | Fault::Overlap | Fault::UnorderedSum => {
+        Fault::Race | Fault::Overlap | Fault::MaybeOneFlag | Fault::UnorderedSum => {
             format!("{this} {this_verb} {bytes}, which {other} {other_verb}, with no order between the two")
         }
         Fault::ReadOfRewrite => format!("{this} reads {bytes}, to which {other} can be writing the same values again"),
@@ -248,6 +249,11 @@ fn clash_help(clash: &Clash) -> String {
              check that the offset depends on `GetBlockIdx()`, or launch one block"
                 .to_owned()
         }
+        Fault::MaybeOneFlag => format!(
+            "that is harmless only if both store the same value. Otherwise give each core a word of its own, count with \
+             `SetAtomicAdd`, or put `{}` between the two stores",
+            barrier_for(clash)
+        ),
         Fault::MaybePoll => format!(
             "a loop that waits for this value is in order. If the value is read only once, put `{}` between the two",
             barrier_for(clash)
@@ -293,9 +299,14 @@ fn race_help(clash: &Clash) -> String {
         let pipe = writer.origin.pipe;
         return format!(
             "{} signals after the write, but not on a pipe that has waited for {pipe}: use {}, or put \
-             `PipeBarrier<PIPE_ALL>();` before the signal",
+             `PipeBarrier<PIPE_ALL>();` before the signal{}",
             writer.core,
-            set(pipe)
+            set(pipe),
+            if pipe == Pipe::Mte3 {
+                ". For a flag that is copied out, `PipeBarrier<PIPE_MTE3>();` is enough"
+            } else {
+                ""
+            }
         );
     }
     format!(

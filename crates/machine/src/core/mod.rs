@@ -8,6 +8,7 @@ mod flags;
 mod issue;
 mod lacking;
 mod messages;
+mod overtaking;
 mod parts;
 mod polling;
 mod prints;
@@ -162,8 +163,8 @@ impl Core {
     #[inline]
     pub fn announce(&mut self, event: SyncEvent) {
         self.notify(|observer, cx| observer.sync(&event, cx));
-        if let Some(pipes) = &mut self.pipes {
-            pipes.synchronise(&event, &mut self.memory);
+        if self.pipes.is_some() {
+            self.synchronise_pipes(&event);
         }
     }
 

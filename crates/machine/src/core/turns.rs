@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use asctwin_arch::CoreKind;
-use asctwin_model::{Author, CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span, SyncEvent};
+use asctwin_model::{CoreId, Findings, LaunchInfo, Outcome, Site, SiteCache, Span};
 
 use super::cross::CrossState;
 use super::flags::Flags;
@@ -106,23 +106,6 @@ impl Core {
         self.close_flags(outcome == Outcome::Finished);
         self.notify(|observer, cx| observer.block_ends(outcome, cx));
         self.set_prints_aside();
-    }
-
-    /// Gives the other cores a turn while work waits in this one's queues, so that they can act before it is done. Says
-    /// whether there was any.
-    pub(super) fn let_others_overtake(&mut self) -> bool {
-        let has_work = self.pipes.as_ref().is_some_and(|pipes| pipes.has_work());
-        if has_work {
-            self.end_turn(Wait::Nothing);
-        }
-        has_work
-    }
-
-    fn drain_pipes(&mut self) {
-        self.let_others_overtake();
-        if let Some(pipes) = &mut self.pipes {
-            pipes.synchronise(&SyncEvent::BarrierAll(Author::Library), &mut self.memory);
-        }
     }
 
     /// Hands everything over. After this the core must not touch global memory.

@@ -27,7 +27,8 @@ pub(super) fn report_changes(mut changes: Vec<Change>, plan: &Plan) -> Vec<Findi
             let label = format!("{bytes} in this allocation, from byte {}", first - allocation.span.start);
             finding.related(allocation.allocated_at, label);
         }
-        finding.help("a device can give either result; the report's races say which order is missing");
+        finding.help("a device can give either result if the cause is a race. With no race in the report, look for a \
+             `ReadGmByPassDCache` that does not wait for its value, or for a `static` variable: the kernel has run twice");
     }
     findings.take()
 }

@@ -81,6 +81,21 @@ impl Pipes {
         }
     }
 
+    /// If the scalar unit is about to wait for several stores to global memory, runs one of them and says so.
+    pub fn complete_one_store(&mut self, event: &SyncEvent, memory: &mut Memory) -> bool {
+        let awaited = match *event {
+            SyncEvent::BarrierAll(_) => [self.issued; Pipe::COUNT],
+            SyncEvent::Wait(flag @ Flag { to: Pipe::S, .. }, _) => self.flags.get(&flag).copied().unwrap_or_default(),
+            _ => return false,
+        };
+        let is_store = |operand: &Operand| operand.space == Space::Gm && operand.access.writes();
+        let mut due = self.due(&awaited);
+        due.retain(|&index| self.in_flight[index].operands.iter().any(is_store));
+        let [first, _, ..] = due[..] else { return false };
+        self.run(first, memory);
+        true
+    }
+
     /// Takes on the order that comes with an instruction, before `push`.
     pub fn prepare(&mut self, instruction: &Instruction, memory: &mut Memory) {
         let pipe = instruction.pipe;
@@ -175,13 +190,20 @@ impl Pipes {
 
     /// Runs the instructions within `progress`, each after those that it follows, and otherwise as the policy likes.
     fn complete(&mut self, progress: &Progress, memory: &mut Memory) {
+        self.due(progress).into_iter().for_each(|index| self.run(index, memory));
+    }
+
+    /// The instructions within `progress` that have not run, in the order that the policy likes.
+    fn due(&mut self, progress: &Progress) -> Vec<usize> {
         let is_due = |instruction: &InFlight| instruction.op.is_some() && instruction.is_within(progress);
         let mut due = Vec::from_iter((0..self.in_flight.len()).filter(|&index| is_due(&self.in_flight[index])));
         self.policy.arrange(&mut due);
-        for index in due {
-            let Some(op) = self.in_flight[index].op.take() else { continue };
-            self.complete(&self.in_flight[index].follows.clone(), memory);
-            op(memory, &self.in_flight[index].operands);
-        }
+        due
+    }
+
+    fn run(&mut self, index: usize, memory: &mut Memory) {
+        let Some(op) = self.in_flight[index].op.take() else { return };
+        self.complete(&self.in_flight[index].follows.clone(), memory);
+        op(memory, &self.in_flight[index].operands);
     }
 }

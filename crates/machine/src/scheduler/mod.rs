@@ -180,6 +180,7 @@ impl Scheduler {
             if mails.iter().any(|(_, mail)| mail.progressed || !matches!(mail.wait, Wait::Change { .. })) {
                 waiters.values_mut().for_each(|waiter: &mut Waiter| waiter.futile_polls = 0);
             }
+            rounds.policy.iter_mut().for_each(|policy| policy.arrange(&mut mails));
             for (core, mail) in mails {
                 if rounds.early_prints != EarlyPrints::Dropped && !mail.printed.is_empty() {
                     held.push(mail.printed);
