@@ -3,6 +3,7 @@
 
 #include "acl/acl_base.h"
 #include "acl/acl_mdl.h"
+#include "acl/acl_op.h"
 #include "acl/acl_rt.h"
 
 ACL_API aclError aclInit(const char* configPath);

@@ -1,8 +1,10 @@
-// ACL's handles, error codes and data types. These headers are C as well as C++.
+// ACL's handles and data types. These headers are C as well as C++.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+#include "acl/acl_errors.h"
 
 #ifdef __cplusplus
 #define ACL_API extern "C"
@@ -18,41 +20,6 @@ typedef void* aclrtContext;
 typedef void* aclmdlRI;
 typedef int aclError;
 typedef uint16_t aclFloat16;
-
-static const int ACL_SUCCESS = 0;
-static const int ACL_ERROR_NONE = 0;
-static const int ACL_ERROR_INVALID_PARAM = 100000;
-static const int ACL_ERROR_UNINITIALIZE = 100001;
-static const int ACL_ERROR_REPEAT_INITIALIZE = 100002;
-static const int ACL_ERROR_INVALID_FILE = 100003;
-static const int ACL_ERROR_REPEAT_FINALIZE = 100037;
-static const int ACL_ERROR_BAD_ALLOC = 200000;
-static const int ACL_ERROR_API_NOT_SUPPORT = 200001;
-static const int ACL_ERROR_INVALID_DEVICE = 200002;
-static const int ACL_ERROR_FEATURE_UNSUPPORTED = 200006;
-static const int ACL_ERROR_INTERNAL_ERROR = 500000;
-static const int ACL_ERROR_FAILURE = 500001;
-static const int ACL_ERROR_RT_FAILURE = 500003;
-
-#define ACL_RT_SUCCESS 0
-#define ACL_ERROR_RT_PARAM_INVALID 107000
-#define ACL_ERROR_RT_INVALID_DEVICEID 107001
-#define ACL_ERROR_RT_CONTEXT_NULL 107002
-#define ACL_ERROR_RT_STREAM_CONTEXT 107003
-#define ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID 107006
-#define ACL_ERROR_RT_SYSPARAMOPT_NOT_SET 107021
-#define ACL_ERROR_RT_STREAM_CAPTURED 107027
-#define ACL_ERROR_RT_EVENT_CAPTURED 107028
-#define ACL_ERROR_RT_STREAM_NOT_CAPTURED 107029
-#define ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC 107041
-#define ACL_ERROR_RT_FEATURE_NOT_SUPPORT 207000
-#define ACL_ERROR_RT_MEMORY_ALLOCATION 207001
-#define ACL_ERROR_RT_AICORE_TIMEOUT 507014
-#define ACL_ERROR_RT_AICORE_EXCEPTION 507015
-#define ACL_ERROR_RT_VECTOR_CORE_TIMEOUT 507034
-#define ACL_ERROR_RT_VECTOR_CORE_EXCEPTION 507035
-#define ACL_ERROR_RT_STREAM_SYNC_TIMEOUT 507046
-#define ACL_ERROR_RT_EVENT_SYNC_TIMEOUT 507047
 
 typedef enum {
     ACL_DT_UNDEFINED = -1,
@@ -103,6 +70,9 @@ typedef enum {
     ACL_FORMAT_NCL = 47,
     ACL_FORMAT_FRACTAL_NZ_C0_16 = 50,
     ACL_FORMAT_FRACTAL_NZ_C0_32 = 51,
+    ACL_FORMAT_FRACTAL_NZ_C0_2 = 52,
+    ACL_FORMAT_FRACTAL_NZ_C0_4 = 53,
+    ACL_FORMAT_FRACTAL_NZ_C0_8 = 54,
 } aclFormat;
 
 typedef enum {
@@ -123,3 +93,49 @@ ACL_API aclFloat16 aclFloatToFloat16(float value);
 ACL_API size_t aclDataTypeSize(aclDataType dataType);
 ACL_API const char* aclrtGetSocName(void);
 ACL_API aclError aclGetDeviceCapability(uint32_t deviceId, aclDeviceInfo info, int64_t* value);
+
+// Descriptions of tensors, and buffers of data.
+#define ACL_TENSOR_SHAPE_RANGE_NUM 2
+#define ACL_TENSOR_VALUE_RANGE_NUM 2
+#define ACL_UNKNOWN_RANK 0xFFFFFFFFFFFFFFFE
+
+typedef struct aclTensorDesc aclTensorDesc;
+typedef struct aclDataBuffer aclDataBuffer;
+
+typedef enum { ACL_MEMTYPE_DEVICE, ACL_MEMTYPE_HOST, ACL_MEMTYPE_HOST_COMPILE_INDEPENDENT } aclMemType;
+
+ACL_API aclDataBuffer* aclCreateDataBuffer(void* data, size_t size);
+ACL_API aclError aclDestroyDataBuffer(const aclDataBuffer* dataBuffer);
+ACL_API aclError aclUpdateDataBuffer(aclDataBuffer* dataBuffer, void* data, size_t size);
+ACL_API void* aclGetDataBufferAddr(const aclDataBuffer* dataBuffer);
+ACL_API uint32_t aclGetDataBufferSize(const aclDataBuffer* dataBuffer);
+ACL_API size_t aclGetDataBufferSizeV2(const aclDataBuffer* dataBuffer);
+
+ACL_API aclTensorDesc* aclCreateTensorDesc(aclDataType dataType, int numDims, const int64_t* dims, aclFormat format);
+ACL_API void aclDestroyTensorDesc(const aclTensorDesc* desc);
+ACL_API aclDataType aclGetTensorDescType(const aclTensorDesc* desc);
+ACL_API aclFormat aclGetTensorDescFormat(const aclTensorDesc* desc);
+ACL_API size_t aclGetTensorDescSize(const aclTensorDesc* desc);
+ACL_API size_t aclGetTensorDescElementCount(const aclTensorDesc* desc);
+ACL_API size_t aclGetTensorDescNumDims(const aclTensorDesc* desc);
+ACL_API int64_t aclGetTensorDescDim(const aclTensorDesc* desc, size_t index);
+ACL_API aclError aclGetTensorDescDimV2(const aclTensorDesc* desc, size_t index, int64_t* dimSize);
+ACL_API aclError aclGetTensorDescDimRange(const aclTensorDesc* desc, size_t index, size_t dimRangeNum,
+                                          int64_t* dimRange);
+ACL_API const char* aclGetTensorDescName(aclTensorDesc* desc);
+ACL_API void aclSetTensorDescName(aclTensorDesc* desc, const char* name);
+ACL_API aclError aclSetTensorOriginFormat(aclTensorDesc* desc, aclFormat format);
+ACL_API aclError aclSetTensorOriginShape(aclTensorDesc* desc, int numDims, const int64_t* dims);
+ACL_API aclError aclSetTensorShapeRange(aclTensorDesc* desc, size_t dimsCount,
+                                        int64_t dimsRange[][ACL_TENSOR_SHAPE_RANGE_NUM]);
+
+// Only the calls that compile and run a single operator read what these set.
+ACL_API aclError aclSetTensorFormat(aclTensorDesc* desc, aclFormat format);
+ACL_API aclError aclSetTensorShape(aclTensorDesc* desc, int numDims, const int64_t* dims);
+ACL_API aclError aclSetTensorStorageFormat(aclTensorDesc* desc, aclFormat format);
+ACL_API aclError aclSetTensorStorageShape(aclTensorDesc* desc, int numDims, const int64_t* dims);
+ACL_API aclError aclSetTensorValueRange(aclTensorDesc* desc, size_t valueCount,
+                                        int64_t valueRange[][ACL_TENSOR_VALUE_RANGE_NUM]);
+ACL_API aclError aclSetTensorDynamicInput(aclTensorDesc* desc, const char* dynamicInputName);
+ACL_API aclError aclSetTensorConst(aclTensorDesc* desc, void* dataBuffer, size_t length);
+ACL_API aclError aclSetTensorPlaceMent(aclTensorDesc* desc, aclMemType memType);

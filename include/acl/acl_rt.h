@@ -3,6 +3,10 @@
 
 #include "acl/acl_base.h"
 
+#define ACL_MAJOR_VERSION 1
+#define ACL_MINOR_VERSION 17
+#define ACL_PATCH_VERSION 0
+
 #define ACL_EVENT_SYNC 0x1U
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 0x2U
 #define ACL_EVENT_TIME_LINE 0x8U
@@ -15,7 +19,23 @@
 typedef enum aclrtRunMode { ACL_DEVICE, ACL_HOST } aclrtRunMode;
 typedef enum aclrtLastErrLevel { ACL_RT_THREAD_LEVEL } aclrtLastErrLevel;
 typedef enum aclrtStreamStatus { ACL_STREAM_STATUS_COMPLETE, ACL_STREAM_STATUS_NOT_READY } aclrtStreamStatus;
-typedef enum aclrtMemAttr { ACL_DDR_MEM, ACL_HBM_MEM } aclrtMemAttr;
+typedef enum aclrtCallbackBlockType { ACL_CALLBACK_NO_BLOCK, ACL_CALLBACK_BLOCK } aclrtCallbackBlockType;
+typedef enum aclrtDevResLimitType { ACL_RT_DEV_RES_CUBE_CORE, ACL_RT_DEV_RES_VECTOR_CORE } aclrtDevResLimitType;
+
+typedef enum aclrtFloatOverflowMode {
+    ACL_RT_OVERFLOW_MODE_SATURATION,
+    ACL_RT_OVERFLOW_MODE_INFNAN,
+    ACL_RT_OVERFLOW_MODE_UNDEF,
+} aclrtFloatOverflowMode;
+
+typedef enum aclrtMemAttr {
+    ACL_DDR_MEM,
+    ACL_HBM_MEM,
+    ACL_DDR_MEM_HUGE,
+    ACL_DDR_MEM_NORMAL,
+    ACL_HBM_MEM_HUGE,
+    ACL_HBM_MEM_NORMAL,
+} aclrtMemAttr;
 
 typedef enum aclrtEventRecordedStatus {
     ACL_EVENT_RECORDED_STATUS_NOT_READY,
@@ -37,6 +57,8 @@ typedef enum aclrtMemMallocPolicy {
     ACL_MEM_MALLOC_HUGE_FIRST_P2P,
     ACL_MEM_MALLOC_HUGE_ONLY_P2P,
     ACL_MEM_MALLOC_NORMAL_ONLY_P2P,
+    ACL_MEM_MALLOC_HUGE1G_ONLY,
+    ACL_MEM_MALLOC_HUGE1G_ONLY_P2P,
     ACL_MEM_TYPE_LOW_BAND_WIDTH = 0x0100,
     ACL_MEM_TYPE_HIGH_BAND_WIDTH = 0x1000,
 } aclrtMemMallocPolicy;
@@ -45,6 +67,8 @@ typedef enum aclrtDevAttr {
     ACL_DEV_ATTR_AICORE_CORE_NUM = 101,
     ACL_DEV_ATTR_CUBE_CORE_NUM = 102,
     ACL_DEV_ATTR_VECTOR_CORE_NUM = 201,
+    ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE = 301,
+    ACL_DEV_ATTR_L2_CACHE_SIZE = 302,
 } aclrtDevAttr;
 
 typedef enum aclrtMemLocationType {
@@ -65,7 +89,9 @@ typedef struct {
 } aclrtMemcpyBatchAttr;
 
 typedef void (*aclrtHostFunc)(void* args);
+typedef void (*aclrtCallback)(void* userData);
 
+ACL_API aclError aclrtGetVersion(int32_t* majorVersion, int32_t* minorVersion, int32_t* patchVersion);
 ACL_API aclError aclrtGetLastError(aclrtLastErrLevel level);
 ACL_API aclError aclrtPeekAtLastError(aclrtLastErrLevel level);
 
@@ -87,11 +113,19 @@ ACL_API aclError aclrtSetSysParamOpt(aclSysParamOpt opt, int64_t value);
 ACL_API aclError aclrtGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
 ACL_API aclError aclrtCtxSetSysParamOpt(aclSysParamOpt opt, int64_t value);
 ACL_API aclError aclrtCtxGetSysParamOpt(aclSysParamOpt opt, int64_t* value);
+ACL_API aclError aclrtGetDeviceResLimit(int32_t deviceId, aclrtDevResLimitType type, uint32_t* value);
+ACL_API aclError aclrtGetStreamResLimit(aclrtStream stream, aclrtDevResLimitType type, uint32_t* value);
+ACL_API aclError aclrtGetResInCurrentThread(aclrtDevResLimitType type, uint32_t* value);
+ACL_API aclError aclrtSetDeviceSatMode(aclrtFloatOverflowMode mode);
+ACL_API aclError aclrtGetDeviceSatMode(aclrtFloatOverflowMode* mode);
+ACL_API aclError aclrtSetOpExecuteTimeOut(uint32_t timeout);
+ACL_API aclError aclrtSetOpWaitTimeout(uint32_t timeout);
 
 ACL_API aclError aclrtCreateContext(aclrtContext* context, int32_t deviceId);
 ACL_API aclError aclrtDestroyContext(aclrtContext context);
 ACL_API aclError aclrtSetCurrentContext(aclrtContext context);
 ACL_API aclError aclrtGetCurrentContext(aclrtContext* context);
+ACL_API aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream);
 
 ACL_API aclError aclrtCreateStream(aclrtStream* stream);
 ACL_API aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t priority, uint32_t flag);
@@ -102,7 +136,13 @@ ACL_API aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t t
 ACL_API aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 ACL_API aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
 ACL_API aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+
 ACL_API aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc fn, void* args);
+ACL_API aclError aclrtLaunchCallback(aclrtCallback fn, void* userData, aclrtCallbackBlockType blockType,
+                                     aclrtStream stream);
+ACL_API aclError aclrtSubscribeReport(uint64_t threadId, aclrtStream stream);
+ACL_API aclError aclrtUnSubscribeReport(uint64_t threadId, aclrtStream stream);
+ACL_API aclError aclrtProcessReport(int32_t timeout);
 
 ACL_API aclError aclrtCreateEvent(aclrtEvent* event);
 ACL_API aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
@@ -129,6 +169,8 @@ ACL_API aclError aclrtMallocHost(void** hostPtr, size_t size);
 ACL_API aclError aclrtFreeHost(void* hostPtr);
 ACL_API aclError aclrtFreeHostWithDevSync(void* hostPtr);
 ACL_API aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total);
+ACL_API aclError aclrtMemFlush(void* devPtr, size_t size);
+ACL_API aclError aclrtMemInvalidate(void* devPtr, size_t size);
 ACL_API aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count);
 ACL_API aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream);
 ACL_API aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind);

@@ -14,15 +14,19 @@ use crate::{Failure, Status};
 
 /// As a limit in milliseconds.
 pub const FOR_EVER: i32 = -1;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(1);
+pub const BETWEEN_LOOKS: Duration = Duration::from_millis(1);
 /// How long a thread that the twin has not met gets to make its first call.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+pub fn time_limit(milliseconds: i32) -> Option<Duration> {
+    u64::try_from(milliseconds).ok().filter(|&limit| limit > 0).map(Duration::from_millis)
+}
 
 /// Blocks until the marks that `pick` gives are reached. `late` is the status if that takes over `milliseconds`.
 pub fn wait(milliseconds: i32, late: Status, pick: impl FnOnce(&mut Call) -> Reply<Vec<Mark>>) -> Reply {
     let site = host_site();
     let marks = call_at(site, pick)?;
-    let limit = u64::try_from(milliseconds).ok().filter(|&limit| limit > 0).map(Duration::from_millis);
+    let limit = time_limit(milliseconds);
     let start = Instant::now();
     while marks.iter().any(|mark| mark.get().is_none()) {
         match limit {
@@ -64,7 +68,8 @@ impl Call<'_> {
         } else {
             (
                 "the host waits for a stream that waits for a record which never comes",
-                "call `aclrtRecordNotify` or `aclrtRecordEvent` before this, on a stream that is not held itself",
+                "call `aclrtRecordNotify` or `aclrtRecordEvent` before this, on a stream that is not held itself; \
+                 a callback needs a thread in `aclrtProcessReport`",
             )
         };
         if let Some(finding) = self.device.findings.error(Code::Deadlock, self.site, || message.to_owned()) {

@@ -33,7 +33,7 @@ These have a page for the Atlas A2 in the vendor's API reference (asc-devkit 82b
 | C API | `asc_copy_l12l0c`, `asc_copy_gm2l1_pad*`, `asc_load_image_to_cbuf`, `asc_set_l0c2gm_lrelu_alpha`, `asc_get_status`, and the stack and SMMU registers |
 | debugging | `CheckLocalMemoryIA`; the debugger's `watch` does its job |
 | operator libraries | `atvoss`, the tiling cache and knowledge base of the matmul and convolution operators, `InferShape4Reduce`, `ge::Operator`, `SetDataPtr`, complex types, and inputs that are views |
-| host | run-time compilation (`aclrtc*`), SuperKernel, AI CPU kernels |
+| host | run-time compilation (`aclrtc*`), loading kernel binaries (`aclrtBinary*`), single-operator and offline models (`aclopExecuteV2`, `aclmdlExecute`, `atc`), `aclprof*`, SuperKernel, AI CPU kernels |
 
 ## What there is
 

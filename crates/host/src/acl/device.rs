@@ -23,7 +23,7 @@ const HARDWARE_SYNC_ADDRESS: u64 = 0xff75_0000;
 struct Initialized(AtomicBool);
 
 /// Those that are cores of their own, where the AI Cores do vector work too.
-fn vector_cores() -> u32 {
+pub fn vector_cores() -> u32 {
     if current().chip().extra_vector_cores > 0 {
         current().chip().extra_vector_cores
     } else {
@@ -101,11 +101,15 @@ pub extern "C" fn aclrtGetDeviceInfo(id: i32, attribute: i32, value: Option<&mut
     const AI_CORES: i32 = 101;
     const CUBE_CORES: i32 = 102;
     const VECTOR_CORES: i32 = 201;
+    const MEMORY_BYTES: i32 = 301;
+    const L2_BYTES: i32 = 302;
     answer_with(value, || {
         device_numbered(id)?;
         match attribute {
             AI_CORES | CUBE_CORES => Ok(current().chip().cube_cores.into()),
             VECTOR_CORES => Ok(vector_cores().into()),
+            MEMORY_BYTES => Ok(current().chip().gm_bytes as i64),
+            L2_BYTES => Ok(current().chip().l2_bytes as i64),
             _ => Err(Status::NotSupported.because(format!("asctwin does not know device attribute {attribute}"))),
         }
     })

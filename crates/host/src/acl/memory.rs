@@ -118,3 +118,14 @@ pub extern "C" fn aclrtGetMemInfo(_kind: i32, free: Option<&mut u64>, total: Opt
         })
     })
 }
+
+/// The host's cache needs no care, as the manual says.
+#[unsafe(no_mangle)]
+pub extern "C" fn aclrtMemFlush(address: u64, size: u64) -> i32 {
+    answer(|| if address == 0 || size == 0 { Err(invalid("the pointer is null, or the size is 0")) } else { Ok(()) })
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn aclrtMemInvalidate(address: u64, size: u64) -> i32 {
+    aclrtMemFlush(address, size)
+}

@@ -4,17 +4,23 @@
 #![allow(non_snake_case, clippy::missing_safety_doc)]
 
 mod batches;
+mod buffers;
+mod callbacks;
 mod capture;
 mod contexts;
 mod copies;
+mod descriptions;
 mod device;
 mod events;
 mod fills;
+mod limits;
 mod memory;
 mod notifies;
+mod objects;
 mod options;
 mod peers;
 mod queued;
+mod single_operators;
 mod status;
 mod streams;
 mod types;

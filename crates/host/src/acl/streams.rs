@@ -1,12 +1,9 @@
 //! Making, waiting for and destroying streams.
 
-use std::ffi::c_void;
-use std::ptr;
-use std::sync::Arc;
-
+use super::callbacks::forget_subscription;
 use super::status::{Reply, answer, answer_with};
 use crate::call::{Call, call};
-use crate::queue::{Step, Stream};
+use crate::queue::Stream;
 use crate::waiting::{FOR_EVER, wait, wait_for_places};
 use crate::{Handle, Status, new_handle};
 
@@ -72,6 +69,7 @@ fn destroy(handle: Handle, waits: bool) -> Reply {
         })?;
     }
     call(|call| {
+        forget_subscription(handle);
         call.stream(handle)?.1.discard();
         call.settle_copies_of(handle);
         call.host.order.abandon(handle);
@@ -141,16 +139,6 @@ pub extern "C" fn aclrtSetStreamFailureMode(stream: Handle, mode: u64) -> i32 {
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn aclrtLaunchHostFunc(
-    stream: Handle,
-    function: Option<unsafe extern "C" fn(*mut c_void)>,
-    argument: *mut c_void,
-) -> i32 {
-    answer(|| {
-        let function = function.ok_or_else(|| Status::InvalidParameter.because("the function is null"))?;
-        let argument = argument.expose_provenance();
-        // SAFETY: the caller gave this function for this argument, to be called on any thread.
-        let callback = move || unsafe { function(ptr::with_exposed_provenance_mut(argument)) };
-        call(|call| call.submit(stream, Step::Callback(Arc::new(callback))))
-    })
+pub extern "C" fn aclrtCtxGetCurrentDefaultStream(stream: Option<&mut Handle>) -> i32 {
+    answer_with(stream, || call(|call| call.stream(0).map(|(handle, _)| handle)))
 }
