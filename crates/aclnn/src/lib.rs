@@ -14,6 +14,7 @@ mod definition;
 mod executor;
 mod foreign;
 mod functions;
+mod installed;
 mod job;
 mod key;
 mod log;

@@ -19,7 +19,9 @@ mod sweep;
 
 use std::process::ExitCode;
 
-use asctwin_compat::commands::{bisheng, msopgen, msprof, mssanitizer, npu_check, show_kernel_debug_data};
+use asctwin_compat::commands::{
+    bisheng, msopgen, msprof, mssanitizer, npu_check, op_build, opc, show_kernel_debug_data,
+};
 use asctwin_toolchain::Bundle;
 
 #[derive(clap::Subcommand)]
@@ -35,6 +37,8 @@ pub enum Command {
     Ascendebug(ascendebug::Args),
     Msopgen(msopgen::Args),
     Package(package::Args),
+    OpBuild(op_build::Args),
+    Opc(opc::Args),
     Env(env::Args),
     Doctor(doctor::Args),
     Coverage(coverage::Args),
@@ -62,6 +66,8 @@ impl Command {
             Self::Ascendebug(args) => ascendebug::run(args, bundle),
             Self::Msopgen(args) => msopgen::run(args),
             Self::Package(args) => package::run(args, bundle),
+            Self::OpBuild(args) => op_build::run(args, bundle),
+            Self::Opc(args) => opc::run(args, bundle),
             Self::Debug(args) => debug::run(*args, bundle),
             Self::Env(args) => env::run(args, bundle),
             Self::Doctor(args) => doctor::run(args, bundle),

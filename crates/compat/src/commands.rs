@@ -6,5 +6,7 @@ pub mod msopgen;
 pub mod msprof;
 pub mod mssanitizer;
 pub mod npu_check;
+pub mod op_build;
+pub mod opc;
 pub mod show_kernel_debug_data;
 pub mod toolkit;

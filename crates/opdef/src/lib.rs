@@ -4,6 +4,7 @@
 mod attribute;
 pub mod codes;
 pub mod key;
+pub mod layout;
 mod names;
 mod prototype;
 pub mod question;

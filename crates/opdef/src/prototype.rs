@@ -137,7 +137,12 @@ impl Port {
 impl Prototype {
     /// Applies what the prototype says of this chip's family; false if it does not name the family.
     pub fn specialise(&mut self, chip: &Chip) -> bool {
-        let Some(config) = self.configs.get(&family(chip)) else { return false };
+        self.specialise_for(&family(chip))
+    }
+
+    /// The same by the family's name, which may be one that the twin lacks.
+    pub fn specialise_for(&mut self, family: &str) -> bool {
+        let Some(config) = self.configs.get(family) else { return false };
         for (ports, changes) in [(&mut self.inputs, &config.inputs), (&mut self.outputs, &config.outputs)] {
             for port in ports {
                 if let Some(change) = changes.iter().find(|change| change.name == port.name) {

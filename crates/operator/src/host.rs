@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -90,6 +90,18 @@ impl Host {
         objects.extend(compile(toolchain, &[toolchain.generated_source("planner.cpp", MAIN)?], &plain)?);
         let settings = Settings { soc: Some(options.chip.name.into()), ..Settings::default() };
         Ok(Self { planner: link(toolchain, objects, spare, options)?, settings, log_level: None, timeout: None })
+    }
+
+    /// Describes host code that the project has built itself.
+    pub fn describe_library(toolchain: &Toolchain, library: &Path) -> Result<Description> {
+        let library = library.canonicalize().with_context(|| format!("cannot open {}", library.display()))?;
+        let plain = BuildOptions::default();
+        let main = compile(toolchain, &[toolchain.generated_source("planner.cpp", MAIN)?], &plain)?;
+        // Linked outside the cache, it has the same copy of the runtime as the library.
+        let options = BuildOptions { link_flags: vec!["-Wl,--no-as-needed".into(), library.into()], ..plain };
+        let folder = tempfile::tempdir()?;
+        let planner = toolchain.link_to(&main, &options, &folder.path().join("planner"))?;
+        Self { planner, settings: Settings::default(), log_level: None, timeout: None }.describe()
     }
 
     pub fn describe(&self) -> Result<Description> {

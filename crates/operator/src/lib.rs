@@ -31,7 +31,7 @@ pub use data::Generator;
 pub use launch::{Checked, Expected, Launch};
 pub use obstacle::Obstacle;
 pub use operator::{Operator, Overrule};
-pub use package::{Package, Scoped};
+pub use package::{KernelRequest, Package, Scoped, generate_sources};
 pub use project::operator_in;
 pub use reference::Reference;
 pub use tiling::Tiling;

@@ -2,6 +2,8 @@
 
 mod aclnn;
 pub mod flags;
+mod op_build;
+mod opc;
 
 use std::collections::HashMap;
 use std::fs;
@@ -11,10 +13,12 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use asctwin_arch::Chip;
 use asctwin_files::Kind;
-use asctwin_opdef::{Prototype, Signature, chip_named, family, snake_case};
+use asctwin_opdef::{Prototype, Signature, TilingClass, chip_named, family, snake_case};
 use asctwin_toolchain::{BuildOptions, Object, Toolchain};
 
 use self::aclnn::Variant;
+pub use self::op_build::generate_sources;
+pub use self::opc::KernelRequest;
 use crate::host::{self, Host};
 use crate::kernel::{Kernel, KernelSpec, Passing};
 use crate::parallel::{host_threads, try_map};
@@ -95,25 +99,42 @@ impl Package {
         let mut objects = host::compile(toolchain, &self.host_sources, options)?;
         let mut calls = String::new();
         for prototype in &description.operators {
-            ensure!(prototype.has_tiling, "{} registers no tiling function", prototype.name);
-            self.refuse_own_calls(&prototype.name)?;
-            let (kernel_options, only_keys) = self.kernel_options(&prototype.name)?;
-            let (classes, source) = (description.tiling_classes.clone(), self.kernel_source(prototype)?);
-            let kernel = Kernel::new(toolchain, KernelSpec::of(prototype, source, classes, kernel_options));
-            let variants = build_kernels(toolchain, prototype, &kernel, only_keys.as_deref(), &mut objects)?;
-            let (header, definitions) = aclnn::generate(prototype, &variants)?;
+            let (header, definitions) =
+                self.build_operator(toolchain, prototype, &description.tiling_classes, &mut objects)?;
             write_if_changed(&headers.join(format!("aclnn_{}.h", snake_case(&prototype.name))), &header)?;
             calls += &definitions;
         }
-        let calls =
-            toolchain.generated_source("aclnn.cpp", &format!("#include \"asctwin/operator/aclnn.h\"\n{calls}"))?;
-        objects.extend(host::compile(
-            toolchain,
-            &[calls],
-            &BuildOptions { chip: options.chip, ..BuildOptions::default() },
-        )?);
-        link(toolchain, &objects, library)
+        link_with_calls(toolchain, self.chip, objects, &calls, library)
     }
+
+    /// Adds its kernels to `objects`, and gives the header and the definitions of its calls.
+    fn build_operator(
+        &self,
+        toolchain: &Toolchain,
+        prototype: &Prototype,
+        classes: &[TilingClass],
+        objects: &mut Vec<Object>,
+    ) -> Result<(String, String)> {
+        ensure!(prototype.has_tiling, "{} registers no tiling function", prototype.name);
+        self.refuse_own_calls(&prototype.name)?;
+        let (kernel_options, only_keys) = self.kernel_options(&prototype.name)?;
+        let source = self.kernel_source(prototype)?;
+        let kernel = Kernel::new(toolchain, KernelSpec::of(prototype, source, classes.to_vec(), kernel_options));
+        let variants = build_kernels(toolchain, prototype, &kernel, only_keys.as_deref(), objects)?;
+        aclnn::generate(prototype, &variants)
+    }
+}
+
+fn link_with_calls(
+    toolchain: &Toolchain,
+    chip: &'static Chip,
+    mut objects: Vec<Object>,
+    calls: &str,
+    library: &Path,
+) -> Result<()> {
+    let calls = toolchain.generated_source("aclnn.cpp", &format!("#include \"asctwin/operator/aclnn.h\"\n{calls}"))?;
+    objects.extend(host::compile(toolchain, &[calls], &BuildOptions { chip, ..BuildOptions::default() })?);
+    link(toolchain, &objects, library)
 }
 
 /// Combinations of types that leave the source the same share their builds.

@@ -18,9 +18,10 @@ use crate::error::At;
 use crate::link::{RUNTIME_FILE, data_dir};
 use crate::{Result, Toolchain};
 
-/// Libraries of CANN that projects link. Each is a linker script that names the twin's runtime.
+/// Libraries of CANN that projects link or open. Each is a link to the twin's runtime.
 const LIBRARIES: &[&str] = &[
     "acl_op_compiler",
+    "acl_op_executor",
     "acl_rt",
     "ascend_dump",
     "ascend_hal",
@@ -56,8 +57,11 @@ const LINKS: &[(&str, &str)] = &[
     ("aarch64-linux", "."),
     ("x86_64-linux", "."),
     ("acllib", "."),
+    ("toolkit", "."),
     ("runtime", "."),
     ("devlib", "lib64"),
+    ("lib64/stub", "."),
+    ("tools/opbuild/op_build", "../../bin/op_build"),
     ("lib64/cmake/tikicpulib", "../../tools/tikicpulib/lib/cmake"),
 ];
 
@@ -94,9 +98,9 @@ impl Installation {
         let runtime = toolchain.lasting_runtime_dir()?.join(RUNTIME_FILE);
         let mut key = Key::default();
         key.words([bundle.headers.hash, bundle.sdk.hash, &scripts.environment]).words([&runtime]).words(LIBRARIES);
-        key.words(scripts.commands.iter().flat_map(|(name, text)| [name, text.as_str()]));
-        let version = key.finish();
-        if fs::read_to_string(self.root.join("contents")).is_ok_and(|present| present == version) {
+        key.bytes(bundle.recipe).words(scripts.commands.iter().flat_map(|(name, text)| [name, text.as_str()]));
+        let contents = key.finish();
+        if fs::read_to_string(self.root.join("contents")).is_ok_and(|present| present == contents) {
             return Ok(());
         }
         fs::create_dir_all(&self.root).at(&self.root)?;
@@ -107,11 +111,13 @@ impl Installation {
         for (name, content) in bundle.sdk.files {
             self.write(name, content, if content.starts_with(b"#!") { 0o755 } else { 0o644 })?;
         }
-        // The runtime has no soname, so a program records this whole path and needs no search path.
-        let linker_script = format!("INPUT(\"{}\")\n", runtime.display());
         for library in LIBRARIES {
-            self.write(&format!("lib64/lib{library}.so"), linker_script.as_bytes(), 0o644)?;
+            self.link(&format!("lib64/lib{library}.so"), &runtime)?;
         }
+        // Where packages are installed.
+        fs::create_dir_all(self.root.join("opp/vendors")).at(&self.root)?;
+        let version = format!("Version={}\n", FOLDER.trim_start_matches("cann-"));
+        self.write("compiler/version.info", version.as_bytes(), 0o644)?;
         let chips: Vec<_> = Chip::all().iter().map(|chip| chip.name).collect();
         self.write(
             "lib64/cmake/asctwin/chips.cmake",
@@ -125,12 +131,9 @@ impl Installation {
             self.write(name, scripts.environment.as_bytes(), 0o644)?;
         }
         for (name, target) in LINKS {
-            let link = self.root.join(name);
-            if !link.is_symlink() {
-                symlink(target, &link).at(&link)?;
-            }
+            self.link(name, Path::new(target))?;
         }
-        self.write("contents", version.as_bytes(), 0o644)
+        self.write("contents", contents.as_bytes(), 0o644)
     }
 
     fn update_headers(&self, headers: &[(&str, &[u8])]) -> Result<()> {
@@ -142,6 +145,17 @@ impl Installation {
             }
         }
         headers.iter().try_for_each(|(name, content)| self.write(&format!("include/{name}"), content, 0o644))
+    }
+
+    fn link(&self, name: &str, target: &Path) -> Result<()> {
+        let path = self.root.join(name);
+        if fs::read_link(&path).is_ok_and(|present| present == target) {
+            return Ok(());
+        }
+        let folder = path.parent().unwrap_or(&self.root);
+        fs::create_dir_all(folder).at(folder)?;
+        let link = tempfile::Builder::new().make_in(folder, |unfinished| symlink(target, unfinished)).at(folder)?;
+        link.persist(&path).at(&path)
     }
 
     /// Leaves a file that is already right as it is, so that `make` rebuilds no more than it must.

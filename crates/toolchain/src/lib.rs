@@ -25,6 +25,7 @@ mod overflow;
 mod passes;
 mod pch;
 mod program;
+mod runtime_copy;
 mod signals;
 mod source;
 
@@ -74,10 +75,5 @@ impl Toolchain {
     /// The folder that holds `kernel_operator.h`. Debug information names our headers by a path through it.
     pub fn include_dir(&self) -> Result<PathBuf> {
         self.cache.unpack("headers", &self.bundle.headers, "asctwin-include")
-    }
-
-    /// The folder that holds the runtime library.
-    pub fn runtime_dir(&self) -> Result<PathBuf> {
-        self.cache.unpack("runtime", &self.bundle.runtime, "lib")
     }
 }

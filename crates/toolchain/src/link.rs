@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::cache::{Key, user_folder};
@@ -43,21 +42,6 @@ impl Toolchain {
         Ok(Program::at(std::path::absolute(output).at(output)?))
     }
 
-    /// A copy of the runtime among the user's data, where clearing the cache does not reach it.
-    pub fn lasting_runtime_dir(&self) -> Result<PathBuf> {
-        let parent = data_dir()?.join("runtime");
-        let folder = parent.join(self.bundle.runtime.hash);
-        if !folder.is_dir() {
-            fs::create_dir_all(&parent).at(&parent)?;
-            let unfinished = tempfile::tempdir_in(&parent).at(&parent)?;
-            self.bundle.runtime.write_to(unfinished.path())?;
-            fs::rename(unfinished.path(), &folder)
-                .or_else(|cause| if folder.is_dir() { Ok(()) } else { Err(cause) })
-                .at(&folder)?;
-        }
-        Ok(folder)
-    }
-
     /// The linker names what it read in `list`, if it can.
     fn run_linker(
         &self,
@@ -72,7 +56,9 @@ impl Toolchain {
             list.into_iter().flat_map(|list| ["-Xlinker".as_ref(), LIST_FLAG.as_ref(), "-Xlinker".as_ref(), list]),
         );
         command.args(objects.iter().map(|object| &object.path)).args(&options.link_flags);
-        command.args(runtime_link_flags(runtime_dir)).args(options.asan.then_some("-fsanitize=address"));
+        command
+            .args(runtime_link_flags(&self.runtime_dir()?, runtime_dir))
+            .args(options.asan.then_some("-fsanitize=address"));
         let linked = command.arg("-Wl,--gc-sections").arg("-o").arg(output).output().at(&self.clang.path)?;
         let messages = String::from_utf8_lossy(&linked.stderr);
         // GNU ld has it from 2.35 on.
@@ -121,9 +107,10 @@ pub fn data_dir() -> Result<PathBuf> {
     user_folder("ASCTWIN_DATA_DIR", "XDG_DATA_HOME", ".local/share")
 }
 
-/// The runtime is looked for in `folder`, and then beside the program, for one that is copied to another machine.
-fn runtime_link_flags(folder: &Path) -> Vec<OsString> {
-    let mut flags = vec!["-L".into(), folder.into()];
+/// The runtime is linked from `cached`. It is looked for in `folder`, and then beside the program, for one that is
+/// copied to another machine.
+fn runtime_link_flags(cached: &Path, folder: &Path) -> Vec<OsString> {
+    let mut flags = vec!["-L".into(), cached.into()];
     flags.extend(
         [folder, Path::new("$ORIGIN")]
             .into_iter()

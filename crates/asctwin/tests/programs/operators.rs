@@ -220,6 +220,7 @@ fn a_generated_project_builds_a_package_that_aclnn_calls() {
               add_ops_compile_options(ALL OPTIONS --for-all)
               add_ops_compile_options(OP_NAME Other OPTIONS --cce-auto-sync=refused)' >>op/op_host/CMakeLists.txt
         sed -i s/ascendc_kernels/kernels/ op/op_kernel/CMakeLists.txt
+        sed -i 's|../op_kernel/||' op/op_host/head.cpp
         op/build.sh
         op/build_out/custom_opp_*.run --install-path="$PWD/opp"
         api=$PWD/opp/vendors/customize/op_api

@@ -11,6 +11,9 @@ pub fn tests() -> Vec<Trial> {
         a_run_script_launches_from_a_kernel_library,
         the_compiler_can_be_called_by_hand,
         libraries_share_one_registry_of_operators_while_they_are_loaded,
+        a_projects_own_scripts_build_a_package_with_op_build_and_opc,
+        the_environment_has_what_scripts_look_for,
+        the_acl_headers_are_c_and_any_cxx,
     ]
 }
 
@@ -53,7 +56,9 @@ fn a_run_script_launches_from_a_kernel_library() {
 fn the_compiler_can_be_called_by_hand() {
     let folder = Folder::new();
     let example = repository("examples/missing_flag.asc");
-    folder.shell(&format!("bisheng '{}' -o demo --npu-arch=dav-2201 -O2 -s", example.display())).exits_with(0);
+    folder
+        .shell(&format!("bisheng '{}' -o demo --npu-arch=dav-2201 --cce-fatobj-link -O2 -s", example.display()))
+        .exits_with(0);
     folder.shell("eval \"$(asctwin env --json report.json)\"; ./demo").exits_with(1);
     assert_eq!(folder.json("report.json")["findings"][0]["code"], "race-raw");
 }
@@ -69,4 +74,48 @@ fn libraries_share_one_registry_of_operators_while_they_are_loaded() {
     let run = copy_of("registry").shell(script).exits_with(1);
     run.says("own 11 22, latest 22\nleft 11\nnone 561003")
         .says("aclnnShared: the operator registers no tiling function");
+}
+
+fn a_projects_own_scripts_build_a_package_with_op_build_and_opc() {
+    let script = format!("cd 算子*; bash build.sh '{}'; ./app", repository("tests/operators").display());
+    let run = copy_of("own_scripts").shell(&script).exits_with(0);
+    run.says("has no kernel for a chip that the twin has")
+        .says("status 1 with no kernels")
+        .says("no kernel is built for Ascend910A")
+        .says("`--for-this-chip`")
+        .says("`--for-all`")
+        .says("sums 7 8, head 6 of 2, status 161002");
+}
+
+fn the_environment_has_what_scripts_look_for() {
+    let folder = Folder::new();
+    folder.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.16)\nproject(p NONE)\nmessage(\"at ${ASCEND_CANN_PACKAGE_PATH}.\")",
+    );
+    let cmake = |place| folder.shell(&format!("cmake -B build -DASCEND_CANN_PACKAGE_PATH={place}")).exits_with(0);
+    cmake("/no/such/cann").says("cann-9.1.0.");
+    cmake("/usr").says("at /usr.");
+    folder
+        .shell("CMAKE_TOOLCHAIN_FILE=mine; . \"$ASCEND_HOME_DIR/set_env.sh\"; echo $CMAKE_TOOLCHAIN_FILE")
+        .says("mine");
+
+    // Every name is the one library.
+    let python =
+        "from ctypes import CDLL; print(CDLL('libascendcl.so').aclInit(None), CDLL('libruntime.so').aclInit(None))";
+    folder.shell(&format!("python3 -c \"{python}\"")).exits_with(0).says("0 100002");
+
+    folder.write("main.c", "#include <acl/acl.h>\nint main(void) { return aclDataTypeSize(ACL_FLOAT) - 4; }");
+    let build = "cc main.c -I\"$DDK_PATH/include\" -L\"$DDK_PATH/runtime/lib64/stub\" -lascendcl";
+    folder.shell(&format!("{build}; env -i ./a.out")).exits_with(0);
+}
+
+fn the_acl_headers_are_c_and_any_cxx() {
+    let script = r#"
+        printf '#include "%s.h"\n' acl/acl acl/acl_op_compiler aclnn/aclnn_base runtime/rt_ffts >all.h
+        for standard in c99 c++11 c++20; do
+            cc -x "${standard%??}" -std=$standard -Wall -Wextra -pedantic -Werror -fsyntax-only \
+                -I"$DDK_PATH/include" -include all.h /dev/null
+        done"#;
+    Folder::new().shell(script).exits_with(0);
 }

@@ -11,13 +11,42 @@ use asctwin_toolchain::{Program, find_users_program};
 
 use crate::msprof::TRACE;
 
-/// Profile a built program with the flags of the vendor's `msprof op`
+/// Profile a built program with the flags of the vendor's `msprof`
 #[derive(clap::Args)]
-#[command(subcommand_required = true)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
-    mode: Mode,
+    mode: Option<Mode>,
+
+    #[command(flatten)]
+    options: Options,
+
+    /// Accepted, with no effect: the twin times kernels, and nothing else of the system
+    #[arg(long, value_name = "ANY", aliases = SYSTEM_FLAGS)]
+    task_time: Vec<String>,
 }
+
+/// They choose what else the vendor's profiler collects, and how.
+const SYSTEM_FLAGS: [&str; 18] = [
+    "aic-freq",
+    "aic-mode",
+    "aicpu",
+    "ascendcl",
+    "dvpp-profiling",
+    "ge-api",
+    "hccl",
+    "host-sys",
+    "l2",
+    "model-execution",
+    "msproftx",
+    "runtime-api",
+    "sys-cpu-profiling",
+    "sys-hardware-mem",
+    "sys-io-profiling",
+    "sys-pid-profiling",
+    "sys-profiling",
+    "task-memory",
+];
 
 #[derive(clap::Subcommand)]
 enum Mode {
@@ -40,7 +69,7 @@ enum Simulator {
 
 #[derive(clap::Args)]
 struct Options {
-    /// The folder in which the results' `OPPROF_` folder is made
+    /// The folder in which the results' `OPPROF_` or `PROF_` folder is made
     #[arg(long, value_name = "DIR", default_value = ".")]
     output: PathBuf,
 
@@ -106,9 +135,14 @@ impl Options {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (Mode::Op { simulator: Some(Simulator::Simulator(options)), .. } | Mode::Op { options, .. }) = args.mode;
+    let (kind, options) = match args.mode {
+        Some(Mode::Op { simulator: Some(Simulator::Simulator(options)), .. } | Mode::Op { options, .. }) => {
+            ("OPPROF", options)
+        }
+        None => ("PROF", args.options),
+    };
     let mut command = options.command()?;
-    let prefix = format!("OPPROF_{}_", jiff::Zoned::now().strftime("%Y%m%d%H%M%S"));
+    let prefix = format!("{kind}_{}_", jiff::Zoned::now().strftime("%Y%m%d%H%M%S"));
     let make = |()| tempfile::Builder::new().prefix(&prefix).rand_bytes(16).tempdir_in(&options.output);
     let folder = std::fs::create_dir_all(&options.output).and_then(make);
     let folder = folder.with_context(|| format!("cannot write in the folder {}", options.output.display()))?;

@@ -10,6 +10,8 @@ const STAND_INS: &[(&str, &str)] = &[
     ("asctwin", ""),
     ("ascendebug", "ascendebug"),
     ("msopgen", "msopgen"),
+    ("op_build", "op-build"),
+    ("opc", "opc"),
     ("bisheng", "bisheng"), // the device's compiler
     ("msdebug", "debug -iex 'set prompt (msdebug) '"),
     ("mssanitizer", "mssanitizer"),
@@ -18,6 +20,16 @@ const STAND_INS: &[(&str, &str)] = &[
     ("ccec", "bisheng -x asc"),
     ("show_kernel_debug_data", "show-kernel-debug-data"),
 ];
+
+const ROOT_VARIABLES: [&str; 6] = [
+    "ASCEND_HOME_PATH",
+    "ASCEND_HOME_DIR",
+    "ASCEND_INSTALL_PATH",
+    "ASCEND_TOOLKIT_HOME",
+    "ASCEND_AICPU_PATH",
+    "DDK_PATH",
+];
+const TOOLCHAIN_FILE: &str = "lib64/cmake/asctwin/toolchain.cmake";
 
 pub fn own_binary() -> anyhow::Result<PathBuf> {
     std::env::current_exe().context("cannot tell where the asctwin binary is")
@@ -37,12 +49,17 @@ pub fn install(toolchain: &Toolchain) -> anyhow::Result<Installation> {
 /// As commands of the shell.
 pub fn exports(root: &Path) -> anyhow::Result<String> {
     let mut script = String::new();
-    for name in ["ASCEND_HOME_PATH", "ASCEND_INSTALL_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_AICPU_PATH", "DDK_PATH"] {
+    for name in ROOT_VARIABLES {
         script += &format!("export {name}={}\n", quote(root)?);
     }
     script += &format!("export ASCEND_OPP_PATH={}\n", quote(root.join("opp"))?);
     script += &format!("export NPU_HOST_LIB={}\n", quote(root.join("lib64"))?);
-    for (name, folder) in [("PATH", "bin"), ("CMAKE_PREFIX_PATH", "lib64/cmake")] {
+    // The user's own toolchain file stays, and that of another asctwin does not.
+    script += &format!(
+        "case \"${{CMAKE_TOOLCHAIN_FILE-}}\" in ''|*/{TOOLCHAIN_FILE}) export CMAKE_TOOLCHAIN_FILE={} ;; esac\n",
+        quote(root.join(TOOLCHAIN_FILE))?
+    );
+    for (name, folder) in [("PATH", "bin"), ("LD_LIBRARY_PATH", "lib64"), ("CMAKE_PREFIX_PATH", "lib64/cmake")] {
         let folder = quote(root.join(folder))?;
         script += &format!(
             "case \"${{{name}-}}:\" in {folder}:*) ;; *) export {name}={folder}\"${{{name}:+:${name}}}\" ;; esac\n"

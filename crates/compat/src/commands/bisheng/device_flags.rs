@@ -19,8 +19,8 @@ const HARMLESS: &[&[&str]] = &[
     &["disable-asc-reserved-ubuf", "disable-vf-stack-reserved-ubuf", "simd-", "vfs"],
     // They bear on sources for the AI CPU, which are refused.
     &["aicpu-"],
-    // The twin's object has the device's code, and the host's too.
-    &["only"],
+    // The twin's object has the host's code, and the device's for both kinds of core.
+    &["fatobj-link", "only", "soc-core-type"],
     // What the twin does anyway.
     &["dcci-before-kernel-end=true", "dcci-insert-for-scalar=false", "fp-ceiling=2"],
 ];
