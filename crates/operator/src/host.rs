@@ -97,8 +97,11 @@ impl Host {
         let library = library.canonicalize().with_context(|| format!("cannot open {}", library.display()))?;
         let plain = BuildOptions::default();
         let main = compile(toolchain, &[toolchain.generated_source("planner.cpp", MAIN)?], &plain)?;
-        // Linked outside the cache, it has the same copy of the runtime as the library.
-        let options = BuildOptions { link_flags: vec!["-Wl,--no-as-needed".into(), library.into()], ..plain };
+        // It is found by its soname, which other packages' libraries have too, so its folder goes before any other.
+        let flags = ["-Wl,--no-as-needed,--disable-new-dtags", "-Xlinker", "-rpath", "-Xlinker"].map(OsString::from);
+        let link_flags = flags.into_iter().chain([library.with_file_name("").into(), library.into()]).collect();
+        let options = BuildOptions { link_flags, ..plain };
+        // Linked outside the cache, the planner has the same copy of the runtime as the library.
         let folder = tempfile::tempdir()?;
         let planner = toolchain.link_to(&main, &options, &folder.path().join("planner"))?;
         Self { planner, settings: Settings::default(), log_level: None, timeout: None }.describe()

@@ -8,7 +8,9 @@ cann=(-I"$ASCEND_HOME_PATH/include" -L"$ASCEND_HOME_PATH/lib64")
 library=(-fPIC -shared -fvisibility=hidden -D_GLIBCXX_USE_CXX11_ABI=0 "${cann[@]}")
 mkdir -p autogen "$(dirname "$tiling")" "$package/op_api/lib"
 
-c++ -std=c++17 "${library[@]}" "$from"/op_host/*.cpp -lregister -ltiling_api -o "$tiling"
+c++ -std=c++17 "${library[@]}" "$from"/op_host/*.cpp -lregister -ltiling_api -Wl,-soname,libhost.so \
+    -o "$(dirname "$tiling")/libhost.so"
+ln -s libhost.so "$tiling"
 "$ASCEND_HOME_PATH/toolkit/tools/opbuild/op_build" "$tiling" autogen
 c++ -std=c++11 -Wall -Werror "${library[@]}" autogen/aclnn_*.cpp autogen/op_proto.cc plugin.cpp -lnnopbase \
     -o "$package/op_api/lib/libcust_opapi.so"
