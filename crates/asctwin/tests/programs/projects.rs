@@ -12,6 +12,7 @@ pub fn tests() -> Vec<Trial> {
         the_compiler_can_be_called_by_hand,
         libraries_share_one_registry_of_operators_while_they_are_loaded,
         a_projects_own_scripts_build_a_package_with_op_build_and_opc,
+        a_generated_project_builds_libraries_as_its_presets_say,
         the_environment_has_what_scripts_look_for,
         the_acl_headers_are_c_and_any_cxx,
     ]
@@ -85,6 +86,28 @@ fn a_projects_own_scripts_build_a_package_with_op_build_and_opc() {
         .says("`--for-this-chip`")
         .says("`--for-all`")
         .says("sums 7 8, head 6 of 2, status 161002");
+}
+
+fn a_generated_project_builds_libraries_as_its_presets_say() {
+    let folder = Folder::new();
+    let port = r#"[{"name": "x", "format": ["ND"], "type": ["float"]}]"#;
+    folder.write("echo.json", format!(r#"{{"op": "Echo", "input_desc": {port}, "output_desc": {port}}}"#));
+    folder.write("main.cpp", "#include <aclnn_echo.h>\nint main() { aclnnEchoGetWorkspaceSize(0, 0, 0); }");
+    let project = "cmake_minimum_required(VERSION 3.16)
+        project(p CXX)
+        find_package(mine REQUIRED PATHS op/build_out/op_api)
+        foreach(kind static shared)
+            add_executable(${kind} main.cpp)
+            target_link_libraries(${kind} mine::${kind})
+        endforeach()";
+    folder.write("CMakeLists.txt", project);
+    let script = "msopgen gen -i echo.json -f aclnn -c ai_core-Ascend910B1 -out op
+        sed -i s/customize/mine/ op/CMakePresets.json
+        op/build.sh; cmake -B build; cmake --build build";
+    folder.shell(script).exits_with(0);
+    for program in ["build/static", "build/shared"] {
+        folder.shell(program).says("aclnnEcho: the pointer for the workspace's size");
+    }
 }
 
 fn the_environment_has_what_scripts_look_for() {

@@ -44,7 +44,7 @@ enum Command {
         #[arg(long, alias = "language", value_parser = ["cpp"])]
         lan: Option<String>,
 
-        /// No plugin for a framework is written
+        /// With `aclnn` the project builds libraries, and no installer. No plugin for a framework is written
         #[arg(short, long)]
         framework: Option<String>,
     },
@@ -55,11 +55,18 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(option) => format!("-{option}").into(),
         None => word,
     };
-    let Command::Gen { input, compute_unit, out, op, .. } = Command::parse_from(args.words.into_iter().map(respell));
+    let Command::Gen { input, compute_unit, out, op, framework, .. } =
+        Command::parse_from(args.words.into_iter().map(respell));
     let family_of = |unit: &String| chip_named(unit.trim().trim_start_matches("ai_core-")).map(family);
     let mut families = compute_unit.iter().map(family_of).collect::<Result<Vec<_>, _>>()?;
     families.dedup();
-    write_skeleton(&input, op.as_deref(), &families, &out)?;
+    write_skeleton(
+        &input,
+        op.as_deref(),
+        &families,
+        framework.is_some_and(|name| name.eq_ignore_ascii_case("aclnn")),
+        &out,
+    )?;
     println!("wrote the project {}", out.display());
     Ok(ExitCode::SUCCESS)
 }

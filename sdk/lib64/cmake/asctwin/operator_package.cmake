@@ -75,6 +75,17 @@ function(npu_op_package name)
     endforeach()
 endfunction()
 
+# For the projects of `msopgen`: a package that is both an archive and a shared library, in `folder` once it is built.
+function(asctwin_op_libraries name folder)
+    npu_op_package(${name} TYPE STATIC INSTALL_PATH "${folder}")
+    get_target_property(stage asctwin_package_${name} ASCTWIN_STAGE)
+    add_custom_command(TARGET asctwin_package_${name} POST_BUILD
+        COMMAND "${ASCTWIN_ROOT}/bin/bisheng" -shared -o "${stage}/lib/libcust_opapi.so"
+            -Wl,--whole-archive "${stage}/lib/lib${name}.a" -Wl,--no-whole-archive
+        COMMAND "${CMAKE_COMMAND}" -E copy_directory "${stage}" "${folder}"
+        VERBATIM)
+endfunction()
+
 # JOIN_OP_DEF joins the prototypes of several chips, and a package of the twin has one.
 function(npu_op_code_gen)
     cmake_parse_arguments(PARSE_ARGV 0 arg "" "OUT_DIR;PACKAGE;JOIN_OP_DEF;PROJECT_NAME;ACCESS_PREFIX;ENABLE_SOURCE;JOBS"

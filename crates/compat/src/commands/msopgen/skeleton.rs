@@ -8,7 +8,8 @@ use asctwin_opdef::codes::{dtype_code, dtype_macro, format_macro, parse_format};
 use asctwin_opdef::{Attribute, AttributeKind, snake_case};
 use asctwin_operator::{Document, Node};
 
-const PROJECT_FILES: [(&str, &str); 4] = [
+const PROJECT_FILES: [(&str, &str); 5] = [
+    ("CMakePresets.json", include_str!("skeleton/presets.json.in")),
     ("CMakeLists.txt", include_str!("skeleton/project.cmake.in")),
     ("build.sh", include_str!("skeleton/build.sh.in")),
     ("op_host/CMakeLists.txt", include_str!("skeleton/host.cmake.in")),
@@ -91,16 +92,24 @@ fn operator_files(node: &Node, families: &[String]) -> Result<Vec<(String, Strin
     Ok(OPERATOR_FILES.iter().map(|(name, text)| (fill(name), fill(text))).collect())
 }
 
-/// Writes nothing if a file is there already. `families` are as `AddConfig` takes them.
-pub fn write_skeleton(prototypes: &Path, op_type: Option<&str>, families: &[String], folder: &Path) -> Result<()> {
+/// Writes nothing if a file is there already. `families` are as `AddConfig` takes them. With `as_libraries` the project
+/// builds no installer.
+pub fn write_skeleton(
+    prototypes: &Path,
+    op_type: Option<&str>,
+    families: &[String],
+    as_libraries: bool,
+    folder: &Path,
+) -> Result<()> {
     let document = Document::read(prototypes)?;
     let root = document.root();
     let mut operators = if root.value.is_object() { vec![root.clone()] } else { root.items()? };
     operators.retain(|node| op_type.is_none_or(|wanted| node.value["op"] == wanted));
     ensure!(!operators.is_empty(), "{} defines no operator {}", prototypes.display(), op_type.unwrap_or("at all"));
 
-    let mut files =
-        Vec::from(PROJECT_FILES.map(|(name, text)| (name.to_owned(), text.replace("@families@", &families.join(" ")))));
+    let libraries = if as_libraries { "True" } else { "False" };
+    let fill = |text: &str| text.replace("@families@", &families.join(";")).replace("@libraries@", libraries);
+    let mut files = Vec::from(PROJECT_FILES.map(|(name, text)| (name.to_owned(), fill(text))));
     for node in &operators {
         files.extend(operator_files(node, families)?);
     }
