@@ -92,22 +92,29 @@ fn a_generated_project_builds_libraries_as_its_presets_say() {
     let folder = Folder::new();
     let port = r#"[{"name": "x", "format": ["ND"], "type": ["float"]}]"#;
     folder.write("echo.json", format!(r#"{{"op": "Echo", "input_desc": {port}, "output_desc": {port}}}"#));
-    folder.write("main.cpp", "#include <aclnn_echo.h>\nint main() { aclnnEchoGetWorkspaceSize(0, 0, 0); }");
+    let main = "#include <aclnn_echo.h>
+        int main() {
+            const int64_t dim = 8;
+            uint64_t bytes;
+            aclOpExecutor* executor;
+            aclTensor* x = aclCreateTensor(&dim, 1, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, &dim, 1, nullptr);
+            return aclnnEchoGetWorkspaceSize(x, &bytes, &executor) != 0;
+        }";
+    folder.write("main.cpp", main);
     let project = "cmake_minimum_required(VERSION 3.16)
         project(p CXX)
         find_package(mine REQUIRED PATHS op/build_out/op_api)
+        add_library(other INTERFACE)
+        target_link_libraries(other INTERFACE -Wl,--whole-archive -Wl,--no-whole-archive)
         foreach(kind static shared)
             add_executable(${kind} main.cpp)
-            target_link_libraries(${kind} mine::${kind})
+            target_link_libraries(${kind} other mine::${kind})
         endforeach()";
     folder.write("CMakeLists.txt", project);
     let script = "msopgen gen -i echo.json -f aclnn -c ai_core-Ascend910B1 -out op
         sed -i s/customize/mine/ op/CMakePresets.json
-        op/build.sh; cmake -B build; cmake --build build";
+        op/build.sh; cmake -B build; cmake --build build; build/static; build/shared";
     folder.shell(script).exits_with(0);
-    for program in ["build/static", "build/shared"] {
-        folder.shell(program).says("aclnnEcho: the pointer for the workspace's size");
-    }
 }
 
 fn the_environment_has_what_scripts_look_for() {
