@@ -6,7 +6,7 @@
 #include "asctwin/basic/copy.h"
 #include "asctwin/basic/copy_enhanced.h"
 #include "asctwin/basic/cross_core.h"
-#include "asctwin/basic/cube_fixpipe.h"
+#include "asctwin/basic/cube_fixpipe_bursts.h"
 #include "asctwin/basic/cube_load3d.h"
 #include "asctwin/basic/cube_mmad.h"
 #include "asctwin/basic/flags.h"

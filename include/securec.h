@@ -6,10 +6,11 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <tuple>
+#include <initializer_list>
 #include <type_traits>
 
 #include "asctwin/abi.h"
+#include "asctwin/indices.h"
 #include "asctwin/operator/layout.h"
 
 using errno_t = int;
@@ -37,6 +38,16 @@ inline errno_t moveSecurely(void* dst, const void* src, const abi::SecureWrite& 
     return write.status;
 }
 
+inline void* scanTarget(void* target) { return target; }
+inline void* scanTarget(ASCTWIN_UNUSED("see sscanf_s") size_t capacity) { return nullptr; }
+
+template <int... INDEX>
+int scanInto(const char* text, const char* format, void* const* targets,
+             ASCTWIN_UNUSED("it gives the indices") Indices<INDEX...> indices)
+{
+    return std::sscanf(text, format, targets[INDEX]...);
+}
+
 } // namespace asctwin
 
 inline errno_t memset_s(void* dst, size_t capacity, int byte, size_t count)
@@ -59,7 +70,7 @@ inline errno_t memcpy_s(void* dst, size_t capacity, const void* src, size_t coun
 }
 
 /// Tiling functions save their struct so.
-template <typename T, std::enable_if_t<asctwin::op::HAS_LAYOUT<T>, int> = 0>
+template <typename T, typename std::enable_if<asctwin::op::HasLayout<T>::value, int>::type = 0>
 errno_t memcpy_s(void* dst, size_t capacity, const T* src, size_t count)
 {
     const errno_t result = memcpy_s(dst, capacity, static_cast<const void*>(src), count);
@@ -100,15 +111,13 @@ inline int snprintf_s(char* dst, size_t capacity, size_t count, const char* form
 template <typename... Arguments>
 int sscanf_s(const char* text, const char* format, Arguments... arguments)
 {
-    const auto target = [](auto argument) {
-        if constexpr (std::is_pointer_v<decltype(argument)>) {
-            return std::make_tuple(argument);
-        } else {
-            return std::tuple<>();
-        }
-    };
-    return std::apply([&](auto... targets) { return std::sscanf(text, format, targets...); },
-                      std::tuple_cat(target(arguments)...));
+    void* to[sizeof...(Arguments) + 1] = {};
+    size_t count = 0;
+    for (void* target : std::initializer_list<void*>{asctwin::scanTarget(arguments)...}) {
+        to[count] = target;
+        count += target != nullptr ? 1 : 0;
+    }
+    return asctwin::scanInto(text, format, to, asctwin::IndicesBelow<sizeof...(Arguments)>());
 }
 
 #define sprintf_s(dst, capacity, ...) snprintf_s(dst, capacity, capacity, __VA_ARGS__)

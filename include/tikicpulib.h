@@ -14,6 +14,7 @@
 #include "asctwin/numbering.h"
 #include "asctwin/tiling.h"
 #include "kernel_operator.h"
+#include "securec.h"
 
 enum class KernelMode : uint8_t { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 ASCTWIN_SAME_NUMBER(KernelMode::MIX_MODE, CpuKernelMode::Mixed);

@@ -32,7 +32,7 @@
 // These two tell automatic synchronisation that two tensors may share memory. The twin sees that from their addresses.
 #define __sync_alias__
 #define __check_sync_alias__
-// These change where the compiler puts flags.
+// These change where the compiler puts flags. The toolchain takes `__inout_pipe__` off the definition of a function.
 #define __sync_noalias__ _Pragma("GCC error \"asctwin does not implement __sync_noalias__\"")
 #define __in_pipe__(...) _Pragma("GCC error \"asctwin does not implement __in_pipe__\"")
 #define __out_pipe__(...) _Pragma("GCC error \"asctwin does not implement __out_pipe__\"")

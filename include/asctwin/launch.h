@@ -233,12 +233,32 @@ struct Launcher {
     }
 };
 
+template <typename Param, typename Arg>
+constexpr bool GETS_A_TYPE = __is_same(Arg, void*) && IS_POINTER<Param> && !__is_convertible_to(Arg, Param);
+
+template <typename Param, typename Arg>
+ASCTWIN_API Param AsParameter(Arg argument)
+{
+    if constexpr (GETS_A_TYPE<Param, Arg>) {
+        return static_cast<Param>(argument);
+    } else {
+        return argument;
+    }
+}
+
 template <typename Call, typename... Params>
 struct Launcher<Call, Parameters<Params...>> {
     LaunchConfig config;
     Call call;
 
     ASCTWIN_API void operator()(Params... args) const { Launch(config, call, args...); }
+
+    // A launch, unlike a call, takes a `void*` for any pointer.
+    template <typename... Args, bool (*)[(GETS_A_TYPE<Params, Args> || ...) ? 1 : -1] = nullptr>
+    ASCTWIN_API void operator()(Args... args) const
+    {
+        Launch(config, call, AsParameter<Params>(args)...);
+    }
 
     // The kernel's default arguments fill in the rest.
     template <typename... Args, char (*)[sizeof...(Args) < sizeof...(Params)] = nullptr>

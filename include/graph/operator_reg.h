@@ -3,13 +3,15 @@
 
 #include "register/op_impl_registry.h"
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 struct GraphPrototype {
     constexpr GraphPrototype Skip() const { return *this; }
 };
 
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
 #define REG_OP(type) ASCTWIN_GRAPH_ONLY constexpr auto asctwinGraphPrototype##type = ::asctwin::op::GraphPrototype()
 #define INPUT(...) Skip()

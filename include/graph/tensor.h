@@ -8,6 +8,11 @@
 
 namespace ge {
 
+// The twin has no graphs, but headers that are shared with their code declare functions of these.
+class Operator;
+class Tensor;
+class TensorDesc;
+
 class Shape {
 public:
     Shape() = default;

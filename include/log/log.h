@@ -1,9 +1,16 @@
 // The logging and checking macros of the operator libraries. The first argument names the operator, and is not needed.
 #pragma once
 
-#include "asctwin/operator/log.h"
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cinttypes>
+
+#include "asctwin/operator/dlog.h"
+#include "base/err_msg.h"
 #include "register/op_impl_registry.h"
-#include "toolchain/slog.h"
+
+constexpr int32_t OP_MODULE_ID = OP;
 
 #define OP_LOGD(origin, ...) ASCTWIN_LOG(Debug, __VA_ARGS__)
 #define OP_LOGI(origin, ...) ASCTWIN_LOG(Info, __VA_ARGS__)
@@ -15,8 +22,9 @@
 #define D_OP_LOGW OP_LOGW
 #define D_OP_LOGE OP_LOGE
 #define OP_LOG_FULL(level, origin, ...) ASCTWIN_LOG_AT(::asctwin::op::LogLevel(level), __VA_ARGS__)
-// What is reported has been logged already.
-#define REPORT_INNER_ERR_MSG(...) static_cast<void>(0)
+#define OpLogSub(module, level, origin, ...) OP_LOG_FULL(level, origin, __VA_ARGS__)
+#define OpLogErrSub OpLogSub
+#define OP_LOGE_LIBOPAPI_REPORT OP_LOGE
 
 #ifndef likely
 #define likely(condition) __builtin_expect(static_cast<bool>(condition), 1)
@@ -39,6 +47,11 @@
 #define ASCTWIN_LOG_INVALID(what, ...) \
     ASCTWIN_LOG(Error, "invalid " what ": %s", ::asctwin::op::Joined(__VA_ARGS__).c_str())
 #define OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("argument", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_OPEN(origin, ...) ASCTWIN_LOG_INVALID("file", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_PARSE(origin, ...) ASCTWIN_LOG_INVALID("file", __VA_ARGS__)
+#define OP_LOGE_FOR_FILE_PATH(origin, ...) ASCTWIN_LOG_INVALID("path", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIG(origin, ...) ASCTWIN_LOG_INVALID("configuration", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("configurations", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("configuration", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_DTYPE(origin, ...) ASCTWIN_LOG_INVALID("dtype", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("dtype", __VA_ARGS__)
@@ -47,6 +60,7 @@
 #define OP_LOGE_FOR_INVALID_FORMAT_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("format", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_FORMATS_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("formats", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_LISTSIZE(origin, ...) ASCTWIN_LOG_INVALID("list size", __VA_ARGS__)
+#define OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("list size", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPE(origin, ...) ASCTWIN_LOG_INVALID("shape", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("shape", __VA_ARGS__)
 #define OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("shapes", __VA_ARGS__)
@@ -64,25 +78,41 @@
 #define OP_LOGE_FOR_INVALID_VALUES_WITH_REASON(origin, ...) ASCTWIN_LOG_INVALID("values", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_ATTR(origin, ...) ASCTWIN_LOG_INVALID("attribute", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_ATTR_SIZE(origin, ...) ASCTWIN_LOG_INVALID("attribute size", __VA_ARGS__)
+#define OP_LOGE_WITH_INVALID_INPUT(origin, ...) ASCTWIN_LOG_INVALID("input", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_DTYPE(origin, ...) ASCTWIN_LOG_INVALID("dtype", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_FORMAT(origin, ...) ASCTWIN_LOG_INVALID("format", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_SHAPE(origin, ...) ASCTWIN_LOG_INVALID("shape", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_SHAPEDIM(origin, ...) ASCTWIN_LOG_INVALID("rank", __VA_ARGS__)
 #define OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE(origin, ...) ASCTWIN_LOG_INVALID("size", __VA_ARGS__)
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 template <typename First, typename... Rest>
 std::string Joined(const First& first, const Rest&... rest)
 {
     std::ostringstream text;
-    ((text << first), ..., (text << "; " << rest));
-    return text.str();
+    // A list is evaluated in order.
+    const std::ostream* const written[] = {&(text << first), &(text << "; " << rest)...};
+    return static_cast<const std::ostringstream*>(written[0])->str();
 }
 
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
+
+inline uint64_t GetTid() { return static_cast<uint64_t>(syscall(SYS_gettid)); }
+inline const char* GetSafeStr(const char* text) { return text; }
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
+inline const char* GetOpInfo(const char* name) { return name == nullptr ? "nil" : name; }
+inline std::string GetOpInfo(const std::string& name) { return name; }
+
+inline std::string GetOpInfo(const gert::ExtendedKernelContext* context)
+{
+    return context == nullptr ? "nil:nil" : std::string(context->GetNodeType()) + ':' + context->GetNodeName();
+}
 
 inline std::string ToString(ge::DataType type) { return ge::TypeUtils::DataTypeToSerialString(type); }
 inline std::string ToString(ge::Format format) { return ge::TypeUtils::FormatToSerialString(format); }
@@ -96,4 +126,5 @@ inline std::string ToString(const gert::Shape& shape)
     return '[' + text + ']';
 }
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

@@ -4,7 +4,8 @@
 #include "op_host/tiling_base_util.h"
 #include "platform/soc_spec.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 struct AiCoreParams {
     uint64_t ubSize = 0, blockDim = 0, numBlocks = 0, aicNum = 0, l1Size = 0, l0aSize = 0, l0bSize = 0, l0cSize = 0;
@@ -29,7 +30,8 @@ public:
         using Self = TilingBaseClass;
         for (const auto step : {&Self::GetShapeAttrsInfo, &Self::GetPlatformInfo, &Self::CheckCapable,
                                 &Self::DoOpTiling, &Self::DoLibApiTiling, &Self::GetWorkspaceSize, &Self::PostTiling}) {
-            if (const ge::graphStatus status = (this->*step)(); status != ge::GRAPH_SUCCESS) {
+            const ge::graphStatus status = (this->*step)();
+            if (status != ge::GRAPH_SUCCESS) {
                 return status;
             }
         }
@@ -57,4 +59,5 @@ private:
     ge::graphStatus CheckCapable() { return IsCapable() ? ge::GRAPH_SUCCESS : ge::GRAPH_PARAM_INVALID; }
 };
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

@@ -13,7 +13,7 @@ struct bfloat16 {
 
     bfloat16() = default;
 
-    template <typename T, std::enable_if_t<std::is_convertible_v<T, float>, int> = 0>
+    template <typename T, typename std::enable_if<std::is_convertible<T, float>::value, int>::type = 0>
     bfloat16(const T& number)
     {
         const auto wide = static_cast<float>(number);

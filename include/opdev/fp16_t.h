@@ -20,19 +20,20 @@ struct fp16_t {
     // A `uint16_t` is taken as the bits.
     constexpr fp16_t(uint16_t bits) : val(bits) {}
 
-    template <typename T, std::enable_if_t<std::is_convertible_v<T, float>, int> = 0>
+    template <typename T, typename std::enable_if<std::is_convertible<T, float>::value, int>::type = 0>
     fp16_t(const T& value) : val(asctwin::abi::asctwin_half_bits(static_cast<float>(value)))
     {}
 
     operator float() const { return toFloat(); }
 
     /// It rounds to the nearest, and saturates.
-    template <typename T, std::enable_if_t<std::is_integral_v<T> && !std::is_same_v<T, bool>, int> = 0>
+    template <typename T,
+              typename std::enable_if<std::is_integral<T>::value && !std::is_same<T, bool>::value, int>::type = 0>
     explicit operator T() const
     {
         const double nearest = std::nearbyint(Finite());
         return static_cast<T>(
-            std::clamp<double>(nearest, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+            std::min<double>(std::max<double>(nearest, std::numeric_limits<T>::min()), std::numeric_limits<T>::max()));
     }
 
     /// Arithmetic takes the highest exponent as any other: programs divide by `fp16_t(RAND_MAX)`.
@@ -46,11 +47,11 @@ struct fp16_t {
 };
 
 // Between two of them, each step rounds to half. Templates take no part in mixed arithmetic, which is done in float.
-#define ASCTWIN_HALF_OPERATOR(sign)                                             \
-    template <typename T, std::enable_if_t<std::is_same_v<T, fp16_t>, int> = 0> \
-    T operator sign(T left, T right)                                            \
-    {                                                                           \
-        return left.Finite() sign right.Finite();                               \
+#define ASCTWIN_HALF_OPERATOR(sign)                                                               \
+    template <typename T, typename std::enable_if<std::is_same<T, fp16_t>::value, int>::type = 0> \
+    T operator sign(T left, T right)                                                              \
+    {                                                                                             \
+        return left.Finite() sign right.Finite();                                                 \
     }
 ASCTWIN_HALF_OPERATOR(+)
 ASCTWIN_HALF_OPERATOR(-)

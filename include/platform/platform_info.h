@@ -1,6 +1,7 @@
 // The chip's name, for host code that has no tiling context to ask.
 #pragma once
 
+#include "asctwin/unused.h"
 #include "platform/platform_infos_def.h"
 
 namespace fe {
@@ -24,6 +25,11 @@ public:
         static PlatformInfoManager manager;
         return manager;
     }
+
+    static PlatformInfoManager& GeInstance() { return Instance(); }
+    void SetOptionalCompilationInfo(ASCTWIN_UNUSED("only the compiling of a graph uses it")
+                                        const OptionalInfos& options)
+    {}
 
     uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& platform, OptionalInfo& optional) const
     {

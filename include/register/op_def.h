@@ -7,10 +7,6 @@
 #include "asctwin/numbering.h"
 #include "register/op_impl_registry.h"
 
-namespace ge {
-class Operator;
-}
-
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
 }
@@ -272,9 +268,9 @@ public:
     {
         return core_.record_.callbacks.infer_dtype = asctwin::op::CallbackOf(function), *this;
     }
-    OpDef& SetInferShapeRange(ASCTWIN_GRAPH_ONLY gert::OpImplRegisterV2::InferShapeRangeKernelFunc function)
+    OpDef& SetInferShapeRange(gert::OpImplRegisterV2::InferShapeRangeKernelFunc function)
     {
-        return *this;
+        return core_.record_.callbacks.infer_shape_range = asctwin::op::CallbackOf(function), *this;
     }
     OpDef& FormatMatchMode(FormatCheckOption option)
     {

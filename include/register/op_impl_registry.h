@@ -3,6 +3,8 @@
 
 // Operators count on these arriving with the registry.
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cmath>
 #include <functional>
 #include <iostream>
@@ -12,6 +14,7 @@
 #include <sstream>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "asctwin/operator/registration.h"
@@ -88,7 +91,10 @@ public:
     {
         return *this;
     }
-    HostFunctions& InferShapeRange(ASCTWIN_GRAPH_ONLY InferShapeRangeKernelFunc function) { return *this; }
+    HostFunctions& InferShapeRange(InferShapeRangeKernelFunc function)
+    {
+        return callbacks_.infer_shape_range = CallbackOf(function), *this;
+    }
     /// The kernel's parameters follow the prototype's call of this name.
     HostFunctions& OutputShapeDependOnCompute(ASCTWIN_GRAPH_ONLY std::initializer_list<int32_t> outputs)
     {
@@ -146,7 +152,9 @@ private:
 #define DEVICE_IMPL_OP_OPTILING(type) IMPL_OP(type)
 
 // Operators count on these too.
-using std::map, std::string, std::vector;
+using std::map;
+using std::string;
+using std::vector;
 
 namespace ops {}
 namespace optiling {}

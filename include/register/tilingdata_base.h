@@ -13,43 +13,29 @@
 #include <utility>
 #include <vector>
 
-#include "asctwin/operator/layout.h"
+#include "asctwin/indices.h"
 #include "asctwin/operator/records.h"
 #include "asctwin/operator/registration.h"
+#include "asctwin/operator/tiling_class.h"
 #include "graph/ascend_string.h"
 #include "securec.h"
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 /// Numbers the fields of a class, each of which adds an overload of `DescribeField`.
 template <int NUMBER>
 using FieldIndex = std::integral_constant<int, NUMBER>;
 
 template <typename Class, int... Index>
-size_t RegisterTilingClass(const char* owner,
-                           ASCTWIN_UNUSED("it gives the indices") std::integer_sequence<int, Index...> fields)
+size_t RegisterTilingClass(const char* owner, ASCTWIN_UNUSED("it gives the indices") Indices<Index...> fields)
 {
     const std::vector<abi::TilingFieldRecord> records{Class::DescribeField(FieldIndex<Index + 1>())...};
     return abi::asctwin_register_tiling_class(owner, Class::kClassName, ListOf(records));
 }
 
-/// As a base, it clears the padding of a class before its fields are initialised.
-template <typename Class>
-struct Zeroed {
-    // NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the class may be initialised with braces.
-    Zeroed() { std::memset(static_cast<void*>(this), 0, sizeof(Class)); }
-};
-
-template <typename Class>
-void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer, size_t capacity)
-{
-    if (abi::asctwin_tiling_fits(name, bytes, buffer, capacity)) {
-        std::memcpy(buffer, static_cast<const void*>(data), bytes);
-        NoteStruct(static_cast<const Class*>(buffer), true);
-    }
-}
-
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
 #define ASCTWIN_NEXT_FIELD \
     ASCTWIN_UNUSED("it only picks an overload")::asctwin::op::FieldIndex<__COUNTER__ - kCounterBase> asctwinIndex
@@ -60,27 +46,24 @@ void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer,
         return {#type, #field, offsetof(TilingSelf, asctwinField_##field), count, nested}; \
     }
 
-#define BEGIN_TILING_DATA_DEF(name)                                                            \
-    struct alignas(8) name : ::asctwin::op::Zeroed<name> {                                     \
-        using TilingSelf = name;                                                               \
-        static constexpr const char* kClassName = #name;                                       \
-        static constexpr int kCounterBase = __COUNTER__;                                       \
-        size_t GetDataSize() const { return sizeof(TilingSelf); }                              \
-        void SaveToBuffer(void* buffer, size_t capacity) const                                 \
-        {                                                                                      \
-            ::asctwin::op::SaveTiling(kClassName, this, sizeof(TilingSelf), buffer, capacity); \
-        }
+#define BEGIN_TILING_DATA_DEF(name)                               \
+    struct alignas(8) name : ::asctwin::op::TilingMethods<name> { \
+        using TilingSelf = name;                                  \
+        static constexpr const char* kClassName = #name;          \
+        static constexpr int kCounterBase = __COUNTER__;          \
+        name() = default;                                         \
+        explicit name(void* asctwinData) { SetDataPtr(asctwinData); }
 
-#define TILING_DATA_FIELD_DEF(type, field)                         \
-    type asctwinField_##field{};                                   \
-    void set_##field(type value) { asctwinField_##field = value; } \
-    type get_##field() const { return asctwinField_##field; }      \
+#define TILING_DATA_FIELD_DEF(type, field)                                                 \
+    type asctwinField_##field{};                                                           \
+    void set_##field(type value) { ::asctwin::op::SetField(asctwinField_##field, value); } \
+    type get_##field() const { return asctwinField_##field; }                              \
     ASCTWIN_DESCRIBE_FIELD(type, field, 0, false)
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, field)                                                                  \
-    type asctwinField_##field[count]{};                                                                                \
-    void set_##field(const type* values) { std::memmove(asctwinField_##field, values, sizeof(asctwinField_##field)); } \
-    type* get_##field() const { return const_cast<type*>(asctwinField_##field); }                                      \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, field)                                                           \
+    type asctwinField_##field[count]{};                                                                         \
+    void set_##field(const type* values) { std::memmove(get_##field(), values, sizeof(asctwinField_##field)); } \
+    type* get_##field() const { return *::asctwin::op::PlaceOf(asctwinField_##field); }                         \
     ASCTWIN_DESCRIBE_FIELD(type, field, static_cast<size_t>(count), false)
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, field)                              \
@@ -97,6 +80,4 @@ void SaveTiling(const char* name, const Class* data, size_t bytes, void* buffer,
 
 #define REGISTER_TILING_DATA_CLASS(owner, name)           \
     ASCTWIN_REGISTRATION asctwinTilingClass##owner##name( \
-        ::asctwin::op::RegisterTilingClass<name>(#owner, std::make_integer_sequence<int, name::kFieldCount>()));
-
-namespace optiling {}
+        ::asctwin::op::RegisterTilingClass<name>(#owner, ::asctwin::IndicesBelow<name::kFieldCount>()));

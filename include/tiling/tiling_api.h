@@ -1,6 +1,11 @@
 // The host's side of the high-level API: tiling structs, and the functions that fill them.
 #pragma once
 
+// Operators count on these arriving with it.
+#include <array>
+#include <functional>
+#include <unordered_set>
+
 #include "asctwin/library/host/filter.h"
 #include "asctwin/library/host/math.h"
 #include "asctwin/library/host/normalise.h"

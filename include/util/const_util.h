@@ -3,7 +3,8 @@
 
 #include "log/log.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 template <typename T>
 void GetValueToShape(const gert::Tensor* tensor, gert::Shape& shape)
@@ -34,4 +35,5 @@ bool GetConstInt(Context* context, int64_t input, T& value)
     return true;
 }
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

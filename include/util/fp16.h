@@ -4,6 +4,9 @@
 #include "opdev/bfloat16.h"
 #include "opdev/fp16_t.h"
 
-namespace Ops::Base {
-using op::bfloat16, op::fp16_t;
-} // namespace Ops::Base
+namespace Ops {
+namespace Base {
+using op::bfloat16;
+using op::fp16_t;
+} // namespace Base
+} // namespace Ops

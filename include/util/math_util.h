@@ -4,7 +4,8 @@
 #include <limits>
 #include <type_traits>
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 template <typename T>
 constexpr T FloorDiv(T value, T divisor)
@@ -15,11 +16,7 @@ constexpr T FloorDiv(T value, T divisor)
 template <typename T>
 constexpr T CeilDiv(T value, T divisor)
 {
-    if (divisor == 0) {
-        return value;
-    }
-    const bool roundsUp = value % divisor != 0 && (value > 0) == (divisor > 0);
-    return value / divisor + (roundsUp ? 1 : 0);
+    return divisor == 0 ? value : value / divisor + (value % divisor != 0 && (value > 0) == (divisor > 0) ? 1 : 0);
 }
 
 template <typename T>
@@ -32,12 +29,12 @@ constexpr T FloorAlign(T value, T unit)
 template <typename T>
 constexpr T CeilAlign(T value, T unit)
 {
-    const T units = CeilDiv(value, unit);
-    return unit > 0 && units > std::numeric_limits<T>::max() / unit ? std::numeric_limits<T>::max() : units * unit;
+    return unit > 0 && CeilDiv(value, unit) > std::numeric_limits<T>::max() / unit ? std::numeric_limits<T>::max()
+                                                                                   : CeilDiv(value, unit) * unit;
 }
 
 template <typename T>
-constexpr bool IsFloatEqual(T left, T right)
+bool IsFloatEqual(T left, T right)
 {
     if (__builtin_isinf(left) || __builtin_isinf(right)) {
         // The vendor's library then looks only at the signs.
@@ -46,4 +43,5 @@ constexpr bool IsFloatEqual(T left, T right)
     return (left < right ? right - left : left - right) <= std::numeric_limits<T>::epsilon();
 }
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

@@ -5,7 +5,8 @@
 #include "log/log.h"
 #include "tiling/platform/platform_ascendc.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 template <typename Context>
 uint32_t GetUbBlockSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
@@ -17,6 +18,12 @@ template <typename Context>
 uint32_t GetVRegSize(ASCTWIN_UNUSED("every chip has the same") Context* context)
 {
     return asctwin::arch::REPEAT_BYTES;
+}
+
+template <typename Context>
+uint32_t GetCacheLineSize(ASCTWIN_UNUSED("the vendor's gives one size for all chips") Context* context)
+{
+    return 256;
 }
 
 /// No chip of the twin has vector registers.
@@ -53,4 +60,5 @@ uint32_t GetWorkspaceSize(Context* context)
     return platform_ascendc::PlatformAscendC(context->GetPlatformInfo()).GetLibApiWorkSpaceSize();
 }
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

@@ -3,7 +3,8 @@
 
 #include "log/log.h"
 
-namespace Ops::Base {
+namespace Ops {
+namespace Base {
 
 inline bool IsUnknownRank(const gert::Shape& shape)
 {
@@ -68,4 +69,5 @@ inline ge::graphStatus InferShape4Broadcast(gert::InferShapeContext* context)
     return ge::GRAPH_SUCCESS;
 }
 
-} // namespace Ops::Base
+} // namespace Base
+} // namespace Ops

@@ -67,8 +67,8 @@ impl StoredAttributes {
             Attribute::String(text) => text.as_bytes().into(),
             Attribute::List(items) => {
                 let bytes = Vec::from_iter(items.iter().flat_map(|item| self.bytes_of(item)));
-                // A `HostList`, which is what a `gert::ContinuousVector` holds.
-                [self.keep(&bytes).expose_provenance(), items.len()].map(usize::to_ne_bytes).concat()
+                // A `NodeList`.
+                [self.keep(&bytes).expose_provenance(), items.len(), items.len()].map(usize::to_ne_bytes).concat()
             }
         }
     }

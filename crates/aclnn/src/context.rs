@@ -1,15 +1,14 @@
 //! The contexts in which an operator's host functions run. The classes of `exe_graph/runtime` are views of these records.
 
 use std::ffi::{CString, c_char, c_void};
-use std::ptr;
+use std::mem;
 
 use asctwin_opdef::Attribute;
 use asctwin_opdef::question::{Invocation, TensorFacts};
-use asctwin_session::current;
 
 use crate::attributes::StoredAttributes;
 use crate::foreign::HostList;
-use crate::platform::{Platform, platform_of};
+use crate::platform::Platform;
 use crate::shapes::NodeTensor;
 
 /// A `gert::AnchorInstanceInfo`: where the tensors of one declared parameter lie among those that were passed.
@@ -31,6 +30,7 @@ pub struct NodePorts<'a> {
 #[repr(C)]
 pub struct NodeView<'a> {
     op_type: *const c_char,
+    name: *const c_char,
     inputs: NodePorts<'a>,
     outputs: NodePorts<'a>,
     attributes: HostList<'a, *const c_void>,
@@ -46,13 +46,33 @@ pub struct TilingBuffer {
     pub size: usize,
 }
 
-/// What a tiling function sets.
+/// A `gert::ContinuousVector`.
+#[repr(C)]
+pub struct NodeList {
+    pub items: *mut c_void,
+    pub count: usize,
+    pub capacity: usize,
+}
+
+/// What a context points at that is not the node's. Each is null where the kind of context has none.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub struct Surroundings {
+    pub platform: *mut Platform,
+    /// The operator's own record of the chip.
+    pub compile_info: *mut c_void,
+    pub compiled_json: *const c_char,
+    pub data: *mut TilingBuffer,
+    pub workspaces: *mut NodeList,
+    pub shape_ranges: *mut c_void,
+    pub deterministic: i32,
+    pub deterministic_level: i32,
+}
+
+/// What a tiling function sets, beside its data and its workspaces.
 #[repr(C)]
 #[derive(Default)]
 pub struct TilingChoices {
-    pub data: TilingBuffer,
-    pub workspaces: [usize; 16],
-    workspace_count: usize,
     pub key: u64,
     pub blocks: u32,
     pub schedule_mode: u32,
@@ -64,12 +84,9 @@ pub struct TilingChoices {
 #[repr(C)]
 pub struct NodeContext<'a> {
     node: NodeView<'a>,
-    platform: Platform,
-    deterministic_level: i32,
+    pub around: Surroundings,
     /// False after an InferShape that was left empty, as projects that are called only through aclnn leave it.
     pub touched_outputs: bool,
-    /// The operator's own record of the chip.
-    pub compile_info: *mut c_void,
     pub tiling: TilingChoices,
 }
 
@@ -79,13 +96,14 @@ pub struct Ports {
 }
 
 impl Ports {
-    fn new(parameters: &[Vec<TensorFacts>]) -> Self {
-        let mut ports = Self { tensors: Vec::new(), declared: Vec::new() };
-        for tensors in parameters {
-            ports.declared.push(NodeInstances { start: ports.tensors.len(), count: tensors.len() });
-            ports.tensors.extend(tensors.iter().map(NodeTensor::of));
-        }
-        ports
+    /// `counts` has the number of tensors of each parameter.
+    pub fn new(tensors: Vec<NodeTensor>, counts: impl Iterator<Item = usize>) -> Self {
+        let place = |next: &mut usize, count| Some(NodeInstances { start: mem::replace(next, *next + count), count });
+        Self { tensors, declared: counts.scan(0, place).collect() }
+    }
+
+    fn of(parameters: &[Vec<TensorFacts>]) -> Self {
+        Self::new(parameters.iter().flatten().map(NodeTensor::of).collect(), parameters.iter().map(Vec::len))
     }
 
     fn view(&mut self) -> NodePorts<'_> {
@@ -95,40 +113,35 @@ impl Ports {
 }
 
 /// What a context points into.
-pub struct Node<'a> {
-    /// It holds the values of the tensors.
-    invocation: &'a Invocation,
-    op_type: CString,
-    inputs: Ports,
+pub struct Node {
+    pub op_type: CString,
+    pub name: CString,
+    pub inputs: Ports,
     pub outputs: Ports,
-    attributes: StoredAttributes,
+    pub attributes: StoredAttributes,
 }
 
-impl<'a> Node<'a> {
-    /// The private attributes follow those of the prototype.
-    pub fn new(invocation: &'a Invocation, private_attributes: &[Attribute]) -> Self {
+impl Node {
+    /// It points at the values in `invocation`. The private attributes follow those of the prototype.
+    pub fn of(invocation: &Invocation, private_attributes: &[Attribute]) -> Self {
+        let op_type = CString::new(&*invocation.op_type).unwrap_or_default();
         Self {
-            invocation,
-            op_type: CString::new(&*invocation.op_type).unwrap_or_default(),
-            inputs: Ports::new(&invocation.inputs),
-            outputs: Ports::new(&invocation.outputs),
+            name: op_type.clone(),
+            op_type,
+            inputs: Ports::of(&invocation.inputs),
+            outputs: Ports::of(&invocation.outputs),
             attributes: StoredAttributes::new(invocation.attributes.iter().chain(private_attributes)),
         }
     }
 
-    pub fn context(&mut self) -> NodeContext<'_> {
-        NodeContext {
-            node: NodeView {
-                op_type: self.op_type.as_ptr(),
-                inputs: self.inputs.view(),
-                outputs: self.outputs.view(),
-                attributes: HostList::of(&self.attributes.pointers),
-            },
-            platform: platform_of(current().chip()),
-            deterministic_level: self.invocation.deterministic_level,
-            touched_outputs: false,
-            compile_info: ptr::null_mut(),
-            tiling: TilingChoices::default(),
-        }
+    pub fn context(&mut self, around: Surroundings) -> NodeContext<'_> {
+        let node = NodeView {
+            op_type: self.op_type.as_ptr(),
+            name: self.name.as_ptr(),
+            inputs: self.inputs.view(),
+            outputs: self.outputs.view(),
+            attributes: HostList::of(&self.attributes.pointers),
+        };
+        NodeContext { node, around, touched_outputs: false, tiling: TilingChoices::default() }
     }
 }

@@ -164,11 +164,11 @@ pub unsafe extern "C" fn asctwin_define_operator(definition: *mut c_void, record
     *flaw = untyped.map(|it| format!("the attribute `{}` of {} has no type", it.name.get(), prototype.name));
 }
 
-/// One `ExtendCfgInfo`.
+/// One `ExtendCfgInfo`, or an entry of a platform.
 #[repr(C)]
 pub struct SettingRecord<'a> {
-    key: HostText<'a>,
-    value: HostText<'a>,
+    pub key: HostText<'a>,
+    pub value: HostText<'a>,
 }
 
 /// A later config of one family, or setting of one key, takes the place of the earlier.

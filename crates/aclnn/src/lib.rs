@@ -8,6 +8,7 @@
 extern crate asctwin_console;
 
 mod attributes;
+mod built_context;
 mod call;
 mod context;
 mod definition;

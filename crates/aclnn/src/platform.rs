@@ -1,9 +1,14 @@
 //! The chip, as a tiling function sees it.
 
+mod described;
+
+use std::str::FromStr;
+
 use asctwin_arch::{Chip, Space};
 use asctwin_model::{Code, Evidence};
 use asctwin_session::{current, host_site};
 
+use self::described::described_entry;
 use crate::foreign::HostText;
 use crate::log::{ERROR, LogOrigin};
 
@@ -21,10 +26,18 @@ const KNOWN_INSTRUCTIONS: [&str; 6] = [
     "data_move_out2l1_dn2nz",
 ];
 
+/// Places in the order of `platform_ascendc::CoreMemType`.
+const L1: usize = 3;
+const UB: usize = 5;
+
 #[repr(C)]
 pub struct Platform {
     /// The chip's place in `Chip::all`.
     pub chip: usize,
+    /// Unless it is 0, the number of a unit test's own entries, which take the place of the chip's.
+    description: usize,
+    /// What `GetCoreNum` gives.
+    pub cores: u32,
     pub npu_arch: u32,
     pub soc_version: u32,
     pub vector_register_bytes: u32,
@@ -39,9 +52,15 @@ pub struct Platform {
     /// In the same order, what is left of each for a kernel, and what a core moves through it in a cycle.
     pub usable_bytes: [u64; 9],
     pub bytes_per_cycle: [u64; 9],
+    reserved_ub_bytes: u64,
 }
 
 impl Platform {
+    /// 0 for an entry that is missing or is no number.
+    fn number<T: FromStr + Default>(&self, section: &str, key: &str) -> T {
+        entry(self, section, key).and_then(|text| text.trim().parse().ok()).unwrap_or_default()
+    }
+
     /// On a chip with extra vector cores, only those go by that name.
     fn named_vector_cores(&self) -> u32 {
         if self.extra_vector_cores > 0 { self.extra_vector_cores } else { self.vector_cores }
@@ -63,6 +82,8 @@ pub fn platform_of(chip: &Chip) -> Platform {
     let host = &chip.arch.host;
     Platform {
         chip: Chip::all().iter().position(|known| known.name == chip.name).unwrap_or_default(),
+        description: 0,
+        cores: chip.vector_cores,
         npu_arch: chip.arch.number,
         soc_version: host.soc_version,
         vector_register_bytes: host.vector_register_bytes,
@@ -74,24 +95,25 @@ pub fn platform_of(chip: &Chip) -> Platform {
         memory_bytes: [l0a, l0b, l0c, l1, chip.l2_bytes, ub, chip.gm_bytes, fixpipe, bias],
         usable_bytes: [l0a, l0b, l0c, usable_l1, chip.l2_bytes, usable_ub, chip.gm_bytes, fixpipe, bias],
         bytes_per_cycle: [0, 0, 0, 0, host.l2_bytes_per_cycle.into(), 0, chip.gm_bytes_per_cycle.into(), 0, 0],
+        reserved_ub_bytes: 0,
     }
 }
 
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_cores_of_type(platform: &Platform, of_type: HostText) -> u32 {
-    match &*of_type.get() {
-        "VectorCore" | "AIV" => platform.named_vector_cores(),
-        _ => platform.cube_cores,
-    }
+    platform.number(
+        "SoCInfo",
+        if matches!(&*of_type.get(), "VectorCore" | "AIV") { "vector_core_cnt" } else { "ai_core_cnt" },
+    )
 }
 
 /// `ReserveLocalMemory`, where `size` is the number of a `ReservedSize`. It takes the place of an earlier call.
 #[unsafe(no_mangle)]
 pub extern "C" fn asctwin_reserve_ub(platform: &mut Platform, size: u32) {
-    const UB: usize = 5;
     const LEAST_BYTES: u64 = 8 << 10;
-    let whole = platform_of(&Chip::all()[platform.chip]).usable_bytes[UB];
+    let whole = platform.usable_bytes[UB] + platform.reserved_ub_bytes;
     platform.usable_bytes[UB] = whole.saturating_sub(LEAST_BYTES.unbounded_shl(size));
+    platform.reserved_ub_bytes = whole - platform.usable_bytes[UB];
 }
 
 /// A block of a mixed kernel takes one cube core and its share of the vector cores.
@@ -112,26 +134,28 @@ pub extern "C" fn asctwin_blocks_for_slices(origin: LogOrigin, slices: u32, cube
     blocks
 }
 
-#[repr(C)]
-pub struct PlatformText {
-    pub letters: [u8; 64],
-}
-
-/// Writes an entry of the vendor's platform file into `text`; false if the chip's file has none.
+/// Writes what fits of an entry of the vendor's platform file into `text`, and gives its length; -1 if there is none.
+///
+/// # Safety
+/// `text` has that capacity.
 #[unsafe(no_mangle)]
-pub extern "C" fn asctwin_platform_entry(
+pub unsafe extern "C" fn asctwin_platform_entry(
     platform: &Platform,
     section: HostText,
     key: HostText,
-    text: &mut PlatformText,
-) -> bool {
-    let Some(value) = entry(platform, &section.get(), &key.get()) else { return false };
-    text.letters.fill(0);
-    text.letters[..value.len()].copy_from_slice(value.as_bytes());
-    true
+    text: *mut u8,
+    capacity: usize,
+) -> i64 {
+    let Some(value) = entry(platform, &section.get(), &key.get()) else { return -1 };
+    // SAFETY: the caller's promise.
+    unsafe { text.copy_from(value.as_ptr(), value.len().min(capacity)) };
+    value.len() as i64
 }
 
 fn entry(platform: &Platform, section: &str, key: &str) -> Option<String> {
+    if platform.description != 0 {
+        return described_entry(platform, section, key);
+    }
     let chip = &Chip::all()[platform.chip];
     let [l0a, l0b, l0c, l1, l2, ub, gm, fixpipe, bias] = platform.memory_bytes;
     let instruction = key.strip_prefix("Intrinsic_").filter(|name| KNOWN_INSTRUCTIONS.contains(name));

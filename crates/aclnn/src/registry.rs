@@ -145,6 +145,14 @@ pub extern "C" fn asctwin_register_functions(
     register(op_type.address(), Content::Functions(op_type.get(), functions))
 }
 
+/// False if nothing is registered for that type.
+#[unsafe(no_mangle)]
+pub extern "C" fn asctwin_registered_functions(op_type: HostText, callbacks: &mut HostCallbacks) -> bool {
+    let (registry, op_type) = (Registry::now(), op_type.get());
+    *callbacks = registry.functions(&op_type).callbacks;
+    registry.0.iter().any(|entry| entry.functions(&op_type).is_some())
+}
+
 #[repr(C)]
 pub struct TilingFieldRecord<'a> {
     type_name: HostText<'a>,

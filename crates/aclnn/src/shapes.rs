@@ -4,7 +4,7 @@ use std::slice;
 
 use asctwin_arch::DType;
 use asctwin_opdef::MOST_AXES;
-use asctwin_opdef::codes::dtype_of;
+use asctwin_opdef::codes::{bits_of, dtype_of};
 use asctwin_opdef::question::TensorFacts;
 
 use crate::foreign::HostList;
@@ -48,15 +48,24 @@ impl NodeShape {
 
 /// A `gert::Tensor`.
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct NodeTensor {
-    pub dtype: u32,
-    original_format: u32,
-    format: u32,
     pub original_shape: NodeShape,
     shape: NodeShape,
+    original_format: u32,
+    format: u32,
+    /// The axes that the original shape lacks for its format.
+    expanded_axes: u64,
+    pub dtype: u32,
     /// Null unless host code may read them.
     values: *const u8,
+    bytes: usize,
+    placement: i32,
 }
+
+/// Numbers of `gert::TensorPlacement`.
+const ON_DEVICE: i32 = 0;
+const ON_HOST: i32 = 1;
 
 impl NodeTensor {
     /// It points at the values of `facts`.
@@ -65,7 +74,10 @@ impl NodeTensor {
         let [original_shape, shape] =
             [&facts.original_shape, &facts.shape].map(|dims| NodeShape::of(dims.iter().map(|&dim| dim as i64)));
         let values = facts.values.as_ref().map_or(std::ptr::null(), |values| values.as_ptr());
-        Self { dtype, original_format, format, original_shape, shape, values }
+        let placement = if values.is_null() { ON_DEVICE } else { ON_HOST };
+        let count = facts.shape.iter().fold(1_u64, |count, &dim| count.saturating_mul(dim as u64));
+        let bytes = count.saturating_mul(bits_of(dtype).into()).div_ceil(8) as usize;
+        Self { original_shape, shape, dtype, original_format, format, expanded_axes: 0, values, bytes, placement }
     }
 
     /// # Safety

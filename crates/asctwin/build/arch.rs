@@ -31,7 +31,8 @@ pub fn header() -> String {
 {common_positions}
 {kernel_positions}
 {modes}
-namespace asctwin::arch {{
+namespace asctwin {{
+namespace arch {{
 
 struct Memory {{
     uint32_t bytes;
@@ -47,7 +48,8 @@ __attribute__((always_inline)) constexpr abi::Space spaceOf(uint8_t position)
     return SPACE_OF_POSITION[position < {none} ? position : {none}];
 }}
 
-}} // namespace asctwin::arch
+}} // namespace arch
+}} // namespace asctwin
 "#,
         kernel_positions = agreement("ASCTWIN_KERNEL_POSITIONS_AGREE", kernel_positions),
         common_positions = agreement("ASCTWIN_COMMON_POSITIONS_AGREE", common_positions),

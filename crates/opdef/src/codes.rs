@@ -47,7 +47,8 @@ const DATA_TYPES: &[(&str, u32, u32, Option<DType>)] = &[
     ("DT_FLOAT6_E2M3", 39, 6, None),
     ("DT_FLOAT4_E2M1", 40, 4, None),
     ("DT_FLOAT4_E1M2", 41, 4, None),
-    ("DT_MAX", 42, 0, None),
+    ("DT_HIFLOAT4", 42, 4, None),
+    ("DT_MAX", 43, 0, None),
 ];
 
 const FORMATS: &[(&str, u32)] = &[
@@ -106,6 +107,7 @@ const FORMATS: &[(&str, u32)] = &[
     ("FORMAT_FRACTAL_NZ_C0_2", 52),
     ("FORMAT_FRACTAL_NZ_C0_4", 53),
     ("FORMAT_FRACTAL_NZ_C0_8", 54),
+    ("FORMAT_END", 55),
     ("FORMAT_MAX", 255),
 ];
 
@@ -131,6 +133,11 @@ pub fn format_macro(code: u32) -> &'static str {
 /// `None` for a type that the twin lacks.
 pub fn dtype_of(code: u32) -> Option<DType> {
     DATA_TYPES.iter().find(|row| row.1 == code)?.3
+}
+
+/// 0 if they are not fixed.
+pub fn bits_of(code: u32) -> u32 {
+    DATA_TYPES.iter().find(|row| row.1 == code).map_or(0, |row| row.2)
 }
 
 pub fn dtype_code(dtype: DType) -> u32 {

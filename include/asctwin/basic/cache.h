@@ -55,3 +55,5 @@ ASCTWIN_API void ICachePreLoad(ASCTWIN_UNUSED("prefetching changes no result") i
 ASCTWIN_API int64_t GetICachePreloadStatus() { return 0; }
 
 } // namespace AscendC
+
+#define PRELOAD(length) ::AscendC::ICachePreLoad(length)

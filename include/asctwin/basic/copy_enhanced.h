@@ -29,6 +29,18 @@ enum class BlockMode : uint8_t {
 enum class DeqScale : uint8_t { DEQ_NONE, DEQ, VDEQ, DEQ8, VDEQ8, DEQ16, VDEQ16 };
 
 struct DataCopyEnhancedParams {
+    DataCopyEnhancedParams() = default;
+    ASCTWIN_API constexpr DataCopyEnhancedParams(BlockMode blocks, DeqScale scale, uint64_t factor, uint8_t storeMode,
+                                                 bool relu, pad_t padding, uint64_t filler)
+        : blockMode(blocks),
+          deqScale(scale),
+          deqValue(factor),
+          sidStoreMode(storeMode),
+          isRelu(relu),
+          padMode(padding),
+          padValue(filler)
+    {}
+
     BlockMode blockMode = BlockMode::BLOCK_MODE_NORMAL;
     DeqScale deqScale = DeqScale::DEQ_NONE;
     uint64_t deqValue = 0;

@@ -3,6 +3,7 @@
 
 #include "asctwin/arch.h"
 #include "asctwin/basic/types.h"
+#include "asctwin/basic/units.h"
 
 enum pipe_t : uint8_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_ALL, PIPE_FIX = 10 };
 ASCTWIN_SAME_NUMBER(PIPE_S, Pipe::S);
@@ -56,14 +57,11 @@ ASCTWIN_API constexpr Hardware GetPhyType(TPosition position)
     return static_cast<Hardware>(asctwin::arch::spaceOf(static_cast<uint8_t>(position)));
 }
 
-constexpr uint16_t ONE_BLK_SIZE = asctwin::arch::BLOCK_BYTES;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = asctwin::arch::REPEAT_BYTES;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 constexpr int32_t ONE_BYTE_BIT_SIZE = 8;
 constexpr int32_t DEFAULT_BLK_NUM = ONE_REPEAT_BYTE_SIZE / ONE_BLK_SIZE;
 constexpr int32_t DEFAULT_C0_SIZE = ONE_BLK_SIZE;
-constexpr int32_t BLOCK_CUBE = asctwin::arch::FRACTAL_ROWS;
-constexpr int32_t CUBE_MAX_SIZE = BLOCK_CUBE * BLOCK_CUBE;
 constexpr int32_t BYTE_PER_FRACTAL = BLOCK_CUBE * DEFAULT_C0_SIZE;
 constexpr int32_t B8_BYTE_SIZE = 1;
 constexpr int32_t B16_BYTE_SIZE = 2;

@@ -185,6 +185,11 @@ public:
         return {asctwin::abi::asctwin_buffer_part(handle_, bufOffset, size * asctwin::bitsOf<T> / 8), POSITION};
     }
 
+    ASCTWIN_API TBuffAddr GetBufferAddr(ASCTWIN_UNUSED("a TBuf has one buffer") TBufHandle handle) const
+    {
+        return Get<uint8_t>().GetAddr();
+    }
+
     // A `TBuf` can be used as a queue that orders nothing.
     template <typename T>
     ASCTWIN_API LocalTensor<T> AllocTensor() const

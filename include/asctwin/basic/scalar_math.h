@@ -48,16 +48,19 @@ ASCTWIN_API constexpr int32_t CeilDivision(int32_t dividend, int32_t divisor)
     return divisor == 0 ? 0 : (dividend + divisor - 1) / divisor;
 }
 
-ASCTWIN_API constexpr int32_t Ceil(int32_t dividend, int32_t divisor) { return CeilDivision(dividend, divisor); }
 ASCTWIN_API constexpr uint32_t DivCeil(uint32_t dividend, uint32_t divisor)
 {
     return (dividend + divisor - 1) / divisor;
+}
+ASCTWIN_API constexpr uint32_t Ceil(uint32_t dividend, uint32_t divisor)
+{
+    return divisor == 0 ? 0 : DivCeil(dividend, divisor);
 }
 ASCTWIN_API constexpr uint32_t AlignUp(uint32_t value, uint32_t step) { return DivCeil(value, step) * step; }
 
 } // namespace AscendC
 
-// The compiler's own. The empty pack lets `std::min`, or a program's own template, win where both are seen.
+// The compiler's own. The empty pack lets the standard library's, or a program's own template, win where both are seen.
 template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(None) == 0, int> = 0>
 ASCTWIN_API constexpr std::common_type_t<T, U>(min)(const T& first, const U& second, None...)
 {
@@ -68,4 +71,10 @@ template <typename T, typename U, typename... None, std::enable_if_t<sizeof...(N
 ASCTWIN_API constexpr std::common_type_t<T, U>(max)(const T& first, const U& second, None...)
 {
     return first < second ? second : first;
+}
+
+template <typename T, typename... None, std::enable_if_t<std::is_floating_point_v<T> && sizeof...(None) == 0, int> = 0>
+ASCTWIN_API T sqrt(T value, ASCTWIN_UNUSED("it is empty") None... none)
+{
+    return static_cast<T>(__builtin_sqrt(value));
 }

@@ -8,6 +8,7 @@
 
 #include "asctwin/basic/hardware.h"
 #include "asctwin/basic/shape_info.h"
+#include "asctwin/basic/tensor_address.h"
 
 namespace asctwin {
 
@@ -70,20 +71,9 @@ protected:
 namespace AscendC {
 
 using TTagType = int32_t;
-using TBufHandle = uint8_t*;
 
 enum class CacheMode : uint8_t { CACHE_MODE_DISABLE, CACHE_MODE_NORMAL, CACHE_MODE_LAST, CACHE_MODE_PERSISTENT = 4 };
 enum CacheRwMode : uint8_t { READ = 1, WRITE = 2, RW = 3 };
-
-// A place in on-chip memory, for `SetAddr`.
-struct TBuffAddr {
-    uint32_t dataLen = 0;
-    uint32_t bufferAddr = 0;
-    TBufHandle bufferHandle = nullptr;
-    uint8_t logicPos = static_cast<uint8_t>(TPosition::VECCALC);
-    // The tensor that it was taken from, whose buffer the checks know.
-    asctwin::abi::Tensor source{};
-};
 
 template <typename T>
 class LocalTensor : public asctwin::TensorBase<T> {
@@ -170,14 +160,33 @@ public:
         TBuffAddr address{};
         address.dataLen = GetLength();
         address.bufferAddr = static_cast<uint32_t>(tensor_.address);
-        address.logicPos = static_cast<uint8_t>(position_);
+        if (position_ != TPosition::MAX) {
+            address.logicPos = static_cast<uint8_t>(position_);
+        }
         address.source = tensor_;
         return address;
     }
 
-    // Libraries use this member of the device's class. It can be read, and assigned as a whole.
-    __declspec(property(get = GetAddr, put = SetAddr)) TBuffAddr address_;
+    // Libraries use this member of the device's class.
+    __declspec(property(get = Address, put = SetAddr)) TBuffAddr address_;
+    ASCTWIN_API TBuffAddr Address() const { return GetAddr(); }
+    ASCTWIN_API asctwin::AddressMember<LocalTensor> Address() { return {GetAddr(), this}; }
 
+    // Libraries that place a tensor field by field give it any length, so it is held to its memory only.
+    ASCTWIN_API void MoveTo(const TBuffAddr& address)
+    {
+        SetAddr(address);
+        if (tensor_.kind == asctwin::abi::TensorKind::Placed) {
+            tensor_.kind = asctwin::abi::TensorKind::Global;
+        }
+    }
+
+    ASCTWIN_API void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize)
+    {
+        MoveTo({static_cast<uint32_t>(Base::BytesOf(bufferSize)), bufferOffset, nullptr, GetAddr().logicPos});
+    }
+
+    ASCTWIN_API TBufHandle GetBufferHandle() const { return reinterpret_cast<TBufHandle>(uintptr_t{tensor_.buffer}); }
     ASCTWIN_API uint32_t GetSize() const { return static_cast<uint32_t>(this->Count()); }
     ASCTWIN_API uint32_t GetLength() const { return static_cast<uint32_t>(tensor_.size); }
     ASCTWIN_API void SetSize(uint32_t count) { tensor_.size = Base::BytesOf(count); }
@@ -255,9 +264,8 @@ public:
 
     ASCTWIN_API void SetGlobalBuffer(__gm__ PrimType* buffer)
     {
-        tensor_.address = tensor_.origin = reinterpret_cast<uint64_t>(buffer);
+        MoveTo(buffer);
         tensor_.size = 0;
-        tensor_.kind = asctwin::abi::TensorKind::Global;
         sized_ = false;
     }
 
@@ -302,6 +310,16 @@ public:
                                       mode == CacheMode::CACHE_MODE_DISABLE);
     }
 
+    // Libraries use this member of the device's class.
+    __declspec(property(get = Address, put = MoveTo)) __gm__ PrimType* address_;
+    ASCTWIN_API __gm__ PrimType* Address() const { return GetPhyAddr(0); }
+
+    ASCTWIN_API void MoveTo(__gm__ PrimType* buffer)
+    {
+        tensor_.address = tensor_.origin = reinterpret_cast<uint64_t>(buffer);
+        tensor_.kind = asctwin::abi::TensorKind::Global;
+    }
+
     bool sized_ = false;
 };
 
@@ -315,12 +333,29 @@ ASCTWIN_API const abi::Tensor& describe(const TensorBase<T>& tensor)
     return tensor.tensor_;
 }
 
+// Lasts as long as a function with `__inout_pipe__`. Automatic synchronisation takes its call for one instruction on
+// the tensors that it is given, so its pointers count as tensors.
+struct InDeclaredPipe {
+    static inline thread_local uint32_t depth = 0;
+
+    ASCTWIN_API InDeclaredPipe() { ++depth; }
+    InDeclaredPipe(const InDeclaredPipe&) = delete;
+    ASCTWIN_API ~InDeclaredPipe() { --depth; }
+};
+
+// The toolchain puts this first in such a function, in place of the qualifier.
+#define ASCTWIN_IN_DECLARED_PIPE const ::asctwin::InDeclaredPipe asctwinInDeclaredPipe
+
 // A raw pointer that an instruction expects in `space`.
 template <typename T>
 ASCTWIN_API abi::Tensor describe(T* pointer, abi::Space space)
 {
     using Element = std::conditional_t<std::is_void_v<T>, uint8_t, T>;
-    return abi::asctwin_pointer(reinterpret_cast<uint64_t>(pointer), space, dtypeOf<Element>);
+    abi::Tensor tensor = abi::asctwin_pointer(reinterpret_cast<uint64_t>(pointer), space, dtypeOf<Element>);
+    if (InDeclaredPipe::depth > 0 && tensor.kind == abi::TensorKind::Pointer) {
+        tensor.kind = tensor.extent > 0 ? abi::TensorKind::Placed : abi::TensorKind::Global;
+    }
+    return tensor;
 }
 
 } // namespace asctwin

@@ -1,6 +1,7 @@
 // The device's scalar types, and the tag by which the runtime knows each.
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <type_traits>
 
@@ -33,6 +34,9 @@ struct bfloat16_t {
         return static_cast<uint16_t>(isNan ? (wide >> 16) | 0x40 : (wide + 0x7fff + ((wide >> 16) & 1)) >> 16);
     }
 };
+
+// The toolchain writes this in place of `__bf16`, which on the device is the same type.
+using _Bfl16 = bfloat16_t;
 
 template <typename Traits>
 std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& stream, half value)

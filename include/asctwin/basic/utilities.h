@@ -63,6 +63,18 @@ struct AscendCUtils {
     ASCTWIN_API static constexpr int32_t GetC0Count(int32_t elementBytes) { return DEFAULT_C0_SIZE / elementBytes; }
     ASCTWIN_API static void ResetMask() { AscendC::ResetMask(); }
 
+    template <typename T>
+    ASCTWIN_API static void SetMaskCount()
+    {
+        AscendC::SetMaskCount();
+    }
+
+    template <typename T>
+    ASCTWIN_API static void SetMaskNorm()
+    {
+        AscendC::SetMaskNorm();
+    }
+
     template <typename T, bool isSetMask = true>
     ASCTWIN_API static void SetMask(uint64_t maskHigh, uint64_t maskLow)
     {

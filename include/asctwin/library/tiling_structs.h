@@ -111,10 +111,12 @@
 
 #define ASCTWIN_TILING_FIELD(Type, name) Type name = 0;
 #define ASCTWIN_TILING_STRUCT(Name, FIELDS) \
-    namespace AscendC::tiling {             \
+    namespace AscendC {                     \
+    namespace tiling {                      \
     struct Name {                           \
         FIELDS(ASCTWIN_TILING_FIELD)        \
     };                                      \
+    }                                       \
     }                                       \
     using AscendC::tiling::Name;
 

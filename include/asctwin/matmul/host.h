@@ -22,6 +22,18 @@ END_TILING_DATA_DEF
 
 namespace matmul_tiling {
 
+// The device's compiler has a type of that name.
+#ifndef __NPU_ARCH__
+using half = double;
+#endif
+constexpr int32_t UINT8_BYTES = 1;
+constexpr int32_t INT8_BYTES = 1;
+constexpr int32_t FP16_BYTES = 2;
+constexpr int32_t FP32_BYTES = 4;
+constexpr int32_t C0_SIZE = asctwin::arch::FRACTAL_ROWS;
+constexpr int32_t C0_BYTE_SIZE = asctwin::arch::BLOCK_BYTES;
+constexpr int32_t BITS_PER_BYTE = 8;
+
 // Programs cast a `ge::DataType` to it.
 enum class DataType : int32_t {
 #define ASCTWIN_ENUMERATOR(name, code, bits) DT_##name = (code),
@@ -238,7 +250,8 @@ private:
     static PlatformInfo InfoOf(const platform_ascendc::PlatformAscendC& platform)
     {
         using platform_ascendc::CoreMemType;
-        PlatformInfo info{platform.GetSocVersion()};
+        PlatformInfo info;
+        info.socVersion = platform.GetSocVersion();
         platform.GetCoreMemSize(CoreMemType::L0_C, info.l0CSize);
         platform.GetCoreMemSize(CoreMemType::UB, info.ubSize);
         platform.GetCoreMemSize(CoreMemType::L0_A, info.l0ASize);
@@ -258,11 +271,12 @@ private:
     template <typename Tiling>
     int64_t Plan(Tiling* tiling)
     {
-        static_assert(sizeof(Tiling) == sizeof(planned_));
+        static_assert(sizeof(Tiling) == sizeof(planned_), "the two are laid out alike");
         if (!asctwin::abi::asctwin_plan_tiling(&request_, &planned_)) {
             return -1;
         }
         std::memcpy(static_cast<void*>(tiling), &planned_, sizeof(planned_));
+        asctwin::op::WriteThrough(*tiling);
         return 0;
     }
 
@@ -316,17 +330,18 @@ public:
 inline int32_t MatmulGetTmpBufSizeV2(const AscendC::tiling::TCubeTiling& tiling,
                                      matmul_tiling::SysTilingTempBufSize& size)
 {
-    size = {tiling.shareUbSize, tiling.shareL1Size, tiling.shareL0CSize};
+    size.ubSize = tiling.shareUbSize;
+    size.l1Size = tiling.shareL1Size;
+    size.l0cSize = tiling.shareL0CSize;
     return 0;
 }
 
 inline int32_t MatmulGetTmpBufSize(const optiling::TCubeTiling& tiling, matmul_tiling::SysTilingTempBufSize& size)
 {
-    size = {tiling.get_shareUbSize(), tiling.get_shareL1Size(), tiling.get_shareL0CSize()};
-    return 0;
+    return MatmulGetTmpBufSizeV2(asctwin::op::SameBytes<AscendC::tiling::TCubeTiling>(tiling), size);
 }
 
-inline constexpr auto& MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize;
-inline constexpr auto& BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
-inline constexpr auto& MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;
-inline constexpr auto& BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;
+static constexpr auto& MultiCoreMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+static constexpr auto& BatchMatmulGetTmpBufSize = MatmulGetTmpBufSize;
+static constexpr auto& MultiCoreMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;
+static constexpr auto& BatchMatmulGetTmpBufSizeV2 = MatmulGetTmpBufSizeV2;

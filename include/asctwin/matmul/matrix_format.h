@@ -3,10 +3,17 @@
 
 #include "asctwin/abi.h"
 
+// Host code may be C++11, where such a function has one statement.
+#if __cplusplus >= 201402L
+#define ASCTWIN_LONG_CONSTEXPR constexpr
+#else
+#define ASCTWIN_LONG_CONSTEXPR
+#endif
+
 namespace asctwin {
 
 template <typename Format>
-constexpr abi::MatrixFormat formatOf(Format format)
+ASCTWIN_LONG_CONSTEXPR abi::MatrixFormat formatOf(Format format)
 {
     switch (format) {
         case Format::ND:

@@ -3,6 +3,7 @@
 
 #include "asctwin/basic/pipe.h"
 #include "asctwin/matmul/kind.h"
+#include "asctwin/matmul/rounding_up.h"
 #include "asctwin/name.h"
 
 // A vector core's calls to a `MatmulImpl` vanish, so that they do not make its kernel a mixed one.

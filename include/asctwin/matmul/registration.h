@@ -61,7 +61,7 @@ ASCTWIN_API MatmulSession<Object::IS_SERVED> registerMatmuls(ASCTWIN_UNUSED("a k
                                                                  AscendC::TPipe* tpipe,
                                                              const void* workspace, Object& object, Rest&&... rest)
 {
-    static_assert(sizeof...(Rest) < 8, "REGIST_MATMUL_OBJ takes at most 4 objects");
+    static_assert(sizeof...(Rest) < 16, "REGIST_MATMUL_OBJ takes at most 8 objects");
     initMatmuls(object, rest...);
     return MatmulSession<Object::IS_SERVED>(workspace);
 }

@@ -18,7 +18,8 @@
     FIELD(BatchNum) FIELD(mxTypePara)
 // clang-format on
 
-namespace AscendC::tiling {
+namespace AscendC {
+namespace tiling {
 
 struct TCubeTiling {
 #define ASCTWIN_FIELD(name) int32_t name = 0;
@@ -26,7 +27,8 @@ struct TCubeTiling {
 #undef ASCTWIN_FIELD
 };
 
-} // namespace AscendC::tiling
+} // namespace tiling
+} // namespace AscendC
 
 using AscendC::tiling::TCubeTiling;
 

@@ -23,7 +23,7 @@ struct Room {
 template <typename Whole>
 ASCTWIN_API abi::TakenTiling Compared(uint64_t tiling)
 {
-    if constexpr (HAS_LAYOUT<Whole>) {
+    if constexpr (HasLayout<Whole>::value) {
         return abi::asctwin_tiling_take(tiling, DescribeStruct<std::remove_cv_t<Whole>>);
     } else {
         return {~size_t{0}, nullptr};

@@ -6,14 +6,15 @@
 
 #include "asctwin/unused.h"
 
-// Only the twin's clang can list members. Host code that g++ builds is held to its size alone.
-#if defined(__clang__) && defined(ASCTWIN_CHIP)
+// Only the twin's clang can list members. Other host code is held to its size alone.
+#if defined(__clang__) && defined(ASCTWIN_CHIP) && __cplusplus >= 201703L
 
 #include "asctwin/abi.h"
 
 #define ASCTWIN_UNWATCHED __attribute__((nodebug, no_sanitize("thread", "address", "coverage")))
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 template <typename Struct>
 ASCTWIN_UNWATCHED void DescribeStruct(void* builder);
@@ -108,32 +109,35 @@ void DescribeStruct(void* builder)
 }
 
 template <typename T, typename = void>
-constexpr bool HAS_LAYOUT = false;
+struct HasLayout : std::false_type {};
 template <typename T>
-constexpr bool HAS_LAYOUT<T, std::enable_if_t<std::is_class_v<T> && (sizeof(T) > 0)>> = !std::is_polymorphic_v<T>;
+struct HasLayout<T, std::enable_if_t<std::is_class_v<T> && (sizeof(T) > 0)>> : std::negation<std::is_polymorphic<T>> {};
 
 /// Host code has copied a `T` to `place`, or will fill one there. That matters if it is in the buffer of tiling data.
 template <typename T>
 ASCTWIN_UNWATCHED void NoteStruct(const T* place, bool isCopy)
 {
-    if constexpr (HAS_LAYOUT<T>) {
+    if constexpr (HasLayout<T>::value) {
         abi::asctwin_tiling_holds(place, DescribeStruct<std::remove_cv_t<T>>, isCopy);
     }
 }
 
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
 #else
 
-namespace asctwin::op {
+namespace asctwin {
+namespace op {
 
 template <typename T>
-constexpr bool HAS_LAYOUT = false;
+struct HasLayout : std::false_type {};
 
 template <typename T>
 void NoteStruct(ASCTWIN_UNUSED("it has no layout") const T* place, ASCTWIN_UNUSED("it has no layout") bool isCopy)
 {}
 
-} // namespace asctwin::op
+} // namespace op
+} // namespace asctwin
 
 #endif

@@ -15,14 +15,19 @@ enum class LogLevel { Debug, Info, Warning, Error };
 
 inline bool Logs(LogLevel level) { return abi::asctwin_logs(static_cast<int>(level)); }
 
-inline void Log(LogLevel level, abi::LogOrigin origin, const char* format = "", ...)
+inline void LogList(LogLevel level, abi::LogOrigin origin, const char* format, va_list arguments)
 {
     char text[1024];
+    std::vsnprintf(text, sizeof(text), format, arguments);
+    abi::asctwin_log(static_cast<int>(level), origin, text);
+}
+
+inline void Log(LogLevel level, abi::LogOrigin origin, const char* format = "", ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    std::vsnprintf(text, sizeof(text), format, arguments);
+    LogList(level, origin, format, arguments);
     va_end(arguments);
-    abi::asctwin_log(static_cast<int>(level), origin, text);
 }
 
 } // namespace op

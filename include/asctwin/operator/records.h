@@ -55,6 +55,16 @@ auto RecordsOf(const Builders& builders) -> Items<decltype(builders.front().Reco
     return records;
 }
 
+/// `std::bit_cast`, which older compilers lack.
+template <typename To, typename From>
+To SameBytes(const From& from)
+{
+    static_assert(sizeof(To) == sizeof(From), "the two have to be laid out alike");
+    To to;
+    std::memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
+    return to;
+}
+
 /// The same bytes as a class of the vendor's, or as the runtime's record that it consists of.
 template <typename To, typename From>
 To* ViewAs(From* from)

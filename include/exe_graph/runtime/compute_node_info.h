@@ -54,7 +54,7 @@ namespace gert {
 class ComputeNodeInfo {
 public:
     const char* GetNodeType() const { return node_.op_type; }
-    const char* GetNodeName() const { return node_.op_type; }
+    const char* GetNodeName() const { return node_.name; }
     size_t GetInputsNum() const { return Inputs().tensor_count; }
     size_t GetOutputsNum() const { return Outputs().tensor_count; }
     size_t GetIrInputsNum() const { return Inputs().declared.count; }

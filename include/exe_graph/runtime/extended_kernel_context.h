@@ -5,6 +5,9 @@
 
 namespace gert {
 
+/// Any kind of context, as the registry hands out a tiling parser.
+class KernelContext;
+
 /// Only the runtime makes one. No class that derives from it may add a member.
 class ExtendedKernelContext {
 public:

@@ -58,10 +58,15 @@ private:
     }
 };
 
-/// Ranges matter only while a graph is compiled, so a function that takes this context is never called.
+/// Ranges matter only while a graph is compiled, so only unit tests call a function that takes them.
 template <typename T>
 class Range {
 public:
+    Range() = default;
+    Range(T* min, T* max) : min_(min), max_(max) {}
+    explicit Range(T* both) : Range(both, both) {}
+
+    bool operator==(const Range& other) const { return *min_ == *other.min_ && *max_ == *other.max_; }
     const T* GetMin() const { return min_; }
     const T* GetMax() const { return max_; }
     T* GetMin() { return min_; }
@@ -76,9 +81,27 @@ private:
 
 class InferShapeRangeContext : public ExtendedKernelContext {
 public:
-    const Range<Shape>* GetInputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) const { return nullptr; }
-    const Range<Shape>* GetOptionalInputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) const { return nullptr; }
-    Range<Shape>* GetOutputShapeRange(ASCTWIN_GRAPH_ONLY size_t index) { return nullptr; }
+    const Range<Shape>* GetInputShapeRange(size_t index) const { return RangeOf(Inputs(), Inputs().At(index), 0); }
+    const Range<Shape>* GetRequiredInputShapeRange(size_t index) const { return GetDynamicInputShapeRange(index, 0); }
+    const Range<Shape>* GetOptionalInputShapeRange(size_t index) const { return GetDynamicInputShapeRange(index, 0); }
+
+    const Range<Shape>* GetDynamicInputShapeRange(size_t index, size_t instance) const
+    {
+        return RangeOf(Inputs(), Inputs().Of(index, instance), 0);
+    }
+
+    Range<Shape>* GetOutputShapeRange(size_t index)
+    {
+        return RangeOf(Outputs(), Outputs().At(index), Inputs().tensor_count);
+    }
+
+private:
+    /// There is one for each input, and then one for each output.
+    Range<Shape>* RangeOf(const asctwin::op::Ports& ports, const Tensor* tensor, size_t first) const
+    {
+        auto* ranges = static_cast<Range<Shape>*>(record_.around.shape_ranges);
+        return tensor == nullptr ? nullptr : ranges + first + (tensor - ports.At(0));
+    }
 };
 
 } // namespace gert

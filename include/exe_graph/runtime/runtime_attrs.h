@@ -8,18 +8,32 @@
 #include <vector>
 
 #include "asctwin/operator/records.h"
+#include "graph/types.h"
 
 namespace gert {
 
 class ContinuousVector {
 public:
+    template <typename T>
+    static std::unique_ptr<uint8_t[]> Create(size_t capacity)
+    {
+        std::unique_ptr<uint8_t[]> room(new uint8_t[sizeof(ContinuousVector) + capacity * sizeof(T)]());
+        (new (room.get()) ContinuousVector)->list_ = {room.get() + sizeof(ContinuousVector), 0, capacity};
+        return room;
+    }
+
     size_t GetSize() const { return list_.count; }
-    size_t GetCapacity() const { return list_.count; }
+    size_t GetCapacity() const { return list_.capacity; }
     const void* GetData() const { return list_.items; }
-    void* MutableData() { return const_cast<void*>(list_.items); }
+    void* MutableData() { return list_.items; }
+
+    ge::graphStatus SetSize(size_t size)
+    {
+        return size > GetCapacity() ? ge::GRAPH_PARAM_OUT_OF_RANGE : (list_.count = size, ge::GRAPH_SUCCESS);
+    }
 
 private:
-    asctwin::abi::HostList<void> list_{};
+    asctwin::abi::NodeList list_{};
 };
 
 template <typename T>
@@ -32,10 +46,13 @@ public:
 class ContinuousVectorVector {
 public:
     size_t GetSize() const { return rows_.count; }
-    const ContinuousVector* Get(size_t row) const { return row < rows_.count ? rows_.items + row : nullptr; }
+    const ContinuousVector* Get(size_t row) const
+    {
+        return row < rows_.count ? static_cast<const ContinuousVector*>(rows_.items) + row : nullptr;
+    }
 
 private:
-    asctwin::abi::HostList<ContinuousVector> rows_{};
+    asctwin::abi::NodeList rows_{};
 };
 
 class RuntimeAttrs {

@@ -11,6 +11,13 @@ namespace gert {
 
 class TilingData {
 public:
+    static std::unique_ptr<uint8_t[]> CreateCap(size_t capacity)
+    {
+        std::unique_ptr<uint8_t[]> room(new uint8_t[sizeof(TilingData) + capacity]());
+        (new (room.get()) TilingData)->buffer_ = {room.get() + sizeof(TilingData), capacity, 0};
+        return room;
+    }
+
     size_t GetCapacity() const { return buffer_.capacity; }
     size_t GetDataSize() const { return buffer_.size; }
     void SetDataSize(size_t size) { buffer_.size = size; }
@@ -44,14 +51,16 @@ private:
 /// Runs once before tiling, to fill the operator's own record of the chip.
 class TilingParseContext : public ExtendedKernelContext {
 public:
-    fe::PlatFormInfos* GetPlatformInfo() const { return asctwin::op::ViewAs<fe::PlatFormInfos>(&record_.platform); }
-    /// Only operators that are written for TBE have facts there.
-    const char* GetCompiledJson() const { return "{}"; }
+    fe::PlatFormInfos* GetPlatformInfo() const
+    {
+        return asctwin::op::ViewAs<fe::PlatFormInfos>(record_.around.platform);
+    }
+    const char* GetCompiledJson() const { return record_.around.compiled_json; }
 
     template <typename T>
     T* GetCompiledInfo()
     {
-        return static_cast<T*>(record_.compile_info);
+        return static_cast<T*>(record_.around.compile_info);
     }
 };
 
@@ -67,25 +76,28 @@ public:
     }
     const StorageShape* GetOutputShape(size_t index) const { return ShapeOf(Outputs().At(index)); }
 
-    fe::PlatFormInfos* GetPlatformInfo() const { return asctwin::op::ViewAs<fe::PlatFormInfos>(&record_.platform); }
-    int32_t GetDeterministic() const { return GetDeterministicLevel() > 0 ? 1 : 0; }
-    int32_t GetDeterministicLevel() const { return record_.deterministic_level; }
+    fe::PlatFormInfos* GetPlatformInfo() const
+    {
+        return asctwin::op::ViewAs<fe::PlatFormInfos>(record_.around.platform);
+    }
+    int32_t GetDeterministic() const { return record_.around.deterministic; }
+    int32_t GetDeterministicLevel() const { return record_.around.deterministic_level; }
 
     template <typename T = void>
     const T* GetCompileInfo() const
     {
-        return static_cast<const T*>(record_.compile_info);
+        return static_cast<const T*>(record_.around.compile_info);
     }
 
-    TilingData* GetRawTilingData() { return asctwin::op::ViewAs<TilingData>(&record_.tiling.data); }
+    TilingData* GetRawTilingData() { return asctwin::op::ViewAs<TilingData>(record_.around.data); }
 
     template <typename T>
     T* GetTilingData()
     {
-        TilingData& data = *GetRawTilingData();
-        if (sizeof(T) > data.GetCapacity()) {
+        if (GetRawTilingData() == nullptr || sizeof(T) > GetRawTilingData()->GetCapacity()) {
             return nullptr;
         }
+        TilingData& data = *GetRawTilingData();
         data.SetDataSize(sizeof(T));
         asctwin::op::NoteStruct(static_cast<const T*>(data.GetData()), false);
         return static_cast<T*>(data.GetData());
@@ -93,14 +105,11 @@ public:
 
     size_t* GetWorkspaceSizes(size_t count)
     {
-        if (count > sizeof(record_.tiling.workspaces) / sizeof(size_t)) {
-            return nullptr;
-        }
-        record_.tiling.workspace_count = count;
-        return record_.tiling.workspaces;
+        const bool fits = Workspaces() != nullptr && Workspaces()->SetSize(count) == ge::GRAPH_SUCCESS;
+        return fits ? static_cast<size_t*>(Workspaces()->MutableData()) : nullptr;
     }
 
-    size_t GetWorkspaceNum() const { return record_.tiling.workspace_count; }
+    size_t GetWorkspaceNum() const { return Workspaces() == nullptr ? 0 : Workspaces()->GetSize(); }
 
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return Set(record_.tiling.blocks, blocks); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return SetSimdNumBlocks(blocks); }
@@ -117,6 +126,8 @@ public:
     uint32_t GetLocalMemorySize() const { return record_.tiling.local_memory_bytes; }
 
 private:
+    ContinuousVector* Workspaces() const { return asctwin::op::ViewAs<ContinuousVector>(record_.around.workspaces); }
+
     static const StorageShape* ShapeOf(const Tensor* tensor)
     {
         return tensor == nullptr ? nullptr : &tensor->GetShape();

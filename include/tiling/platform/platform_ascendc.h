@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex> // Operators count on it.
 
 #include "asctwin/operator/log.h"
 #include "platform/platform_infos_def.h"
@@ -19,11 +20,24 @@ enum class SocVersion {
     ASCEND310B,
     ASCEND950,
     ASCEND910_55,
-    ASCEND310 = 9,
+    AS31XM1,
+    ASCEND031,
+    ASCEND035,
+    ASCEND310,
     ASCEND610,
-    ASCEND910_93 = 12,
-    KIRINX90 = 20,
+    ASCEND610Lite,
+    ASCEND910_93,
+    BS9SX1A,
+    BS9SX2A,
+    HI3796CV300CS,
+    HI3796CV300ES,
+    MC61AM21A,
+    MC62,
+    SD3403,
+    KIRINX90,
     KIRIN9030,
+    MC32DM11A,
+    ASCEND350,
     ASCEND910_95 = ASCEND950,
     RESERVED_VERSION = 99999,
 };
@@ -33,7 +47,7 @@ public:
     explicit PlatformAscendC(const fe::PlatFormInfos* platform) : facts_(platform->Facts()) {}
 
     const asctwin::abi::Platform& Facts() const { return facts_; }
-    uint32_t GetCoreNum() const { return facts_.vector_cores; }
+    uint32_t GetCoreNum() const { return facts_.cores; }
     uint32_t GetCoreNumAic() const { return facts_.cube_cores; }
     uint32_t GetCoreNumAiv() const { return facts_.vector_cores; }
     uint32_t GetCoreNumVector() const { return facts_.extra_vector_cores; }

@@ -3,7 +3,7 @@
 
 #include <cstdio>
 
-inline int failures = 0;
+static int failures = 0;
 
 #define EXPECT(...) static_cast<void>((__VA_ARGS__) || (std::printf("line %d: %s\n", __LINE__, #__VA_ARGS__), ++failures))
 #define SUCCEEDS(...) EXPECT((__VA_ARGS__) == 0)

@@ -7,6 +7,7 @@ mod compare;
 mod describe;
 mod host;
 mod kernel;
+mod redirect;
 
 pub use self::host::Recording;
 pub use self::kernel::{StagedTiling, intercepts_access};

@@ -10,6 +10,7 @@ pub fn tests() -> Vec<Trial> {
         a_run_script_uses_the_cpu_debug_library,
         a_run_script_launches_from_a_kernel_library,
         the_compiler_can_be_called_by_hand,
+        a_unit_test_of_host_code_builds_as_old_and_new_cxx_with_no_warning,
         libraries_share_one_registry_of_operators_while_they_are_loaded,
         a_projects_own_scripts_build_a_package_with_op_build_and_opc,
         a_generated_project_builds_libraries_as_its_presets_say,
@@ -52,6 +53,19 @@ fn a_run_script_uses_the_cpu_debug_library() {
 
 fn a_run_script_launches_from_a_kernel_library() {
     run_script("-r npu -v Ascend310P3").shell("算子*/build/demo").says("chip: Ascend310P3");
+}
+
+fn a_unit_test_of_host_code_builds_as_old_and_new_cxx_with_no_warning() {
+    let folder = Folder::new();
+    let source = repository("tests/programs/host_unit_test.cpp");
+    let compile = |command| format!("{command} -Wall -Werror -I\"$ASCEND_HOME_PATH/include\" '{}'", source.display());
+    for command in ["g++ -std=c++20", "bisheng -xc++ -std=c++11"] {
+        folder.shell(&(compile(command) + " -fsyntax-only")).exits_with(0);
+    }
+    let link = " -L\"$ASCEND_HOME_PATH/lib64\" -lascendcl -o unit; ./unit";
+    let run = folder.shell(&(compile("g++ -std=c++11") + link)).exits_with(0);
+    let run = run.says("[ERROR] record");
+    run.says("[INFO] alog 1").says(": sub 2").says(": dlog").says("invalid input: x").says("[ERROR] E1: key = value");
 }
 
 fn the_compiler_can_be_called_by_hand() {

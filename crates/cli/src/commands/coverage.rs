@@ -88,7 +88,10 @@ fn by_header<'a>(declared: &'a str, preprocessed: &str, include_dir: &Path) -> B
     let ours = Preprocessed::new(preprocessed.as_bytes(), |marker| marker.path().starts_with(include_dir));
     let is_public = |namespace: &[Token]| !namespace.iter().any(|name| name.is_any(&["asctwin", "detail"]));
     let mut headers = BTreeMap::<_, BTreeSet<_>>::new();
-    for member in namespace_members(&ours.code, is_public) {
+    // A class that is only declared is one that the twin lacks.
+    let announced = ours.code.windows(3).filter(|words| words[0].is_any(&["class", "struct"]) && words[2].is(";"));
+    let announced = BTreeSet::from_iter(announced.map(|words| words[1].start));
+    for member in namespace_members(&ours.code, is_public).into_iter().filter(|name| !announced.contains(&name.start)) {
         if let Some(name) = unplaced.take(&*member.spelling())
             && let Some((marker, _)) = ours.place_of(&member)
             && let Ok(header) = marker.path().strip_prefix(include_dir)

@@ -6,7 +6,10 @@
 //! | `__ubuf__ float x[N];` | `__ubuf__ float (&x)[N] = ASCTWIN_ON_CHIP(__ubuf__);` (see `arrays`) |
 //! | `static __gm__ float x[N] = {...};` | the same, and then `ASCTWIN_IN_GM(x);` (see `globals`) |
 //! | `kernel(__kfc_workspace__ GM_ADDR w) {` | the same, and then `ASCTWIN_SYSTEM_WORKSPACE(w);` |
+//! | `__inout_pipe__(V) void f() {` | `void f() {`, and then `ASCTWIN_IN_DECLARED_PIPE;` |
+//! | `KERNEL_TASK_TYPE_DEFAULT(T);` just before a kernel | the same, inside each later kernel |
 //! | `[aicore]`, `[host, aicore]` | blanks |
+//! | `__bf16` in device code | `_Bfl16`, which is `bfloat16_t` and keeps the columns |
 //! | some casts to `uint8_t` and `uint16_t` in device code | the same, watched (see `casts`) |
 //!
 //! What is not understood is left alone, for clang to report.
@@ -21,16 +24,23 @@ use super::casts::watched_cast;
 use super::globals::{GLOBAL, global_variable};
 
 const WORKSPACE: &str = "__kfc_workspace__";
+const PIPE: &str = "__inout_pipe__";
+const TASK_TYPE: &str = "KERNEL_TASK_TYPE_DEFAULT";
+const BFLOAT: &str = "__bf16";
 
 pub type Edit<'a> = (Range<usize>, &'a str);
 
 /// The plain C++, or `None` if the source already is that.
 pub fn rewrite(source: &[u8]) -> Option<Vec<u8>> {
     let has_bare_aicore = || memmem::find_iter(source, b"aicore").any(|at| source.get(at + 6) != Some(&b'_'));
-    let has_casts = may_mention(source, &["__aicore__", "__global__"]);
-    let has_casts = has_casts && may_mention(source, &["uint8_t", "uint16_t"]);
+    let has_device_code = may_mention(source, &["__aicore__", "__global__"]);
+    let has_bfloat = may_mention(source, &[BFLOAT]) && (has_device_code || may_mention(source, &["AscendC", GLOBAL]));
+    let has_casts = has_device_code && may_mention(source, &["uint8_t", "uint16_t"]);
     let has_arrays = may_mention(source, &ON_CHIP.map(|(qualifier, _)| qualifier));
-    if !may_mention(source, &["<<<", WORKSPACE, GLOBAL]) && !has_bare_aicore() && !has_casts && !has_arrays {
+    if !may_mention(source, &["<<<", WORKSPACE, PIPE, TASK_TYPE, GLOBAL])
+        && !has_bare_aicore()
+        && !(has_casts || has_arrays || has_bfloat)
+    {
         return None;
     }
     let tokens = asctwin_cxx::tokens(source);
@@ -38,8 +48,11 @@ pub fn rewrite(source: &[u8]) -> Option<Vec<u8>> {
     for at in 0..tokens.len() {
         edits.extend(launch(&tokens, at).or_else(|| execution_space(&tokens, at)).into_iter().flatten());
         edits.extend(system_workspace(&tokens, at).into_iter().flatten());
+        edits.extend(declared_pipe(&tokens, at).into_iter().flatten());
+        edits.extend(outer_task_type(&tokens, at).into_iter().flatten());
         edits.extend(has_arrays.then(|| on_chip_arrays(&tokens, at)).flatten().into_iter().flatten());
         edits.extend(global_variable(&tokens, at).into_iter().flatten());
+        edits.extend((has_bfloat && tokens[at].is(BFLOAT)).then(|| (tokens[at].span(), "_Bfl16")));
         edits.extend(has_casts.then(|| watched_cast(&tokens, at)).flatten());
     }
     (!edits.is_empty()).then(|| apply(source, edits))
@@ -104,6 +117,38 @@ fn system_workspace<'a>(tokens: &[Token<'a>], mark: usize) -> Option<[Edit<'a>; 
     let is_type = name.is(WORKSPACE) || name.is("GM_ADDR") || name.kind != Kind::Word;
     let body = rest().find(|token| token.is("{") || token.is(";")).filter(|token| token.is("{") && !is_type)?.end();
     Some(["ASCTWIN_SYSTEM_WORKSPACE(", str::from_utf8(name.text).ok()?, ");"].map(|text| (body..body, text)))
+}
+
+/// Moves the qualifier at `mark` into the body of its function. With no body in sight it stays, and is refused.
+fn declared_pipe(tokens: &[Token], mark: usize) -> Option<Vec<Edit<'static>>> {
+    let (qualifier, rest) = tokens[mark..].split_at_checked(4).filter(|_| tokens[mark].is(PIPE))?;
+    let mut depth = 0usize;
+    for (before, token) in qualifier.iter().skip(3).chain(rest).zip(rest).take(LONGEST_PART) {
+        match token.text {
+            b"(" => depth += 1,
+            b")" => depth = depth.checked_sub(1)?,
+            b"{" if depth == 0 && before.is_any(&[")", "const"]) && qualifier[3].is(")") => {
+                let guard = (token.end()..token.end(), "ASCTWIN_IN_DECLARED_PIPE;");
+                return Some(qualifier.iter().map(|token| (token.span(), "")).chain([guard]).collect());
+            }
+            b"{" | b";" if depth == 0 => return None,
+            _ if token.kind == Kind::EndOfDirective => return None,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Our macro is a statement, so one outside a function is moved.
+fn outer_task_type<'a>(tokens: &[Token<'a>], mark: usize) -> Option<Vec<Edit<'a>>> {
+    let (statement, rest) = tokens[mark..].split_at_checked(5).filter(|_| tokens[mark].is(TASK_TYPE))?;
+    let ends_head = |token: &&Token| token.is_any(&["{", "}", ";"]);
+    let is_outside = rest.iter().take_while(|token| !ends_head(token)).any(|token| token.is("__global__"));
+    let kind = str::from_utf8(statement[2].text).ok().filter(|_| is_outside && statement[4].is(";"))?;
+    let kernels = (0..rest.len()).filter(|&at| rest[at].is("__global__"));
+    let bodies = kernels.filter_map(|at| rest[at..].iter().find(ends_head).filter(|token| token.is("{")));
+    let moved = bodies.flat_map(|body| [TASK_TYPE, "(", kind, ");"].map(|text| (body.end()..body.end(), text)));
+    Some(statement.iter().map(|token| (token.span(), "")).chain(moved).collect())
 }
 
 /// `[aicore]` or `[host, aicore]` among a function's specifiers, as opposed to a subscript.

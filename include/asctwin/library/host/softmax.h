@@ -116,7 +116,7 @@ inline void SoftMaxFlashV3TilingFunc(const TensorShape& srcShape, uint32_t dataT
 
 inline bool IsBasicBlockInSoftMax(const tiling::SoftMaxTiling& tiling, uint32_t dataTypeSize = 2)
 {
-    const auto plan = __builtin_bit_cast(asctwin::abi::SoftmaxPlan, tiling);
+    const auto plan = asctwin::op::SameBytes<asctwin::abi::SoftmaxPlan>(tiling);
     return asctwin::abi::asctwin_suits_basic_block(&plan, dataTypeSize);
 }
 

@@ -43,9 +43,9 @@ inline bool TopKTilingFunc(ASCTWIN_ANY_PLATFORM, int32_t inner, int32_t outter, 
                            bool isInitIndex, TopKMode mode, bool isLargest, tiling::TopkTiling& topKTiling)
 {
     const asctwin::abi::TopKShape shape = {k, outter, inner, isInitIndex, mode == TopKMode::TOPK_NSMALL, isLargest};
-    auto plan = __builtin_bit_cast(asctwin::abi::TopKPlan, topKTiling);
+    auto plan = asctwin::op::SameBytes<asctwin::abi::TopKPlan>(topKTiling);
     const bool isMade = asctwin::abi::asctwin_top_k_plan(&shape, dataTypeSize, &plan);
-    topKTiling = __builtin_bit_cast(tiling::TopkTiling, plan);
+    asctwin::op::SetField(topKTiling, asctwin::op::SameBytes<tiling::TopkTiling>(plan));
     return isMade;
 }
 

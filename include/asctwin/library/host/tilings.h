@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "asctwin/basic/units.h"
 #include "asctwin/library/host/shape.h"
 #include "asctwin/library/options.h"
 #include "asctwin/library/tiling_structs.h"
@@ -14,18 +15,14 @@
 #define ASCTWIN_HOST_IGNORES ASCTWIN_UNUSED("the vendor's function ignores it too")
 
 // Each has the bytes of the kernel's struct and derives from it, so that one function fills both.
-#define ASCTWIN_TILING_ACCESSORS(Type, name)      \
-    void set_##name(Type value) { name = value; } \
+#define ASCTWIN_TILING_ACCESSORS(Type, name)                            \
+    void set_##name(Type value) { asctwin::op::SetField(name, value); } \
     Type get_##name() const { return name; }
 
-#define ASCTWIN_TILING_CLASS(Name, FIELDS)                                         \
-    struct Name : AscendC::tiling::Name {                                          \
-        FIELDS(ASCTWIN_TILING_ACCESSORS)                                           \
-        size_t GetDataSize() const { return sizeof(*this); }                       \
-        void SaveToBuffer(void* buffer, size_t capacity) const                     \
-        {                                                                          \
-            asctwin::op::SaveTiling(#Name, this, sizeof(*this), buffer, capacity); \
-        }                                                                          \
+#define ASCTWIN_TILING_CLASS(Name, FIELDS)                                  \
+    struct Name : AscendC::tiling::Name, asctwin::op::TilingMethods<Name> { \
+        static constexpr const char* kClassName = #Name;                    \
+        FIELDS(ASCTWIN_TILING_ACCESSORS)                                    \
     };
 
 namespace optiling {
@@ -37,17 +34,22 @@ ASCTWIN_TILING_STRUCTS(ASCTWIN_TILING_CLASS)
 
 namespace asctwin {
 
+template <typename T, typename std::enable_if<std::is_class<T>::value, int>::type = 0>
+const T* passed(const T& argument)
+{
+    return &argument;
+}
+
+template <typename T, typename std::enable_if<!std::is_class<T>::value, int>::type = 0>
+T passed(T argument)
+{
+    return argument;
+}
+
 // Calls a function of the runtime, which takes shapes and structs by their addresses.
 template <typename Result, typename... Parameters, typename... Arguments>
 bool askRuntime(bool (*function)(Parameters...), Result& result, const Arguments&... arguments)
 {
-    const auto passed = [](const auto& argument) {
-        if constexpr (std::is_class_v<std::remove_reference_t<decltype(argument)>>) {
-            return &argument;
-        } else {
-            return argument;
-        }
-    };
     return function(passed(arguments)..., &result);
 }
 
@@ -69,7 +71,7 @@ bool askPlan(Function function, Tiling& tiling, const Arguments&... arguments)
 {
     Plan plan = {};
     const bool isMade = askRuntime(function, plan, arguments...);
-    tiling = __builtin_bit_cast(Tiling, plan);
+    op::SetField(tiling, op::SameBytes<Tiling>(plan));
     return isMade;
 }
 

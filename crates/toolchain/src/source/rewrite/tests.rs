@@ -168,3 +168,20 @@ fn a_marked_workspace_is_set_where_the_body_begins() {
     }
     assert_eq!(squeezed("void k(__kfc_workspace__ GM_ADDR w); void j(__kfc_workspace__ GM_ADDR) {}"), None);
 }
+
+#[test]
+fn a_declared_pipe_moves_into_the_body_or_stays() {
+    let moved = squeezed("__inout_pipe__(V) void f(T a = T{}) const { g(); }");
+    assert_eq!(moved.unwrap(), "voidf(Ta=T{})const{ASCTWIN_IN_DECLARED_PIPE;g();}");
+    for source in ["__inout_pipe__(V) void f(); void g() {}", "#define P __inout_pipe__(V)\nvoid f() {}"] {
+        assert_eq!(squeezed(source), None, "{source}");
+    }
+}
+
+#[test]
+fn a_task_type_outside_a_function_moves_into_the_kernels() {
+    let moved = squeezed("KERNEL_TASK_TYPE_DEFAULT(T); template <int N> __global__ void k() {} __global__ void l() {}");
+    let kernels = ["k", "l"].map(|name| format!("__global__void{name}(){{KERNEL_TASK_TYPE_DEFAULT(T);}}"));
+    assert_eq!(moved.unwrap(), format!("template<intN>{}", kernels.concat()));
+    assert_eq!(squeezed("__global__ void k() { KERNEL_TASK_TYPE_DEFAULT(T); } __global__ void l() {}"), None);
+}
