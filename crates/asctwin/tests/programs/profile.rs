@@ -271,8 +271,8 @@ fn msprof_profiles_a_built_program() {
     let run = folder.shell(script).exits_with(0).says(",2,NA,0,NA,1850,1850").says(",8,NA,0,NA,1650,1650");
     run.says("\ncore1.veccore0 core1.veccore1 core2.veccore0 core2.veccore1 trace.json\n");
     folder.asctwin(&["profile", "demo", "--", "blocks=3"]).exits_with(0).says("3 blocks");
-    let plain = "msprof --application='demo blocks=5' --output=. --task-time=on; cat PROF_*/OpBasicInfo.csv";
-    folder.shell(plain).exits_with(0).says(",5,NA,0,NA,1850,1850");
+    let plain = "msprof --application='demo blocks=5' --output=. --task-time=on; cat PROF_*/*/op_summary_*.csv";
+    folder.shell(plain).exits_with(0).says("Op Name,Task Duration(us),Block Dim\n").says(",5\n");
     folder.shell("msprof op true").exits_with(2).says("nothing was profiled");
 }
 

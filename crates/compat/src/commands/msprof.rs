@@ -6,10 +6,11 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, bail, ensure};
 use asctwin_arch::Chip;
 use asctwin_files::claim_reports;
+use asctwin_profile::Profile;
 use asctwin_settings::{ProfileSettings, Settings};
 use asctwin_toolchain::{Program, find_users_program};
 
-use crate::msprof::TRACE;
+use crate::msprof::{TRACE, as_text};
 
 /// Profile a built program with the flags of the vendor's `msprof`
 #[derive(clap::Args)]
@@ -85,9 +86,9 @@ struct Options {
     #[arg(long, value_name = "TEXT")]
     kernel_name: Option<String>,
 
-    /// Show this many launches of each kernel in detail
-    #[arg(long, value_name = "N", default_value = "1")]
-    launch_count: NonZeroU64,
+    /// Show this many launches of each kernel in detail [default: 1 with `op`, else 50]
+    #[arg(long, value_name = "N")]
+    launch_count: Option<NonZeroU64>,
 
     /// Pass over this many launches of each kernel first
     #[arg(long, value_name = "N", default_value = "0")]
@@ -135,14 +136,19 @@ impl Options {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (kind, options) = match args.mode {
-        Some(Mode::Op { simulator: Some(Simulator::Simulator(options)), .. } | Mode::Op { options, .. }) => {
-            ("OPPROF", options)
-        }
-        None => ("PROF", args.options),
+    let is_plain = args.mode.is_none();
+    let options = match args.mode {
+        Some(Mode::Op { simulator: Some(Simulator::Simulator(options)), .. } | Mode::Op { options, .. }) => options,
+        // Scripts take the median of some dozens of launches. The files of all their cores would be thousands.
+        None => Options {
+            launch_count: args.options.launch_count.or(NonZeroU64::new(50)),
+            core_id: args.options.core_id.or(Some(vec![0])),
+            ..args.options
+        },
     };
     let mut command = options.command()?;
-    let prefix = format!("{kind}_{}_", jiff::Zoned::now().strftime("%Y%m%d%H%M%S"));
+    let time = jiff::Zoned::now().strftime("%Y%m%d%H%M%S").to_string();
+    let prefix = format!("{}_{time}_", if is_plain { "PROF" } else { "OPPROF" });
     let make = |()| tempfile::Builder::new().prefix(&prefix).rand_bytes(16).tempdir_in(&options.output);
     let folder = std::fs::create_dir_all(&options.output).and_then(make);
     let folder = folder.with_context(|| format!("cannot write in the folder {}", options.output.display()))?;
@@ -155,7 +161,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         baseline: None,
         kernel: options.kernel_name,
         launch_skip: options.launch_skip_before_match,
-        launch_count: options.launch_count.get(),
+        launch_count: options.launch_count.map_or(1, NonZeroU64::get),
         trace_limit: ProfileSettings::USUAL_TRACE_LIMIT.get(),
         ai_cores: options.core_id,
     });
@@ -164,5 +170,23 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let folder = folder.keep();
     // The vendor's simulator keeps its trace here.
     asctwin_files::create(&folder.join("simulator").join(TRACE), std::fs::read(folder.join(TRACE))?)?;
+    if is_plain {
+        let table = folder.join(format!("mindstudio_profiler_output/op_summary_{time}.csv"));
+        asctwin_files::create(&table, summary(&asctwin_profile::read(&folder)?)?)?;
+    }
     Ok(status.into())
+}
+
+/// The vendor's `op_summary`, with the columns that the twin knows.
+fn summary(profile: &Profile) -> anyhow::Result<Vec<u8>> {
+    let (shown, all) = (profile.launches.len() as u64, profile.kernels.iter().map(|it| it.launches).sum::<u64>());
+    if shown < all {
+        eprintln!("warning: op_summary has {shown} of the {all} launches; give a larger --launch-count");
+    }
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(["Op Name", "Task Duration(us)", "Block Dim"])?;
+    for launch in &profile.launches {
+        table.write_record([as_text(&launch.kernel), format!("{:.3}", launch.task_us), launch.blocks.to_string()])?;
+    }
+    Ok(table.into_inner()?)
 }

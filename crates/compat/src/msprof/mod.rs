@@ -68,6 +68,6 @@ fn header(names: &str) -> Vec<String> {
 }
 
 /// A spreadsheet would run a cell that starts as a formula does.
-fn as_text(cell: &str) -> String {
+pub(crate) fn as_text(cell: &str) -> String {
     if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.to_owned() }
 }
