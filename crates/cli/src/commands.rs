@@ -16,6 +16,7 @@ mod package;
 mod profile;
 mod run;
 mod sweep;
+mod test;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,7 @@ pub enum Command {
     Kernel(kernel::Args),
     KernelNames(kernel_names::Args),
     Sweep(sweep::Args),
+    Test(test::Args),
     Compare(compare::Args),
     Ascendebug(ascendebug::Args),
     Msopgen(msopgen::Args),
@@ -62,6 +64,7 @@ impl Command {
             Self::Kernel(args) => kernel::run(args, bundle),
             Self::KernelNames(args) => kernel_names::run(args),
             Self::Sweep(args) => sweep::run(args, bundle),
+            Self::Test(args) => test::run(args, bundle),
             Self::Compare(args) => compare::run(args),
             Self::Ascendebug(args) => ascendebug::run(args, bundle),
             Self::Msopgen(args) => msopgen::run(args),

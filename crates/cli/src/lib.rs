@@ -9,6 +9,7 @@ mod commands;
 mod last_run;
 mod operator_args;
 mod operator_run;
+mod series;
 mod target;
 mod tolerance_args;
 mod value_args;

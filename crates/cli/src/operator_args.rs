@@ -7,7 +7,7 @@ use asctwin_arch::{Chip, DType};
 use asctwin_compare::{Shape, parse_dtype};
 use asctwin_compat::commands::ascendebug::AscendebugArgs;
 use asctwin_operator::{
-    BareKernel, Case, Generator, Operator, Overrule, Range, Reference, TensorFlag, WorkDir, operator_in,
+    BareKernel, Case, Generator, Operator, Overrule, Range, Reference, SourceChoice, TensorFlag, WorkDir, operator_in,
 };
 use asctwin_toolchain::{BuildOptions, Toolchain};
 
@@ -84,11 +84,19 @@ pub struct OperatorArgs {
     #[arg(long, value_name = "FILE[:FUNCTION]")]
     reference: Option<String>,
 
-    /// The source of a kernel that has no host code
-    #[arg(long, value_name = "FILE", requires = "bare_kernel")]
+    /// Compile this file with the host code, besides those that are found
+    #[arg(long, value_name = "FILE")]
+    host_source: Vec<PathBuf>,
+
+    /// Leave this source file, or those in this folder, out of the host code and of the search for the kernel
+    #[arg(long, value_name = "PATH")]
+    exclude_source: Vec<PathBuf>,
+
+    /// The kernel's source, in place of the one that is found. Further ones hold device functions that it calls
+    #[arg(long, value_name = "FILE")]
     kernel_source: Vec<PathBuf>,
 
-    /// That kernel's name
+    /// The name of a kernel in those sources, to be run with no host code
     #[arg(long, value_name = "NAME", requires = "kernel_source")]
     bare_kernel: Option<String>,
 
@@ -157,7 +165,13 @@ impl OperatorArgs {
     ) -> Result<Opened<'a>> {
         let options = BuildOptions { optimize: purpose != Purpose::Debugging, ..build.options() };
         let (unused_outputs, auto_sync) = (self.unused_output.clone(), build.auto_sync());
-        let overrule = Overrule { unused_outputs, auto_sync, timeout, ..self.ascendebug.overrule()? };
+        let overrule = Overrule {
+            unused_outputs,
+            auto_sync,
+            timeout,
+            sources: self.source_choice()?,
+            ..self.ascendebug.overrule()?
+        };
         let (fallback, patience) = match purpose.clone() {
             Purpose::Sweep(shape, seconds) => (Some(shape), timeout.or(Some(seconds))),
             _ => (None, timeout),
@@ -171,6 +185,8 @@ impl OperatorArgs {
         let reference = self.reference.as_deref().map(|text| Reference::new(text, patience)).transpose()?;
         let operator = match case.bare.clone() {
             Some(bare) => {
+                let flags = [("--host-source", &self.host_source), ("--exclude-source", &self.exclude_source)];
+                refuse_flags(&given(flags.map(|(flag, paths)| (flag, !paths.is_empty()))), "the kernel is a bare one")?;
                 case.apply_tensor_flags(&self.input, &self.output)?;
                 Operator::of_bare_kernel(toolchain, &bare, &case, options, overrule)?
             }
@@ -205,6 +221,10 @@ impl OperatorArgs {
         Ok(Opened { operator, case, filled, generator, reference, work_dir, files })
     }
 
+    fn source_choice(&self) -> Result<SourceChoice> {
+        SourceChoice::new(&self.host_source, &self.kernel_source, &self.exclude_source)
+    }
+
     fn check_generation(&self, case: &Case) -> Result<()> {
         for name in self.range.iter().filter_map(|range| range.input.as_ref()) {
             let is_given =
@@ -222,7 +242,7 @@ impl OperatorArgs {
         Ok(match (&self.work_dir, stated) {
             (Some(folder), _) => folder.clone(),
             (None, Some(op_type)) => WorkDir::usual(op_type),
-            (None, None) => WorkDir::usual(&operator_in(&self.project_folder(), chip)?),
+            (None, None) => WorkDir::usual(&operator_in(&self.project_folder(), chip, &self.source_choice()?)?),
         })
     }
 
@@ -235,6 +255,9 @@ impl OperatorArgs {
         if let Some(name) = self.bare_kernel.clone() {
             let include_dirs = case.bare.take().map(|bare| bare.include_dirs).unwrap_or_default();
             case.bare = Some(BareKernel { name, sources: self.kernel_source.clone(), include_dirs });
+        }
+        if let Some(bare) = case.bare.as_mut().filter(|_| !self.kernel_source.is_empty()) {
+            bare.sources.clone_from(&self.kernel_source);
         }
         if case.bare.is_some() && self.repo_path.is_some() {
             eprintln!("warning: --repo-path is not used, because a bare kernel is run without host code");

@@ -120,8 +120,7 @@ impl OperatorRun {
     }
 
     fn show(&self, outputs: &[Checked], status: u8) {
-        for output @ Checked { name, actual, .. } in outputs {
-            let is_fresh = || !actual.is_empty() && actual.bytes().iter().all(|&byte| byte == 0xff);
+        for output @ Checked { name, .. } in outputs {
             let change = match (output.is_input, output.copy) {
                 (true, Some(_)) => " (changed in place)",
                 (true, None) => " (an input that the kernel left as it was)",
@@ -131,7 +130,7 @@ impl OperatorRun {
             match output.comparison() {
                 Some(comparison) if comparison.passed => print!("{name}: {comparison}"),
                 Some(comparison) => print!("{name}{change}: {comparison}"),
-                None if status != 0 && !output.is_input && is_fresh() => {
+                None if status != 0 && output.is_unwritten() => {
                     println!("{name}: was not written; if that is meant, say --unused-output {name}")
                 }
                 None => println!("{name}{change}: no golden data to compare with; it is in {}", path.display()),

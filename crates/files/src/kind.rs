@@ -33,10 +33,11 @@ fn holds(content: &[u8], text: &str) -> bool {
 fn is_json_report(document: &Value) -> bool {
     let is_run = document["program"].is_object() && document["findings"].is_array();
     let is_sweep = document["op_type"].is_string() && document["trials"].is_array();
+    let is_test = document["tested_operators"].is_array();
     let is_comparison = document["comparison"]["passed"].is_boolean();
     let is_our_run = |run: &Value| run["tool"]["driver"]["name"] == "asctwin";
     let is_sarif = document["runs"].as_array().is_some_and(|runs| matches!(&runs[..], [run] if is_our_run(run)));
-    document["schema"].is_u64() && (is_run || is_sweep || is_comparison) || is_sarif
+    document["schema"].is_u64() && (is_run || is_sweep || is_test || is_comparison) || is_sarif
 }
 
 impl Kind {

@@ -33,6 +33,8 @@ pub struct Argument {
     pub has_computed_shape: bool,
     /// The word that an output is filled with before the launch.
     pub initial_value: Option<u64>,
+    /// An output that the kernel need not write.
+    pub is_unused: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +58,13 @@ pub struct NamedAttribute {
     pub name: String,
     pub kind: AttributeKind,
     pub value: Attribute,
+}
+
+impl Argument {
+    pub(crate) fn leave_unused(&mut self) {
+        self.is_unused = true;
+        self.initial_value.get_or_insert(0);
+    }
 }
 
 impl Operand {

@@ -19,6 +19,8 @@ pub use flags::{Range, TensorFlag};
 pub use resize::Resizer;
 use script::DataScript;
 
+use crate::data::Spread;
+
 #[derive(Clone, Debug, Default)]
 pub struct Case {
     /// The case file, if there is one.
@@ -93,6 +95,10 @@ pub enum Data {
         shape: Option<Shape>,
     },
     Scalar(Value),
+    /// Every element, in arrays of any depth; or one for all.
+    Values(Value),
+    /// Generated, as the case itself asks.
+    Drawn(Spread),
 }
 
 #[derive(Clone, Debug)]
@@ -103,6 +109,14 @@ pub struct Setting {
 }
 
 impl Case {
+    pub(crate) fn of_operator(op_type: &str) -> Self {
+        Self { op_type: Some(op_type.to_owned()), ..Self::default() }
+    }
+
+    pub(crate) fn of_tensors(inputs: Vec<Parameter>, outputs: Vec<Parameter>) -> Self {
+        Self { inputs, outputs, ..Self::default() }
+    }
+
     pub fn parameters(&self) -> impl Iterator<Item = &Parameter> + Clone {
         self.inputs.iter().chain(&self.outputs)
     }

@@ -50,28 +50,43 @@ fn for_host_code(options: &BuildOptions) -> BuildOptions {
 }
 
 pub fn compile(toolchain: &Toolchain, sources: &[PathBuf], options: &BuildOptions) -> Result<Vec<Object>> {
+    compile_on(host_threads(), toolchain, sources, options)
+}
+
+fn compile_on(
+    threads: usize,
+    toolchain: &Toolchain,
+    sources: &[PathBuf],
+    options: &BuildOptions,
+) -> Result<Vec<Object>> {
     let options = for_host_code(options);
     let quietly = BuildOptions { quiet: true, ..options.clone() };
     let compile = |source: &PathBuf| match toolchain.compile(source, &quietly) {
         // Where g++ fails too, clang is run again for its messages.
-        Err(Error::Compile(_)) => {
+        Err(Error::Compile(..)) => {
             toolchain.compile_with_gcc(source, &options)?.map_or_else(|| toolchain.compile(source, &options), Ok)
         }
         result => result,
     };
-    Ok(try_map(sources, host_threads(), compile)?)
+    Ok(try_map(sources, threads, compile)?)
 }
 
 /// Spare sources are compiled only if a symbol is missing. One that does not compile is left out: it may need another
 /// chip's headers, and if it was the one wanted, the linker names the symbol.
-fn link(toolchain: &Toolchain, mut objects: Vec<Object>, spare: &[PathBuf], options: &BuildOptions) -> Result<Program> {
+fn link(
+    threads: usize,
+    toolchain: &Toolchain,
+    mut objects: Vec<Object>,
+    spare: &[PathBuf],
+    options: &BuildOptions,
+) -> Result<Program> {
     match toolchain.link(&objects, &BuildOptions { quiet: !spare.is_empty(), ..options.clone() }) {
-        Err(Error::Link) if !spare.is_empty() => {}
+        Err(Error::Link(_)) if !spare.is_empty() => {}
         linked => return Ok(linked?),
     }
     let quietly = BuildOptions { quiet: true, ..for_host_code(options) };
-    let compiled = try_map(spare, host_threads(), |source| match toolchain.compile(source, &quietly) {
-        Err(Error::Compile(_)) => Ok(None),
+    let compiled = try_map(spare, threads, |source| match toolchain.compile(source, &quietly) {
+        Err(Error::Compile(..)) => Ok(None),
         result => result.map(Some),
     })?;
     add_needed(&mut objects, compiled.into_iter().flatten().collect())?;
@@ -84,12 +99,18 @@ impl Host {
         sources: &[PathBuf],
         spare: &[PathBuf],
         options: &BuildOptions,
+        threads: usize,
     ) -> Result<Self> {
-        let mut objects = compile(toolchain, sources, options)?;
+        let mut objects = compile_on(threads, toolchain, sources, options)?;
         let plain = BuildOptions { chip: options.chip, asan: options.asan, ..BuildOptions::default() };
         objects.extend(compile(toolchain, &[toolchain.generated_source("planner.cpp", MAIN)?], &plain)?);
         let settings = Settings { soc: Some(options.chip.name.into()), ..Settings::default() };
-        Ok(Self { planner: link(toolchain, objects, spare, options)?, settings, log_level: None, timeout: None })
+        Ok(Self {
+            planner: link(threads, toolchain, objects, spare, options)?,
+            settings,
+            log_level: None,
+            timeout: None,
+        })
     }
 
     /// Describes host code that the project has built itself.

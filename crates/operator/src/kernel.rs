@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use asctwin_arch::CoreKind;
 use asctwin_model::{KernelType, lock};
 use asctwin_opdef::{Prototype, Signature, TilingClass};
-use asctwin_toolchain::{BuildOptions, Error, Program, Toolchain};
+use asctwin_toolchain::{BuildOptions, Diagnosis, Error, Program, Toolchain};
 
 use self::scan::{Entry, Scan};
 pub use self::source::Passing;
@@ -21,17 +21,28 @@ use self::source::Variant;
 use self::template_key::{Instance, TemplateKeys};
 use crate::obstacle::Obstacle;
 
-/// Makes each value once, however many threads ask for it.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);
+/// A value, or the source that did not compile.
+type Made<V> = Result<V, (PathBuf, Diagnosis)>;
+type Slot<V> = Arc<Mutex<Option<Made<V>>>>;
+
+/// Makes each value once, however many threads ask for it. What did not compile is not tried again.
+struct Memo<K, V>(Mutex<HashMap<K, Slot<V>>>);
 
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
         let slot = lock(&self.0).entry(key).or_default().clone();
         let mut slot = lock(&slot);
-        match &*slot {
-            Some(value) => Ok(value.clone()),
-            None => Ok(slot.insert(make()?).clone()),
-        }
+        let made = match &*slot {
+            Some(made) => made,
+            None => slot.insert(match make() {
+                Ok(value) => Ok(value),
+                Err(error) => match error.downcast_ref() {
+                    Some(Error::Compile(source, diagnosis)) => Err((source.clone(), diagnosis.clone())),
+                    _ => return Err(error),
+                },
+            }),
+        };
+        Ok(made.clone().map_err(|(source, diagnosis)| Error::Compile(source, diagnosis))?)
     }
 }
 
@@ -126,8 +137,10 @@ impl<'a> Kernel<'a> {
             let mut clang = self.toolchain.clang_command(options, CoreKind::Vector)?;
             let output = clang.args(["-E", "-w"]).arg(probe).output().context("cannot run clang")?;
             if !output.status.success() {
+                let diagnosis = Diagnosis::of_compiler(&output.stderr);
+                diagnosis.announce();
                 eprint!("{}", String::from_utf8_lossy(&output.stderr));
-                return Err(Error::Compile(source.clone()).into());
+                return Err(Error::Compile(source.clone(), diagnosis).into());
             }
             let scan = Scan::new(&output.stdout);
             let entry = scan.entry(name).with_context(|| format!("{} defines no kernel `{name}`", source.display()))?;
@@ -178,7 +191,9 @@ impl<'a> Kernel<'a> {
     /// Names the user's file, not the generated one that includes it.
     pub fn blame(&self, error: Error) -> Error {
         match error {
-            Error::Compile(file) if !self.spec.libraries.contains(&file) => Error::Compile(self.spec.source.clone()),
+            Error::Compile(file, diagnosis) if !self.spec.libraries.contains(&file) => {
+                Error::Compile(self.spec.source.clone(), diagnosis)
+            }
             other => other,
         }
     }

@@ -43,7 +43,7 @@ impl Operator<'_> {
             asctwin_opdef::is_idle(launches_empty, call.output_tensors().map(|tensor| tensor.shape.elements()));
         let tiling = if is_idle { Tiling::default() } else { self.tile(&call, &inputs)? };
         for output in call.outputs.iter_mut().filter(|_| tiling.skips_initial_values) {
-            output.initial_value = self.overrule.unused_outputs.contains(&output.name).then_some(0);
+            output.initial_value = output.is_unused.then_some(0);
         }
         let dump_folder = self.overrule.saves_dumps.then(|| work.new_dump_folder()).transpose()?;
         let mut writer = JobWriter {

@@ -16,7 +16,8 @@ use crate::host::Host;
 use crate::kernel::{Kernel, KernelSpec};
 use crate::obstacle::Obstacle;
 use crate::options::Subject;
-use crate::project::{Project, find_kernel, is_in_library, mentions};
+use crate::parallel::host_threads;
+use crate::project::{Project, SourceChoice, find_kernel, is_in_library, mentions};
 use crate::tiling::Tiling;
 
 /// A bare kernel that takes a workspace gets the system's part, and as much again.
@@ -38,6 +39,9 @@ pub struct Overrule {
     pub auto_sync: Option<bool>,
     /// How many seconds each call of host code may take.
     pub timeout: Option<f64>,
+    /// How many sources of host code are compiled at once.
+    pub threads: Option<usize>,
+    pub sources: SourceChoice,
 }
 
 pub struct Operator<'a> {
@@ -59,13 +63,14 @@ impl<'a> Operator<'a> {
         overrule: Overrule,
     ) -> Result<Self> {
         let Project { op_type, host_sources: mut sources, spare_sources, include_dirs, library, root } =
-            Project::find(folder, case.op_type.as_deref(), options.chip)?;
+            Project::find(folder, case.op_type.as_deref(), options.chip, &overrule.sources)?;
         let chip = options.chip;
         let subject = Subject { op_type: &op_type, chip, root: &root, is_in_library: library.exists() };
         let mut host_options = options.clone();
         subject.apply_to_host(&mut host_options)?.show();
         host_options.include_dirs.extend(include_dirs.clone());
-        let mut host = Host::build(toolchain, &sources, &spare_sources, &host_options)?;
+        let threads = overrule.threads.unwrap_or_else(host_threads);
+        let mut host = Host::build(toolchain, &sources, &spare_sources, &host_options, threads)?;
         (host.log_level, host.timeout) = (overrule.log_level, overrule.timeout);
         let description = host.describe()?;
         let prototype = description.operators.into_iter().find(|prototype| prototype.name == op_type);
@@ -77,12 +82,14 @@ impl<'a> Operator<'a> {
         case.align(&prototype)?;
 
         let name = prototype.kernel_name();
-        let source = find_kernel(&root, &name, &prototype.kernel_file_stem(), options.chip)?;
-        sources.push(source.clone());
+        let source = find_kernel(&root, &name, &prototype.kernel_file_stem(), options.chip, &overrule.sources)?;
+        let libraries: Vec<_> = overrule.sources.kernel.iter().skip(1).cloned().collect();
+        options.relocatable |= !libraries.is_empty();
+        sources.extend(libraries.iter().chain([&source]).cloned());
         subject.apply_to_kernel(&source, overrule.auto_sync, &mut options)?.show();
         options.include_dirs.extend(include_dirs.into_iter().chain(library.kernel_include_dirs(toolchain)?));
         let spec = KernelSpec::of(&prototype, source, description.tiling_classes, options);
-        let kernel = Kernel::new(toolchain, KernelSpec { kernel_type: overrule.kernel_type, ..spec });
+        let kernel = Kernel::new(toolchain, KernelSpec { kernel_type: overrule.kernel_type, libraries, ..spec });
         Ok(Self { host: Some((host, prototype)), kernel, overrule, sources })
     }
 
@@ -140,10 +147,7 @@ impl<'a> Operator<'a> {
         let mut call = self.typed_call(case)?;
         for name in &self.overrule.unused_outputs {
             let output = call.outputs.iter_mut().find(|output| output.name == *name);
-            output
-                .with_context(|| format!("--unused-output: there is no output `{name}`"))?
-                .initial_value
-                .get_or_insert(0);
+            output.with_context(|| format!("--unused-output: there is no output `{name}`"))?.leave_unused();
         }
         let inputs = generator.inputs(&call)?;
         let stated: Vec<_> = case.outputs.iter().flat_map(|it| &it.tensors).map(|spec| spec.shape.clone()).collect();

@@ -22,7 +22,7 @@ pub use self::opc::KernelRequest;
 use crate::host::{self, Host};
 use crate::kernel::{Kernel, KernelSpec, Passing};
 use crate::parallel::{host_threads, try_map};
-use crate::project::{find_kernel, mentions};
+use crate::project::{SourceChoice, find_kernel, mentions};
 
 /// A setting for one operator or for all, on one family of chips or on all.
 #[derive(Clone, Debug)]
@@ -79,7 +79,7 @@ impl Package {
             return file.canonicalize().with_context(|| format!("cannot open {}", file.display()));
         }
         let (name, stem) = (prototype.kernel_name(), prototype.kernel_file_stem());
-        let find = |folder: &PathBuf| find_kernel(folder, &name, &stem, self.chip);
+        let find = |folder: &PathBuf| find_kernel(folder, &name, &stem, self.chip, &SourceChoice::default());
         places.iter().find_map(|folder| find(folder).ok()).map_or_else(|| find(&self.kernel_base), Ok)
     }
 
@@ -88,7 +88,7 @@ impl Package {
         let mut options = BuildOptions { chip: self.chip, ..BuildOptions::default() };
         flags::apply(self.host_flags.iter().map(String::as_str), &mut options)?;
         let options = &options;
-        let mut description = Host::build(toolchain, &self.host_sources, &[], options)?.describe()?;
+        let mut description = Host::build(toolchain, &self.host_sources, &[], options, host_threads())?.describe()?;
         description.operators.retain_mut(|prototype| prototype.specialise(options.chip));
         ensure!(
             !description.operators.is_empty(),

@@ -1,5 +1,6 @@
 //! Finds an operator's sources in a project, by their content and the usual names of folders.
 
+mod choice;
 mod library;
 
 use std::fs;
@@ -11,6 +12,7 @@ use asctwin_cxx::{Call, calls, code, may_mention, spell};
 use asctwin_opdef::family;
 use walkdir::WalkDir;
 
+pub use self::choice::SourceChoice;
 use self::library::Library;
 
 const SOURCE_EXTENSIONS: [&str; 4] = ["cpp", "cc", "cxx", "asc"];
@@ -73,7 +75,7 @@ impl Source {
 }
 
 /// Whether a folder's name, or the end of a file's, is that of another family of chips, as `arch35` and `ascend950` are.
-fn is_for_other_chip(name: &str, chip: &Chip) -> bool {
+pub fn is_for_other_chip(name: &str, chip: &Chip) -> bool {
     let followed_by_digit = |rest: &str| rest.starts_with(|letter: char| letter.is_ascii_digit());
     match name.rsplit('_').next().and_then(|word| word.strip_prefix("arch")).filter(|rest| followed_by_digit(rest)) {
         Some(number) => !chip.arch.folder_numbers.iter().any(|own| own.to_string() == number),
@@ -81,9 +83,13 @@ fn is_for_other_chip(name: &str, chip: &Chip) -> bool {
     }
 }
 
-/// With no chip, those of all chips.
-fn sources_under(folder: &Path, chip: Option<&Chip>) -> Result<Vec<Source>> {
-    let is_wanted = |entry: &walkdir::DirEntry| {
+fn sources_under(folder: &Path, chip: Option<&Chip>, choice: &SourceChoice) -> Result<Vec<Source>> {
+    paths_under(folder, chip).filter(|path| choice.allows(path)).map(Source::read).collect()
+}
+
+/// With no chip, the sources of all chips.
+fn paths_under(folder: &Path, chip: Option<&Chip>) -> impl Iterator<Item = PathBuf> {
+    let is_wanted = move |entry: &walkdir::DirEntry| {
         let name = entry.path().file_stem().unwrap_or_default().to_string_lossy();
         let is_skipped = entry.file_type().is_dir() && SKIPPED_FOLDERS.contains(&&*name);
         entry.depth() == 0
@@ -92,7 +98,34 @@ fn sources_under(folder: &Path, chip: Option<&Chip>) -> Result<Vec<Source>> {
     let is_source =
         |path: &PathBuf| path.extension().is_some_and(|found| SOURCE_EXTENSIONS.iter().any(|known| found == *known));
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted);
-    entries.flatten().map(walkdir::DirEntry::into_path).filter(is_source).map(Source::read).collect()
+    entries.flatten().map(walkdir::DirEntry::into_path).filter(is_source)
+}
+
+/// The folder of the host code that a definition belongs to, and the operator's root.
+fn folders_of(definition: &Path) -> (&Path, &Path) {
+    let beside = definition.parent().unwrap_or(definition);
+    let op_host = beside.ancestors().find(|ancestor| ancestor.ends_with("op_host"));
+    op_host.and_then(|op_host| Some((op_host, op_host.parent()?))).unwrap_or((beside, beside))
+}
+
+pub struct Definition {
+    pub op_type: String,
+    pub root: PathBuf,
+    /// Those that its file gives to `AddConfig`, if all are spelt out.
+    pub families: Vec<String>,
+}
+
+pub fn definitions_under(folder: &Path, chip: &Chip) -> Result<Vec<Definition>> {
+    let mut definitions = Vec::new();
+    for path in paths_under(folder, Some(chip)) {
+        let source = Source::read(path)?;
+        for op_type in source.arguments_of("OP_ADD") {
+            let unquoted = |word: String| Some(word.strip_prefix('"')?.strip_suffix('"')?.to_ascii_lowercase());
+            let families = source.arguments_of("AddConfig").map(unquoted).collect::<Option<_>>().unwrap_or_default();
+            definitions.push(Definition { op_type, root: folders_of(&source.path).1.to_owned(), families });
+        }
+    }
+    Ok(definitions)
 }
 
 fn list<'a>(items: impl IntoIterator<Item = &'a Path>) -> String {
@@ -101,7 +134,8 @@ fn list<'a>(items: impl IntoIterator<Item = &'a Path>) -> String {
 
 impl Project {
     /// With no `op_type`, the folder has to define one operator only.
-    pub fn find(folder: &Path, op_type: Option<&str>, chip: &Chip) -> Result<Self> {
+    pub fn find(folder: &Path, op_type: Option<&str>, chip: &Chip, choice: &SourceChoice) -> Result<Self> {
+        let sources_under = |folder: &Path, chip| sources_under(folder, chip, choice);
         let folder = folder.canonicalize().with_context(|| format!("cannot open the project {}", folder.display()))?;
         let sources = sources_under(&folder, Some(chip))?;
         let defined: Vec<_> =
@@ -126,10 +160,7 @@ impl Project {
             ),
         };
 
-        let beside = definition.parent().unwrap_or(&folder);
-        let op_host = beside.ancestors().find(|ancestor| ancestor.ends_with("op_host"));
-        let (host_dir, root) =
-            op_host.and_then(|op_host| Some((op_host, op_host.parent()?))).unwrap_or((beside, beside));
+        let (host_dir, root) = folders_of(definition);
         let library = Library::around(root);
         let (mut host_sources, mut spare_sources) = (Vec::new(), Vec::new());
         let shared_dirs: Vec<_> = library.dependencies.iter().map(|operator| operator.join("op_host")).collect();
@@ -148,6 +179,10 @@ impl Project {
             let graph_sources = sources_under(&root.join("op_graph"), Some(chip))?;
             host_sources.extend(graph_sources.into_iter().filter(infers).map(|source| source.path));
         }
+        let is_added = |path: &PathBuf| path.canonicalize().is_ok_and(|path| choice.host.contains(&path));
+        spare_sources.retain(|path| !is_added(path));
+        host_sources.retain(|path| !is_added(path));
+        host_sources.extend(choice.host.iter().cloned());
         let own = [root.join("op_kernel"), host_dir.to_owned()].into_iter().filter(|folder| folder.is_dir());
         let include_dirs = own.chain(library.include_dirs.iter().cloned()).collect();
         Ok(Self {
@@ -162,8 +197,13 @@ impl Project {
 }
 
 /// The name of the only operator under `folder`.
-pub fn operator_in(folder: &Path, chip: &Chip) -> Result<String> {
-    Ok(Project::find(folder, None, chip)?.op_type)
+pub fn operator_in(folder: &Path, chip: &Chip, choice: &SourceChoice) -> Result<String> {
+    Ok(Project::find(folder, None, chip, choice)?.op_type)
+}
+
+/// The folders of the operators whose code the one in `root` uses.
+pub fn dependencies_of(root: &Path) -> Vec<PathBuf> {
+    Library::around(root).dependencies
 }
 
 pub fn is_in_library(folder: &Path) -> bool {
@@ -175,10 +215,13 @@ pub fn mentions(source: &Path, words: &[&str]) -> bool {
 }
 
 /// The source under `folder` that defines a kernel; among several, the one called `stem`.
-pub fn find_kernel(folder: &Path, kernel: &str, stem: &str, chip: &Chip) -> Result<PathBuf> {
+pub fn find_kernel(folder: &Path, kernel: &str, stem: &str, chip: &Chip, choice: &SourceChoice) -> Result<PathBuf> {
+    if let Some(chosen) = choice.kernel.first() {
+        return Ok(chosen.clone());
+    }
     let op_kernel = folder.join("op_kernel");
     let folder = if op_kernel.is_dir() { &op_kernel } else { folder };
-    let mut sources = sources_under(folder, Some(chip))?;
+    let mut sources = sources_under(folder, Some(chip), choice)?;
     let is_named = |source: &Source| source.path.file_stem().is_some_and(|found| found == stem);
     sources.retain(|source| {
         source.arguments_of("OP_ADD").next().is_none()
@@ -221,14 +264,14 @@ mod tests {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         }
-        let chip = Chip::default_chip();
-        let project = Project::find(folder.path(), Some("A"), chip).unwrap();
+        let (chip, all) = (Chip::default_chip(), &SourceChoice::default());
+        let project = Project::find(folder.path(), Some("A"), chip, all).unwrap();
         let own = ["op_host/a_def.cpp", "op_host/arch22/a_tiling.cpp", "op_host/helper.cpp", "op_graph/a.cpp"];
         assert_eq!(project.host_sources, own.map(|name| project.root.join(name)));
-        let other = Project::find(folder.path(), Some("B"), chip).unwrap();
+        let other = Project::find(folder.path(), Some("B"), chip, all).unwrap();
         assert!(other.host_sources.iter().all(|path| path.starts_with(other.root.join("op_host"))));
-        assert!(find_kernel(&project.root, "a", "a", chip).unwrap().ends_with("a_kernel.cpp"));
-        let unchosen = Project::find(folder.path(), None, chip).err().unwrap().to_string();
+        assert!(find_kernel(&project.root, "a", "a", chip, all).unwrap().ends_with("a_kernel.cpp"));
+        let unchosen = Project::find(folder.path(), None, chip, all).err().unwrap().to_string();
         assert!(unchosen.contains("choose among A, B with"), "{unchosen}");
     }
 }

@@ -1,5 +1,7 @@
 """Calls the user's reference function, once for each line of JSON on standard input."""
 
+import functools
+import importlib
 import inspect
 import json
 import os
@@ -18,10 +20,19 @@ class UsageError(Exception):
     """Its message says all: no traceback is shown."""
 
 
-def load(path: str, wanted: str, usual: list[str]) -> Function:
+class NotRunError(Exception):
+    """The case is skipped, with this reason."""
+
+
+@functools.cache
+def names_in(path: str) -> dict[str, Any]:
     sys.path[0] = os.path.dirname(os.path.abspath(path))
     sys.dont_write_bytecode = True
-    names = runpy.run_path(path, run_name="reference")
+    return runpy.run_path(path, run_name="reference")
+
+
+def load(path: str, wanted: str, usual: list[str]) -> Function:
+    names = names_in(path)
     own = [name for name, it in names.items() if inspect.isfunction(it) and it.__module__ == "reference"]
     public = [name for name in own if not name.startswith("_")]
     for name in [wanted] if wanted else usual + (public if len(public) == 1 else []):
@@ -32,21 +43,46 @@ def load(path: str, wanted: str, usual: list[str]) -> Function:
     raise UsageError(f"{path} {problem}; it defines [{', '.join(own)}]. Name one as FILE:FUNCTION")
 
 
-def array(path: str) -> Any:
+def registered(path: str, role: str, operator: str) -> Any:
+    """The function that a file registers for the vendor's test kit, in a class or in a table; or None."""
+    names = names_in(path)
+
+    def named(entry: Any) -> Any:
+        return names[entry] if isinstance(entry, str) else entry
+
+    specs = names.get("__spec__") or {}
+    inside = [it for it in names.values() if inspect.isclass(it) and vars(it).get("__spec__") == operator]
+    spec: Any = named(specs.get(operator)) or next(iter(inside), None)
+    attribute = "golden" if role == "golden" else "customize_inputs"
+    member = getattr(spec, attribute, None)
+    if not inspect.isroutine(member):
+        return named(names.get(f"__{role}__", {}).get("kernel", {}).get(operator))
+    return getattr(spec(), attribute) if "self" in inspect.signature(member).parameters else member
+
+
+def array(path: str, own_dtype: str) -> Any:
+    """With no `own_dtype`, floats are widened."""
     values = np.load(path)
+    if own_dtype in ("bfloat16", "int4"):
+        return values.astype(getattr(importlib.import_module("ml_dtypes"), own_dtype))
+    if own_dtype:
+        return values
     return values.astype(np.float64) if values.dtype.kind == "f" else values
 
 
 def arguments(request: dict[str, Any]) -> dict[str, Any]:
     inputs = {}
     for given in request["inputs"]:
-        tensors = [array(path) for path in given["files"]]
+        files = zip(given["files"], given["dtypes"])
+        tensors = [array(path, dtype if request["plugin"] else "") for path, dtype in files]
         inputs[given["name"]] = tensors if given["is_list"] else next(iter(tensors), None)
     return inputs
 
 
 def call(function: Function, inputs: dict[str, Any], request: dict[str, Any]) -> Any:
     attributes = {name: json.loads(text) for name, text in request["attributes"]}
+    if request["plugin"]:
+        attributes = {**request["plugin"]["keywords"], **attributes}
     try:
         parameters = inspect.signature(function).parameters.values()
     except ValueError:  # one of NumPy's own functions
@@ -111,6 +147,38 @@ def save(result: Any, inputs: dict[str, Any], request: dict[str, Any]) -> int:
     return surplus
 
 
+def plugins_results(result: Any, request: dict[str, Any]) -> Any:
+    """They count for their values alone, and may stand in the place of an absent tensor or end early."""
+    if result is None or isinstance(result, dict):
+        return result
+    ports = request["outputs"]
+    items = list(result) if isinstance(result, (list, tuple)) else [result]
+    is_grouped = any(isinstance(item, (list, tuple)) for item in items) or not any(it["is_list"] for it in ports)
+    if is_grouped and len(items) == len(ports):
+        present = [(item, port) for item, port in zip(items, ports) if port["files"]]
+        items = [it for item, port in present for it in (item if port["is_list"] and item is not None else [item])]
+    elif is_grouped:
+        items = [it for item in items for it in (item if isinstance(item, (list, tuple)) else [item])]
+    missing = sum(len(port["files"]) for port in ports) - len(items)
+    return tuple([None if item is None else np.asarray(item).ravel() for item in items] + [None] * missing)
+
+
+def compute(request: dict[str, Any]) -> int:
+    plugin = request["plugin"]
+    if not plugin:
+        function, inputs = load(request["path"], request["function"], request["usual"]), arguments(request)
+        return save(call(function, inputs, request), inputs, request)
+    try:
+        function, inputs = registered(request["path"], plugin["role"], plugin["name"]), arguments(request)
+        if function is None and plugin["role"] == "golden":
+            raise NotRunError(f"{os.path.basename(request['path'])} registers no golden function for the kernel")
+        np.random.seed(0)
+        result = function and call(function, inputs, request)
+    except ModuleNotFoundError as error:
+        raise NotRunError(f"it needs the Python module `{error.name}`") from error
+    return save(plugins_results(result, request), inputs, request)
+
+
 def explain(error: BaseException) -> str:
     if isinstance(error, UsageError):
         return str(error)
@@ -121,22 +189,20 @@ def explain(error: BaseException) -> str:
 def is_refusal(error: BaseException) -> bool:
     """A NotImplementedError from inside a library is a crash like any other."""
     frame, _ = list(traceback.walk_tb(error.__traceback__))[-1]
-    return isinstance(error, NotImplementedError) and frame.f_globals.get("__name__") == "reference"
+    is_own = frame.f_globals.get("__name__") == "reference"
+    return isinstance(error, NotRunError) or (isinstance(error, NotImplementedError) and is_own)
 
 
 def main() -> None:
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     np.seterr(all="ignore")
-    function = None
     print(json.dumps("ready"), file=answers, flush=True)
     for line in sys.stdin:
         request = json.loads(line)
         answer: dict[str, Any]
         try:
-            function = function or load(request["path"], request["function"], request["usual"])
-            inputs = arguments(request)
-            answer = {"done": {"surplus": save(call(function, inputs, request), inputs, request)}}
+            answer = {"done": {"surplus": compute(request)}}
         except (Exception, SystemExit) as error:  # noqa: BLE001  The user's code may raise anything.
             answer = {"refused": str(error)} if is_refusal(error) else {"failed": explain(error)}
         print(json.dumps(answer), file=answers, flush=True)

@@ -3,16 +3,16 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use asctwin_compare::{Tensor, read_any};
+use asctwin_compare::{Tensor, dtype_name, read_any};
 use asctwin_model::lock;
 use asctwin_opdef::snake_case;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use crate::call::{Argument, Call};
 use crate::child::{Supervised, poll};
@@ -20,7 +20,7 @@ use crate::data::Inputs;
 use crate::obstacle::Obstacle;
 
 pub const PYTHON: &str = "python3";
-const FUNCTION: &str = "the reference";
+pub const FUNCTION: &str = "the reference";
 
 /// Interpreters are kept between calls, because starting one takes longer than most kernels.
 pub struct Reference {
@@ -29,7 +29,25 @@ pub struct Reference {
     function: String,
     /// How many seconds one call may take.
     timeout: Option<f64>,
-    idle: Mutex<Vec<Interpreter>>,
+    plugin: Option<Plugin>,
+    idle: Arc<Mutex<Vec<Interpreter>>>,
+}
+
+/// A function that its file registers for the vendor's test kit. It gets each tensor in the tensor's own type.
+#[derive(Serialize)]
+pub(crate) struct Plugin {
+    pub role: Role,
+    /// The operator's, as the cases spell it.
+    pub name: String,
+    pub keywords: Map<String, Value>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Role {
+    Golden,
+    /// It returns the inputs that the kernel is to get.
+    Input,
 }
 
 /// What the reference gives for a call. `None` stands where it says nothing.
@@ -96,14 +114,38 @@ impl Reference {
         let (path, function) = text.rsplit_once(':').filter(|_| !Path::new(text).exists()).unwrap_or((text, ""));
         ensure!(Path::new(path).is_file(), "--reference: there is no file {path}");
         let function = function.trim_start_matches(':').to_owned();
-        Ok(Self { path: path.into(), function, timeout, idle: Mutex::default() })
+        Ok(Self { function, ..Self::at(path.as_ref(), timeout) })
+    }
+
+    pub(crate) fn at(path: &Path, timeout: Option<f64>) -> Self {
+        Self { path: path.to_owned(), function: String::new(), timeout, plugin: None, idle: Arc::default() }
+    }
+
+    /// It shares our interpreters.
+    pub(crate) fn for_plugin(&self, path: &Path, plugin: Plugin) -> Self {
+        Self { plugin: Some(plugin), idle: self.idle.clone(), ..Self::at(path, self.timeout) }
+    }
+
+    /// For a function that returns the inputs.
+    pub(crate) fn reshape_inputs(&self, call: &Call, mut inputs: Inputs) -> Result<Inputs> {
+        let results = self.compute(&Call { outputs: call.inputs.clone(), ..call.clone() }, &inputs)?.results;
+        for ((input, operand), result) in inputs.iter_mut().flatten().zip(call.input_tensors()).zip(results) {
+            let Some(result) = result else { continue };
+            let problem = format!("it gives {} elements for the input {}", result.len(), operand.describe());
+            ensure!(result.len() == input.len(), Obstacle::BrokenReference(problem));
+            *input = result.recast(input.dtype(), input.shape().clone());
+        }
+        Ok(inputs)
     }
 
     pub(crate) fn compute(&self, call: &Call, inputs: &Inputs) -> Result<Computed> {
         let folder = tempfile::tempdir()?;
         let mut paths = (0..).map(|number| folder.path().join(format!("{number}.npy")));
         let mut files_of = |argument: &Argument| paths.by_ref().take(argument.tensors.len()).collect::<Vec<_>>();
-        let port = |it: &Argument, files: &[PathBuf]| json!({ "name": it.name, "is_list": it.is_list, "files": files });
+        let port = |it: &Argument, files: &[PathBuf]| {
+            let dtypes: Vec<_> = it.tensors.iter().map(|tensor| dtype_name(tensor.dtype)).collect();
+            json!({ "name": it.name, "is_list": it.is_list, "files": files, "dtypes": dtypes })
+        };
         let mut given = Vec::new();
         for (input, tensors) in call.inputs.iter().zip(inputs) {
             let files = files_of(input);
@@ -123,6 +165,7 @@ impl Reference {
         let request = json!({
             "path": self.path, "function": self.function, "usual": [snake_case(&call.op_type), "reference", "golden"],
             "inputs": given, "attributes": attributes, "outputs": outputs, "updates": updates, "surplus": surplus,
+            "plugin": self.plugin,
         });
 
         let idle = lock(&self.idle).pop();

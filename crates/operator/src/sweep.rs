@@ -19,19 +19,17 @@ use serde::Serialize;
 pub use self::junit::junit;
 use self::shapes::Landmarks;
 use crate::case::Resizer;
-use crate::child::{log_to, read_log};
 use crate::data::Generator;
-use crate::launch::{Checked, Launch};
+pub use crate::judge::Verdict;
+use crate::judge::{Judge, MOST_TIMEOUTS, TIMEOUT, verdict_of};
 use crate::obstacle::Obstacle;
 use crate::operator::Operator;
 use crate::parallel::{host_threads, try_map};
 use crate::reference::Reference;
 use crate::workdir::WorkDir;
 
-const TIMEOUT: &str = "timeout";
-const BROKEN_REFERENCE: &str = "reference";
-/// The sweep has failed by then, and each further one would take as long.
-const MOST_TIMEOUTS: usize = 3;
+/// The shape to start from when none is given: enough for every core to have several tiles' worth.
+pub const USUAL_SHAPE: [usize; 2] = [64, 2048];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Trial {
@@ -40,22 +38,6 @@ pub struct Trial {
     /// As `--dtype` takes them: the leader's alone if that settles the rest, and else those of the ports in order.
     #[serde(serialize_with = "dtype_names")]
     pub dtypes: Vec<DType>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "verdict", rename_all = "snake_case")]
-pub enum Verdict {
-    Passed {
-        /// The codes of its warnings.
-        warnings: Vec<String>,
-        /// What the kernel wrote, and the reference says nothing of.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        uncompared: Vec<String>,
-    },
-    /// The operator, or the reference, does not take the shape.
-    Refused { reason: String },
-    /// `cause` is a finding's code, or one of `mismatch`, `reference`, `tiling-crash`, `no-kernel` and `crash`.
-    Failed { cause: String, report: String },
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -96,23 +78,6 @@ impl Record {
     pub fn cause(&self) -> Option<&str> {
         if let Verdict::Failed { cause, .. } = &self.verdict { Some(cause) } else { None }
     }
-}
-
-fn failed(cause: &str, report: String) -> Verdict {
-    Verdict::Failed { cause: cause.to_owned(), report }
-}
-
-/// The verdict on a shape at which the user's code gets in the way. Any other error is handed back.
-fn verdict_of(error: anyhow::Error) -> Result<Verdict> {
-    let cause = match error.downcast_ref() {
-        Some(Obstacle::Refused { .. }) => return Ok(Verdict::Refused { reason: error.to_string() }),
-        Some(Obstacle::Crashed { .. }) => "tiling-crash",
-        Some(Obstacle::TimedOut { .. }) => TIMEOUT,
-        Some(Obstacle::NoKernel { .. }) => "no-kernel",
-        Some(Obstacle::BrokenReference(_)) => BROKEN_REFERENCE,
-        None => return Err(error),
-    };
-    Ok(failed(cause, format!("error: {error}")))
 }
 
 impl Sweep<'_> {
@@ -202,38 +167,8 @@ impl Sweep<'_> {
         if launch.tiling.read_past_rank && trial.shape.len() != self.resizer.shape().len() {
             return Ok(Verdict::Refused { reason: "the tiling function is written for more axes".into() });
         }
-        // Whatever the reference does, the checks still run.
-        let (expected, unjudged) = match launch.expected(self.reference) {
-            Ok(expected) => (expected, None),
-            Err(error) => (launch.expected(None)?, Some(verdict_of(error)?)),
-        };
-        if launch.program.is_none() {
-            return Ok(
-                unjudged.unwrap_or(Verdict::Refused { reason: "every output is empty, so nothing is launched".into() })
-            );
-        }
-
-        let (mut command, log) = (launch.command()?, folder.path().join("log"));
-        log_to(&mut command, &log)?;
-        let outcome = Launch::run(&mut command, &Settings { jobs: Some(1), ..self.settings.clone() })?;
-        let mut report = format!("{}\n{}\n", launch.call.describe(), read_log(&log)?);
-        let outputs = if launch.has_outputs() { launch.check(expected, self.overrides)? } else { Vec::new() };
-        for output in outputs.iter().filter(|output| output.differs()) {
-            report.extend(output.comparison().map(|comparison| format!("{}: {comparison}", output.name)));
-        }
-        report += &launch.doubts(&outcome.report, &outputs);
-        let error = outcome.findings().iter().find(|finding| finding["severity"] == "error");
-        Ok(match error.and_then(|finding| finding["code"].as_str()) {
-            Some(code) => failed(code, report),
-            None if !outcome.status.success() => failed("crash", report),
-            None if !launch.has_outputs() => failed("crash", format!("{report}error: {}", Launch::ENDED_EARLY)),
-            None if outputs.iter().any(Checked::differs) => failed("mismatch", report),
-            None => unjudged.unwrap_or_else(|| {
-                let codes = outcome.findings().iter().filter_map(|finding| finding["code"].as_str());
-                let uncompared = outputs.iter().filter(|it| self.reference.is_some() && it.golden.is_none());
-                let uncompared = uncompared.map(|output| output.name.clone()).collect();
-                Verdict::Passed { warnings: codes.map(String::from).collect(), uncompared }
-            }),
-        })
+        let judge =
+            Judge { reference: self.reference, overrides: self.overrides, own_limits: &[], settings: &self.settings };
+        Ok(judge.judge(&launch)?.0)
     }
 }

@@ -14,7 +14,7 @@ use crate::depends::{Inputs, dependency_flags, read_dependencies};
 use crate::elf::Elf;
 use crate::error::At;
 use crate::source::Sources;
-use crate::{BuildOptions, Error, Result, Toolchain, host_code, kernels, passes};
+use crate::{BuildOptions, Diagnosis, Error, Result, Toolchain, host_code, kernels, passes};
 
 const OBJECT: &str = "object.o";
 const DEPENDENCIES: &str = "dependencies";
@@ -29,8 +29,6 @@ const PLAIN_MISTAKES: [&str; 8] = [
     "file not found",
     "expected ';'",
 ];
-/// Parts of the errors that a missing API gives.
-const LACKING: [&str; 4] = ["in namespace 'AscendC", "in 'AscendC::", "identifier 'acl", "identifier 'asc_"];
 const SYSTEM_FOLDERS: [&str; 4] = ["/usr/include", "/usr/lib", "/usr/bin", "/lib"];
 
 /// Something to link: an object in the cache, or the user's own object or library.
@@ -199,18 +197,15 @@ impl Job<'_> {
     }
 
     fn failure(&self, attempt: &Attempt) -> Error {
-        if self.options.quiet {
-            return Error::Compile(self.source.to_owned());
+        let diagnosis = Diagnosis::of_compiler(&attempt.output.stderr);
+        if !self.options.quiet {
+            diagnosis.announce();
+            show(&attempt.output.stderr);
+            if attempt.pass == CoreKind::Cube {
+                eprintln!("note: this happened while compiling for the cube core");
+            }
         }
-        show(&attempt.output.stderr);
-        let messages = String::from_utf8_lossy(&attempt.output.stderr);
-        if LACKING.iter().any(|sign| messages.contains(sign)) {
-            eprintln!("note: if the device has this API, the twin lacks it; `asctwin coverage` lists what it has");
-        }
-        if attempt.pass == CoreKind::Cube {
-            eprintln!("note: this happened while compiling for the cube core");
-        }
-        Error::Compile(self.source.to_owned())
+        Error::Compile(self.source.to_owned(), diagnosis)
     }
 
     fn users_files<'f>(&self, files: &'f [PathBuf]) -> impl Iterator<Item = &'f PathBuf> {
@@ -254,7 +249,10 @@ impl Job<'_> {
             elf.write(&self.file(pass, "o"))?;
             command.arg(self.file(pass, "o"));
         }
-        if command.arg("-r").arg("-o").arg(object).status().at(linker)?.success() { Ok(()) } else { Err(Error::Link) }
+        let merged = command.arg("-r").arg("-o").arg(object).output().at(linker)?;
+        show(&merged.stderr);
+        let diagnosis = || Diagnosis::of_linker(&String::from_utf8_lossy(&merged.stderr));
+        if merged.status.success() { Ok(()) } else { Err(Error::Link(diagnosis())) }
     }
 }
 

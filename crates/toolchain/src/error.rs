@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::Diagnosis;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -16,9 +18,9 @@ pub enum Error {
     Setup { problem: String, remedy: String },
     /// The compiler's own messages have already gone to standard error.
     #[error("{} did not compile", .0.display())]
-    Compile(PathBuf),
+    Compile(PathBuf, Diagnosis),
     #[error("the program did not link")]
-    Link,
+    Link(Diagnosis),
     #[error(
         "nothing was profiled: {} wrote no profile; was it built with `asctwin build`, or after `eval \"$(asctwin env)\"`?",
         .0.display()
@@ -26,6 +28,13 @@ pub enum Error {
     NoProfile(PathBuf),
     #[error("{}: {problem}", path.display())]
     Input { path: PathBuf, problem: String },
+}
+
+impl Error {
+    /// For a failure of the compiler or the linker.
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        if let Self::Compile(_, diagnosis) | Self::Link(diagnosis) = self { Some(diagnosis) } else { None }
+    }
 }
 
 /// Names the file that an I/O error is about.

@@ -9,7 +9,7 @@ use crate::depends::{Inputs, read_linked};
 use crate::elf::{Elf, Symbol};
 use crate::error::At;
 use crate::flags::{expand_response_files, library_folders};
-use crate::{BuildOptions, Error, Object, Program, Result, Toolchain};
+use crate::{BuildOptions, Diagnosis, Error, Object, Program, Result, Toolchain};
 
 pub(crate) const RUNTIME_FILE: &str = "libasctwin_runtime.so";
 const PROGRAM: &str = "program";
@@ -74,10 +74,16 @@ impl Toolchain {
                 remedy: "name the host's source file too, or run a kernel alone with `asctwin kernel`".into(),
             });
         }
-        if linked.status.success() || !options.quiet {
+        if linked.status.success() {
+            eprint!("{messages}");
+            return Ok(());
+        }
+        let diagnosis = Diagnosis::of_linker(&messages);
+        if !options.quiet {
+            diagnosis.announce();
             eprint!("{messages}");
         }
-        if linked.status.success() { Ok(()) } else { Err(Error::Link) }
+        Err(Error::Link(diagnosis))
     }
 }
 

@@ -16,7 +16,7 @@ use crate::depends::{Inputs, dependency_flags, read_dependencies};
 use crate::error::At;
 use crate::flags::header_folders;
 use crate::source::{Sources, header_name};
-use crate::{BuildOptions, Error, Result, Toolchain, Tree};
+use crate::{BuildOptions, Diagnosis, Error, Result, Toolchain, Tree};
 
 /// What is precompiled for a source, by the first of these headers that it includes.
 const OUR_HEADERS: [(&str, &str); 4] = [
@@ -106,8 +106,9 @@ impl Toolchain {
             command.args(&flags).args(base.into_iter().flat_map(|base| ["-include-pch".as_ref(), base]));
             command.args(["-fpch-instantiate-templates", "-x", "c++-header"]).arg(header);
             command.args(dependency_flags(&dependencies)).arg("-o").arg(folder.join("header.pch"));
-            if !command.output().at(&self.clang.path)?.status.success() {
-                return Err(Error::Compile(header.to_owned()));
+            let output = command.output().at(&self.clang.path)?;
+            if !output.status.success() {
+                return Err(Error::Compile(header.to_owned(), Diagnosis::of_compiler(&output.stderr)));
             }
             Ok(Inputs { files: read_dependencies(&dependencies)?, folders: header_folders(&[]), changed: false })
         })?;

@@ -25,6 +25,7 @@ mod running;
 mod sanitizer;
 mod schedule;
 mod strength;
+mod suite;
 mod tiling;
 
 use std::process::ExitCode;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         operators::tests(),
         operator_verdicts::tests(),
         own_files::tests(),
+        suite::tests(),
         debugger::tests(),
         tiling::tests(),
         strength::tests(),

@@ -1,6 +1,5 @@
 mod summary;
 
-use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,21 +7,19 @@ use anyhow::{Result, bail, ensure};
 use asctwin_arch::DType;
 use asctwin_compare::Shape;
 use asctwin_files::{Kind, claim_reports};
-use asctwin_operator::sweep::{Record, Sweep, Trial, junit};
+use asctwin_operator::sweep::{Record, Sweep, Trial, USUAL_SHAPE, junit};
 use asctwin_settings::Settings;
 use asctwin_toolchain::{Bundle, Toolchain};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressStyle;
 use serde_json::json;
 
 use self::summary::summarise;
 use crate::args::{BuildArgs, RunArgs, given, refuse_flags};
 use crate::operator_args::{Opened, OperatorArgs, Purpose};
 use crate::operator_run::report_obstacle;
+use crate::series::{RUN_SECONDS, Shard, command_line, own_arguments, progress_bar, recording_flags, run_settings};
 use crate::tolerance_args::ToleranceArgs;
 
-/// The shape to start from when none is given: enough for every core to have several tiles' worth.
-const USUAL_SHAPE: [usize; 2] = [64, 2048];
-const TRIAL_SECONDS: f64 = 120.0;
 /// The flags, each with one value, that the command to repeat a trial leaves out.
 const OWN_FLAGS: [&str; 6] = ["--shape", "--dtype", "--junit", "--shard", "--max-elements", "--json"];
 
@@ -42,8 +39,8 @@ pub struct Args {
     junit: Option<PathBuf>,
 
     /// Run only the Ith of N parts, counted from 1
-    #[arg(long, value_name = "I/N", value_parser = shard, default_value = "1/1", help_heading = "Sweeping")]
-    shard: (usize, usize),
+    #[arg(long, value_name = "I/N", default_value = "1/1", help_heading = "Sweeping")]
+    shard: Shard,
 
     /// Leave out shapes that are larger than this, and than the case's own
     #[arg(long, value_name = "N", default_value = "1048576", help_heading = "Sweeping")]
@@ -59,24 +56,9 @@ pub struct Args {
     run: RunArgs,
 }
 
-fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let numbers =
-        text.split_once('/').and_then(|(part, parts)| part.trim().parse().ok().zip(parts.trim().parse().ok()));
-    numbers.filter(|(part, parts)| (1..=*parts).contains(part)).ok_or("write I/N with I from 1 to N, as in 2/4")
-}
-
 pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
     let settings = args.operator.ascendebug.adjust(args.run.settings(args.build.chip()));
-    let Settings { sarif_path, memory_log, npuchk, values, .. } = &settings;
-    let flags = given([
-        ("--sarif", sarif_path.is_some()),
-        ("--memory-log", memory_log.is_some()),
-        ("--npuchk", *npuchk),
-        ("--precision", values.precision),
-        ("--trace-element", values.trace.is_some()),
-        ("--dump-all-tensor", values.dump.is_some()),
-    ]);
-    let flags = [flags, given(args.operator.ascendebug.recording_flags())].concat();
+    let flags = [recording_flags(&settings), given(args.operator.ascendebug.recording_flags())].concat();
     let refusal = refuse_flags(&flags, "a sweep writes --junit or --json, and `asctwin kernel` looks at one shape");
     claim_reports(args.run.base.report_path.iter().chain(&args.junit).map(PathBuf::as_path), &[])?;
     refusal?;
@@ -84,7 +66,7 @@ pub fn run(args: Args, bundle: &'static Bundle) -> Result<ExitCode> {
 }
 
 fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitCode> {
-    let purpose = Purpose::Sweep(Shape(USUAL_SHAPE.to_vec()), TRIAL_SECONDS);
+    let purpose = Purpose::Sweep(Shape(USUAL_SHAPE.to_vec()), RUN_SECONDS);
     let opened = args.operator.open(toolchain, &args.build, settings.timeout, purpose)?;
     args.run.claim_reports(args.junit.as_deref(), &opened.files)?;
     let Opened { operator, generator, reference, .. } = &opened;
@@ -100,7 +82,7 @@ fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitC
         generator,
         reference: reference.as_ref(),
         overrides: args.tolerance.overrides(),
-        settings: Settings { report_path: None, timeout: settings.timeout.or(Some(TRIAL_SECONDS)), ..settings.clone() },
+        settings: run_settings(&settings),
         most_elements: args.max_elements,
     };
     let dtypes =
@@ -108,11 +90,10 @@ fn sweep(args: &Args, toolchain: &Toolchain, settings: Settings) -> Result<ExitC
     ensure!(!dtypes.is_empty(), "every combination that the operator declares has a type that the twin lacks");
     let is_typed = case.parameters().flat_map(|it| &it.tensors).any(|tensor| tensor.dtype.is_some());
     ensure!(is_typed || dtypes.len() == 1 || case.golden_files() == 0, "give the --dtype that the golden data is for");
-    let ((part, parts), all) = (args.shard, sweep.trials(&dtypes)?);
-    let trials: Vec<_> = all.iter().skip(part - 1).step_by(parts).cloned().collect();
+    let all = sweep.trials(&dtypes)?;
+    let trials = args.shard.of(&all);
 
-    let progress = ProgressBar::new(trials.len() as u64);
-    progress.set_style(ProgressStyle::with_template("{bar:30} {pos}/{len} {eta} {msg}")?);
+    let progress = progress_bar(trials.len())?;
     let show = |record: &Record| progress.set_message(format!("{} {}", record.trial.dtype_list(), record.trial.shape));
     let records = sweep.run(&trials, &|record| (show(record), progress.inc(1)).1)?;
     progress.set_style(ProgressStyle::with_template("shrinking: {msg}")?);
@@ -166,15 +147,7 @@ fn check_something_ran(sweep: &Sweep, dtypes: &[DType], all: &[Trial], records: 
 
 /// Our own command line, for `kernel` and one trial.
 fn repeat_command(opened: &Opened, trial: &Trial, drops_golden: bool) -> String {
-    let mut words = vec!["asctwin".to_owned(), "kernel".to_owned()];
-    let mut given = env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned());
-    while let Some(word) = given.next() {
-        match word.split_once('=') {
-            Some((flag, _)) if OWN_FLAGS.contains(&flag) => {}
-            None if OWN_FLAGS.contains(&word.as_str()) => drop(given.next()),
-            _ => words.push(word),
-        }
-    }
+    let mut words = own_arguments(&OWN_FLAGS);
     let dims = |shape: &Shape| match shape.iter().map(usize::to_string).collect::<Vec<_>>().join(",") {
         none if none.is_empty() => "[]".to_owned(),
         dims => dims,
@@ -188,9 +161,5 @@ fn repeat_command(opened: &Opened, trial: &Trial, drops_golden: bool) -> String 
     }
     words.extend(drops_golden.then(|| "--without-golden".to_owned()));
     words.extend(["--dtype".to_owned(), trial.dtype_list(), "--shape".to_owned(), dims(&trial.shape)]);
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "-_./=,:".contains(it));
-    let quoted =
-        |word: String| if is_plain(&word) { word } else { shlex::try_quote(&word).map_or(word.clone(), String::from) };
-    words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+    command_line("kernel", words)
 }

@@ -172,6 +172,11 @@ impl Checked {
         self.golden.as_ref().map(|(_, comparison)| comparison)
     }
 
+    /// Whether it is an output that still holds the bytes of fresh memory.
+    pub fn is_unwritten(&self) -> bool {
+        !self.is_input && !self.actual.is_empty() && self.actual.bytes().iter().all(|&byte| byte == 0xff)
+    }
+
     pub fn differs(&self) -> bool {
         self.comparison().is_some_and(|comparison| !comparison.passed)
     }

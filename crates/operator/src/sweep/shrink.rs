@@ -9,7 +9,8 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use asctwin_compare::Shape;
 
-use super::{BROKEN_REFERENCE, Record, Sweep, TIMEOUT, Trial};
+use super::{Record, Sweep, Trial};
+use crate::judge::{BROKEN_REFERENCE, TIMEOUT};
 
 const EVERY_SIZE: usize = 32;
 const MOST_RUNS: usize = 250;
