@@ -144,6 +144,8 @@ fn the_environment_has_what_scripts_look_for() {
         .shell("CMAKE_TOOLCHAIN_FILE=mine; . \"$ASCEND_HOME_DIR/set_env.sh\"; echo $CMAKE_TOOLCHAIN_FILE")
         .says("mine");
 
+    folder.shell("atc --singleop=op.json").exits_with(2).says("the twin lacks atc");
+
     // Every name is the one library.
     let python =
         "from ctypes import CDLL; print(CDLL('libascendcl.so').aclInit(None), CDLL('libruntime.so').aclInit(None))";
