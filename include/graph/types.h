@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "graph/c_types.h"
+#include "register/register_types.h"
 
 namespace ge {
 

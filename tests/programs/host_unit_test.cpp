@@ -71,7 +71,9 @@ static void TilingClasses()
     EXPECT(written[2] == 3);
 }
 
-struct Chip {
+ASCENDC_TPL_ARGS_DECL(Tested, ASCENDC_TPL_BOOL_DECL(A, 0, 1), ASCENDC_TPL_BOOL_DECL(B, 0, 1));
+
+struct FMK_FUNC_HOST_VISIBILITY Chip {
     uint32_t cores;
     uint64_t ubBytes;
 };
@@ -187,6 +189,7 @@ int main()
     EXPECT(ge::HasSubFormat(packed) && ge::HasC0Format(packed) && !ge::HasC0Format(4) && sizeof(ge::float64_t) == 8);
     x.SetData(gert::TensorData(static_cast<gert::TensorAddress>(&x)));
     EXPECT(x.GetAddr() == &x && x.GetSize() == 0);
+    EXPECT(GET_TPL_TILING_KEY(false, 1, ) == 2 && Ops::Base::CeilDiv(33U, AscendC::ONE_BLK_SIZE) == 2);
     char word[8] = {};
     int number = 0;
     EXPECT(sscanf_s("ab 4", "%7s %d", word, sizeof word, &number) == 2 && number == 4 && int(op::fp16_t(2.5F)) == 2);

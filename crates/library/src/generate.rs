@@ -39,7 +39,11 @@ pub fn progression(core: &mut Core, api: ApiName, dst: &Tensor, first: f64, step
         // The rest of the last block is no overrun, since the next tensor starts at a block.
         u64::from(whole_blocks).min(dst.size / u64::from(dtype.size())).max(count.into()) as u32
     };
-    let y = call.output("dst", Grid::dense(*dst, 1, written));
+    let y = if count <= block {
+        call.scalars("dst", *dst, written)
+    } else {
+        call.output("dst", Grid::dense(*dst, 1, written))
+    };
     call.run(core, (&Scratch::SPARE, Need::NONE), 1, |_, outputs| {
         let (values, block) = (&mut outputs[y], block as usize);
         let format = if dtype == DType::F16 { Format::Half } else { Format::Float };

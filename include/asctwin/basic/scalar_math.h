@@ -78,3 +78,12 @@ ASCTWIN_API T sqrt(T value, ASCTWIN_UNUSED("it is empty") None... none)
 {
     return static_cast<T>(__builtin_sqrt(value));
 }
+
+// The C library's would cut these to an `int`.
+template <
+    typename T, typename... None,
+    std::enable_if_t<AscendC::SupportType<T, half, float, double, long, long long>() && sizeof...(None) == 0, int> = 0>
+ASCTWIN_API T abs(T value, ASCTWIN_UNUSED("it is empty") None... none)
+{
+    return value <= 0 ? T{0} - value : value;
+}

@@ -34,6 +34,9 @@ constexpr uint16_t SYNC_AIV_FLAG = 12;
 constexpr uint16_t SYNC_AIC_AIV_FLAG = 13;
 constexpr uint16_t SYNC_AIV_ONLY_ALL = 14;
 
+// Source that serves several chips names it. Before Ascend 950 it is only a byte.
+using fp8_e8m0_t = uint8_t;
+
 using TrueType = std::true_type;
 using FalseType = std::false_type;
 

@@ -17,6 +17,7 @@ ASCTWIN_API constexpr uint64_t sbitset0(uint64_t bits, int64_t index) { return b
 ASCTWIN_API constexpr uint64_t sbitset1(uint64_t bits, int64_t index) { return bits | (uint64_t{1} << (index & 63)); }
 ASCTWIN_API int64_t bcnt0(uint64_t bits) { return AscendC::GetBitCount<0>(bits); }
 ASCTWIN_API int64_t bcnt1(uint64_t bits) { return AscendC::GetBitCount<1>(bits); }
+ASCTWIN_API int64_t clz(uint64_t bits) { return AscendC::CountLeadingZero(bits); }
 ASCTWIN_API int64_t sff0(uint64_t bits) { return AscendC::GetSFFValue<0>(bits); }
 ASCTWIN_API int64_t sff1(uint64_t bits) { return AscendC::GetSFFValue<1>(bits); }
 ASCTWIN_API int64_t sflbits(int64_t bits) { return AscendC::CountBitsCntSameAsSignBit(bits); }

@@ -39,11 +39,10 @@ private:
     Items<uint64_t> numbers_;
 };
 
-template <typename... Arguments>
-uint64_t EncodeKey(abi::LogOrigin origin, const std::vector<KeyField>& fields, Arguments... arguments)
+inline uint64_t EncodeKey(abi::LogOrigin origin, const std::vector<KeyField>& fields,
+                          std::initializer_list<KeyValue> values)
 {
-    const std::vector<uint64_t> values{static_cast<uint64_t>(arguments)...};
-    return abi::asctwin_encode_key(origin, RecordsOf(fields).List(), ListOf(values));
+    return abi::asctwin_encode_key(origin, RecordsOf(fields).List(), Items<uint64_t>(values).List());
 }
 
 } // namespace op

@@ -71,7 +71,7 @@ fn include(spec: &KernelSpec) -> Result<String> {
 
 /// Source whose preprocessed form keeps the words that the scan looks for.
 pub fn for_scan(spec: &KernelSpec, signature: &Signature) -> Result<String> {
-    let kept = "#define ASCTWIN_SCAN\n#undef __global__\n#undef KERNEL_TASK_TYPE_DEFAULT\n";
+    let kept = "#define ASCTWIN_SCAN\n#undef __global__\n#undef KERNEL_TASK_TYPE_DEFAULT\n#undef __inout_pipe__\n";
     Ok(type_macros(spec, signature) + kept + &include(spec)?)
 }
 

@@ -49,6 +49,6 @@
 // Whether a key is among those selected is checked when its kernel is looked up.
 #define ASCENDC_TPL_SEL(...)
 
-#define GET_TPL_TILING_KEY(...) ::asctwin::op::EncodeKey(ASCTWIN_HERE, g_tilingDeclareParams, __VA_ARGS__)
+#define GET_TPL_TILING_KEY(...) ::asctwin::op::EncodeKey(ASCTWIN_HERE, g_tilingDeclareParams, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))
 #endif
