@@ -18,7 +18,7 @@ inline int32_t ReportPredefinedErrMsg(const char* code, const std::vector<const 
     }
     std::string text = code;
     for (size_t index = 0; index < keys.size(); ++index) {
-        text = text + (index == 0 ? ": " : ", ") + keys[index] + " = " + values[index];
+        text.append(index == 0 ? ": " : ", ").append(keys[index]).append(" = ").append(values[index]);
     }
     if (asctwin::op::Logs(asctwin::op::LogLevel::Error)) {
         asctwin::op::Log(asctwin::op::LogLevel::Error, {}, "%s", text.c_str());

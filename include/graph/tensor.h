@@ -10,7 +10,7 @@ namespace ge {
 
 // The twin has no graphs, but headers that are shared with their code declare functions of these.
 class Operator;
-class Tensor;
+class Tensor; // NOLINT(bugprone-forward-declaration-namespace)
 class TensorDesc;
 
 class Shape {

@@ -84,7 +84,9 @@ pub fn is_for_other_chip(name: &str, chip: &Chip) -> bool {
 }
 
 fn sources_under(folder: &Path, chip: Option<&Chip>, choice: &SourceChoice) -> Result<Vec<Source>> {
-    paths_under(folder, chip).filter(|path| choice.allows(path)).map(Source::read).collect()
+    let sources = paths_under(folder, chip).filter(|path| choice.allows(path)).map(Source::read);
+    // Only a graph calls an operator's fallback.
+    sources.filter(|source| !source.as_ref().is_ok_and(|source| source.has_word("OpExecuteContext"))).collect()
 }
 
 /// With no chip, the sources of all chips.

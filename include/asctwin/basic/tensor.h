@@ -6,6 +6,7 @@
 #include <string>
 #endif
 
+#include "asctwin/basic/declared_pipe.h"
 #include "asctwin/basic/hardware.h"
 #include "asctwin/basic/shape_info.h"
 #include "asctwin/basic/tensor_address.h"
@@ -332,19 +333,6 @@ ASCTWIN_API const abi::Tensor& describe(const TensorBase<T>& tensor)
 {
     return tensor.tensor_;
 }
-
-// Lasts as long as a function with `__inout_pipe__`. Automatic synchronisation takes its call for one instruction on
-// the tensors that it is given, so its pointers count as tensors.
-struct InDeclaredPipe {
-    static inline thread_local uint32_t depth = 0;
-
-    ASCTWIN_API InDeclaredPipe() { ++depth; }
-    InDeclaredPipe(const InDeclaredPipe&) = delete;
-    ASCTWIN_API ~InDeclaredPipe() { --depth; }
-};
-
-// The toolchain puts this first in such a function, in place of the qualifier.
-#define ASCTWIN_IN_DECLARED_PIPE const ::asctwin::InDeclaredPipe asctwinInDeclaredPipe
 
 // A raw pointer that an instruction expects in `space`.
 template <typename T>

@@ -132,6 +132,9 @@ protected:
     asctwin::abi::Surroundings around_{};
 
 private:
+    friend Builder;
+    OpContextBuilderBase() = default;
+
     template <typename T>
     Builder& Append(const T& value)
     {

@@ -37,10 +37,8 @@ pub fn rewrite(source: &[u8]) -> Option<Vec<u8>> {
     let has_bfloat = may_mention(source, &[BFLOAT]) && (has_device_code || may_mention(source, &["AscendC", GLOBAL]));
     let has_casts = has_device_code && may_mention(source, &["uint8_t", "uint16_t"]);
     let has_arrays = may_mention(source, &ON_CHIP.map(|(qualifier, _)| qualifier));
-    if !may_mention(source, &["<<<", WORKSPACE, PIPE, TASK_TYPE, GLOBAL])
-        && !has_bare_aicore()
-        && !(has_casts || has_arrays || has_bfloat)
-    {
+    let has_marks = may_mention(source, &["<<<", WORKSPACE, PIPE, TASK_TYPE, GLOBAL]);
+    if !(has_marks || has_bare_aicore() || has_casts || has_arrays || has_bfloat) {
         return None;
     }
     let tokens = asctwin_cxx::tokens(source);
