@@ -200,10 +200,16 @@ pub fn set_input(core: &mut Core, handle: u32, side: MatmulSide, tensor: &Tensor
         format!("`{api}` cannot transpose int4b_t")
     })?;
     core.require(transposed || side == Side::A || !kind.sparse, || "a sparse B must be transposed".to_owned())?;
-    core.require(!transposed || matrix.transposed, || {
-        format!("`{api}` transposes a matrix whose `MatmulType` has an `ISTRANS` of false")
-    })?;
-    if transposed != matrix.transposed && matrix.dtype.bits() != 16 {
+    if transposed && !matrix.transposed {
+        let message = || format!("`{api}` transposes a matrix whose `MatmulType` has an `ISTRANS` of false");
+        core.require(matrix.dtype.bits() == 16, message)?;
+        // The manual forbids it, but one of the vendor's samples does it with half, and passes.
+        if let Some(finding) = core.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
+            finding.help(
+                "give the `MatmulType` an `ISTRANS` of true; the manual says that the result is wrong without it",
+            );
+        }
+    } else if transposed != matrix.transposed && matrix.dtype.bits() != 16 {
         let message =
             || format!("`{api}` and the `MatmulType` disagree on whether this {} matrix is transposed", matrix.dtype);
         if let Some(finding) = core.report(Code::BadArgument.given(Evidence::ManualUnclear), message) {
