@@ -9,13 +9,14 @@ mod neighbours;
 mod partly_unused;
 mod unread;
 
-use asctwin_arch::{Architecture, Pipe};
+use asctwin_arch::{Architecture, Pipe, Space};
 use asctwin_model::{
     BufferEvent, Check, Code, Context, CoreId, CoreObserver, HostEvent, Instruction, LaunchInfo, Mode, Observer,
     Operand, Outcome, ScalarAccess, ScalarPath, Site, Subject, SyncEvent, TruncatedCopy,
 };
 use asctwin_settings::Settings;
 
+use crate::order::polling::{is_flag_copy, is_flag_store};
 use crate::undefined::{Definedness, Tracker};
 use bounds::{Bounds, Touch};
 use buffers::Buffers;
@@ -143,6 +144,9 @@ impl CoreObserver for CoreChecks {
         self.bounds.has_undefined_index = false;
         match &mut self.contents {
             Some((tracker, unread)) if fits && !has_error => {
+                if instruction.operands.first().is_some_and(|to| to.space == Space::Gm && is_flag_copy(to)) {
+                    tracker.before_flag();
+                }
                 tracker.instruction(instruction, cx);
                 unread.instruction(instruction, cx);
             }
@@ -166,6 +170,9 @@ impl CoreObserver for CoreChecks {
             }
         }
         if let Some((tracker, unread)) = &mut self.contents {
+            if access.space == Space::Gm && is_flag_store(access, 0) {
+                tracker.before_flag();
+            }
             if tracker.scalar(access, cx) && !access.dtype.is_float() && self.reports_undefined {
                 self.bounds.has_undefined_index = true;
             }

@@ -19,7 +19,7 @@ mod loads;
 mod memories;
 mod overlap;
 mod pipes;
-mod polling;
+pub mod polling;
 mod signals;
 mod stored;
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The shadow of global memory, which all cores share.
 //!
-//! A core sees another's stores only in a later round, unless the two race. So within a round it may hold its own
-//! stores back, and remember what it has found defined: neighbouring accesses then take no lock.
+//! A core sees another's stores only in a later round, unless the two race or it polls. So it may hold its own stores
+//! back until the round ends or it stores a flag, and remember what it has found defined: neighbouring accesses then
+//! take no lock.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -232,6 +233,10 @@ impl GlobalView {
         let (known, held, stores, was_read, integers) = Default::default();
         self.windows.push(Window { padded: shadow.padded, shadow, known, held, stores, was_read, integers });
         self.windows.last_mut()
+    }
+
+    pub fn publish(&mut self) {
+        self.windows.iter_mut().filter(|window| !window.held.is_empty()).for_each(Window::publish);
     }
 
     /// Tells the shadow all that was held back, and forgets what other cores may now change.

@@ -79,6 +79,11 @@ impl Tracker {
         self.memories.global.close();
     }
 
+    /// The core is about to store what may be a flag. One that polls for it can go on to read at once.
+    pub fn before_flag(&mut self) {
+        self.memories.global.publish();
+    }
+
     /// The bytes of `region` that have an undefined bit.
     pub fn undefined_in(&mut self, space: Space, region: &Region) -> Vec<Span> {
         let mut undefined = Vec::new();
